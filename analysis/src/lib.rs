@@ -1,0 +1,1 @@
+//! Findings and answers about a recorded exploration.

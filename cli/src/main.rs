@@ -1,0 +1,2 @@
+//! Record, convert and question GenMC explorations.
+fn main() {}

@@ -1,0 +1,1 @@
+//! Lays out graphs and trees as scenes of shapes.

@@ -1,0 +1,1 @@
+//! Installs the recording hooks into a GenMC source tree.

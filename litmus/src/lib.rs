@@ -1,0 +1,1 @@
+//! A small TruSt for litmus tests.

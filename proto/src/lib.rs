@@ -1,0 +1,1 @@
+//! The messages and frames of a trace file.

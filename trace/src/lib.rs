@@ -1,0 +1,1 @@
+//! Events, graphs and exploration trees, and their file formats.

@@ -1,0 +1,2 @@
+//! A window on a recorded exploration.
+fn main() {}

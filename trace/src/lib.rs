@@ -1,1 +1,45 @@
 //! Events, graphs and exploration trees, and their file formats.
+//!
+//! [`load`] reads any supported input into a [`Trace`]. Its [`Tree`] stores each step as a
+//! [`Delta`] from its parent, and a [`Cursor`] replays those to give each step's [`Graph`].
+//! [`stream`] visits the steps without keeping them.
+
+mod builder;
+mod check;
+mod cursor;
+mod delta;
+mod error;
+mod event;
+pub mod file;
+mod graph;
+mod input;
+mod kind;
+mod leaf;
+pub mod limits;
+mod load;
+#[rustfmt::skip]
+mod record;
+mod replay;
+mod run;
+mod tables;
+pub mod text;
+mod tree;
+
+pub use builder::TreeBuilder;
+pub use check::{Fault, check};
+pub use cursor::Cursor;
+pub use delta::{Change, Delta};
+pub use error::{Error, Warning};
+pub use event::{Event, Link, Source, Value};
+pub use graph::Graph;
+pub use input::{Input, Progress};
+pub use kind::Role;
+pub use leaf::{Leaf, Tally};
+pub use load::{Summary, Trace, Visit, load, stream};
+pub use proto::{Header, Origin, RunEnd, SourceFile, StopReason};
+pub use record::{End, EventRecord, Kind, LinkKind, Ordering, Pos, StepKind, ValueKind};
+pub use replay::{Mark, Replay};
+pub use run::{Report, Run};
+pub use tables::{DeltaId, EventId, Name, Tables};
+pub use text::printable;
+pub use tree::{StepId, Tree};

@@ -1,0 +1,136 @@
+/* The plain data that a host hands to the recorder. trace/src/record.rs is generated from this
+ * file. The enums' numbers are stored in traces: add values at the end only. */
+#ifndef GENMC_TRACE_RECORD_H
+#define GENMC_TRACE_RECORD_H
+
+#include <stdint.h>
+
+/** What an event does. */
+enum GtKind : uint8_t {
+	/** Known by its spelling alone. */
+	GT_KIND_OTHER,
+	GT_KIND_READ,
+	/** The read of an exchange or a fetch-and-op. */
+	GT_KIND_RMW_READ,
+	/** The read of a compare-exchange, which a write follows if it succeeds. */
+	GT_KIND_CAS_READ,
+	GT_KIND_LOCK_READ,
+	GT_KIND_TRYLOCK_READ,
+	GT_KIND_BARRIER_ARRIVE_READ,
+	GT_KIND_BARRIER_WAIT,
+	GT_KIND_COND_WAIT,
+	GT_KIND_WRITE,
+	GT_KIND_RMW_WRITE,
+	GT_KIND_CAS_WRITE,
+	GT_KIND_LOCK_WRITE,
+	GT_KIND_TRYLOCK_WRITE,
+	GT_KIND_UNLOCK,
+	GT_KIND_BARRIER_ARRIVE_WRITE,
+	GT_KIND_COND_INIT,
+	GT_KIND_COND_SIGNAL,
+	GT_KIND_COND_BROADCAST,
+	GT_KIND_COND_DESTROY,
+	GT_KIND_FENCE,
+	GT_KIND_MALLOC,
+	GT_KIND_FREE,
+	GT_KIND_STACK_ALLOC,
+	GT_KIND_STACK_FREE,
+	/** Frees memory once no hazard pointer protects it. */
+	GT_KIND_RETIRE,
+	GT_KIND_THREAD_CREATE,
+	GT_KIND_THREAD_START,
+	GT_KIND_THREAD_JOIN,
+	GT_KIND_THREAD_END,
+	/** The thread was cut off, as by `-unroll`. */
+	GT_KIND_THREAD_KILL,
+	GT_KIND_BLOCK_JOIN,
+	/** Follows a spinning read; GenMC also uses it for a mutex that is held. */
+	GT_KIND_BLOCK_SPIN,
+	GT_KIND_BLOCK_LOCK,
+	GT_KIND_BLOCK_BARRIER,
+	GT_KIND_BLOCK_ASSUME,
+	/** Stands for a lock or compare-exchange that is put off until its location is written. */
+	GT_KIND_BLOCK_READ,
+	GT_KIND_BLOCK_OTHER,
+	GT_KIND_OPTIONAL,
+	GT_KIND_LOOP_BEGIN,
+	GT_KIND_SPIN_START,
+};
+
+enum GtOrdering : uint8_t {
+	GT_ORDERING_NOT_ATOMIC,
+	GT_ORDERING_RELAXED,
+	GT_ORDERING_ACQUIRE,
+	GT_ORDERING_RELEASE,
+	GT_ORDERING_ACQ_REL,
+	GT_ORDERING_SEQ_CST,
+};
+
+/** How a step came from its parent. */
+enum GtStepKind : uint8_t {
+	GT_STEP_KIND_EXTENSION,
+	/** A forward revisit that gives a read another write. */
+	GT_STEP_KIND_FORWARD_READ,
+	/** A forward revisit that gives a write another place in coherence. */
+	GT_STEP_KIND_FORWARD_WRITE,
+	GT_STEP_KIND_BACKWARD,
+	/** A forward revisit that enters an optional block. */
+	GT_STEP_KIND_OPTIONAL,
+	/** A revisit known by its name alone. */
+	GT_STEP_KIND_OTHER_REVISIT,
+	/** A whole graph below the root; the steps that led to it are not known. */
+	GT_STEP_KIND_WHOLE,
+};
+
+/** How a leaf ended. */
+enum GtEnd : uint8_t {
+	GT_END_COMPLETE = 1,
+	GT_END_BLOCKED,
+	/** Given up by the explorer. */
+	GT_END_MOOT,
+	/** A revisit that the explorer rejected. */
+	GT_END_INCONSISTENT,
+	/** Blocked, and taken back by an optional revisit. */
+	GT_END_SUPERSEDED,
+};
+
+enum GtLinkKind : uint8_t {
+	GT_LINK_KIND_NONE,
+	GT_LINK_KIND_INIT,
+	GT_LINK_KIND_EVENT,
+};
+
+enum GtValueKind : uint8_t {
+	GT_VALUE_KIND_NONE,
+	GT_VALUE_KIND_SIGNED,
+	GT_VALUE_KIND_UNSIGNED,
+	/** The value is the id of the name of what it points to. */
+	GT_VALUE_KIND_POINTER,
+};
+
+/** A thread, and an index in its program order. */
+struct GtPos {
+	uint32_t thread;
+	uint32_t index;
+};
+
+/** One event. Names and sources are ids that the session gave out, or 0 for none. */
+struct GtEventRecord {
+	/** Also an allocation's size, and the thread that is created, joined or waited for. */
+	uint64_t value;
+	struct GtPos pos;
+	/** A read's rf, a write's immediate co predecessor, or the creation of a starting thread. */
+	struct GtPos link;
+	uint32_t location;
+	/** The variable or allocation that holds the location. */
+	uint32_t object;
+	uint32_t source;
+	/** How the kind is printed, if not in the usual way. */
+	uint32_t spelling;
+	enum GtKind kind;
+	enum GtOrdering ordering;
+	enum GtLinkKind link_kind;
+	enum GtValueKind value_kind;
+};
+
+#endif

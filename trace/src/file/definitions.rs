@@ -1,0 +1,115 @@
+//! One worker's tables in the file, mapped to the reader's own.
+
+use super::wire::{CUT, PUT, REMOVE, unpack_link, unpack_pos};
+use crate::{
+    Change, Delta, DeltaId, Error, Event, EventId, Kind, Link, Name, Ordering, Source, StepKind,
+    Tables, Value,
+};
+
+#[derive(Debug, Default)]
+pub struct Definitions {
+    names: Vec<Name>,
+    events: Vec<EventId>,
+    deltas: Vec<DeltaId>,
+}
+
+impl Definitions {
+    pub fn extend(&mut self, tables: &mut Tables, chunk: &proto::Chunk) -> Result<(), Error> {
+        self.names
+            .extend(chunk.names.iter().map(|name| tables.intern_name(name)));
+        for message in &chunk.events {
+            let event = self.decode_event(message)?;
+            self.events.push(tables.intern_event(event));
+        }
+        for message in &chunk.deltas {
+            let delta = self.decode_delta(message)?;
+            self.deltas.push(tables.intern_delta(&delta));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn delta(&self, number: u64) -> Result<DeltaId, Error> {
+        look_up(&self.deltas, number, "delta")
+    }
+
+    pub fn event(&self, number: u64) -> Result<EventId, Error> {
+        look_up(&self.events, number, "event")
+    }
+
+    fn name(&self, number: u32) -> Result<Name, Error> {
+        number.checked_sub(1).map_or(Ok(Name::EMPTY), |index| {
+            look_up(&self.names, index.into(), "name")
+        })
+    }
+
+    fn decode_event(&self, message: &proto::Event) -> Result<Event, Error> {
+        use proto::event::Value as Wire;
+        let by_role =
+            [Kind::Other, Kind::Read, Kind::Write, Kind::Fence].get(message.role as usize);
+        let ordering = known(message.ordering, Ordering::from_repr);
+        Ok(Event {
+            pos: unpack_pos(message.position),
+            kind: known(message.kind, Kind::from_repr)
+                .or(by_role.copied())
+                .unwrap_or(Kind::Other),
+            ordering: ordering.ok_or_else(|| undefined("ordering", message.ordering.into()))?,
+            location: self.name(message.location)?,
+            object: self.name(message.object)?,
+            value: match message.value {
+                None => Value::None,
+                Some(Wire::Signed(number)) => Value::number(number),
+                Some(Wire::Unsigned(number)) => Value::Unsigned(number),
+                Some(Wire::Pointer(target)) => Value::Pointer(self.name(target)?),
+            },
+            link: link(message.link)?,
+            source: Source {
+                file: self.name(message.file)?,
+                line: message.line,
+                function: self.name(message.function)?,
+            },
+            spelling: self.name(message.spelling)?,
+        })
+    }
+
+    fn decode_delta(&self, message: &proto::Delta) -> Result<Delta, Error> {
+        let changes =
+            message
+                .changes
+                .iter()
+                .map(|&change| match (change & 3, u32::try_from(change >> 2)) {
+                    (PUT, Ok(event)) => self.event(event.into()).map(Change::Put),
+                    (REMOVE, Ok(pos)) => Ok(Change::Remove(unpack_pos(pos))),
+                    (CUT, Ok(pos)) => Ok(Change::Cut(unpack_pos(pos))),
+                    _ => Err(undefined("change", change)),
+                });
+        Ok(Delta {
+            kind: known(message.kind, StepKind::from_repr).unwrap_or(StepKind::OtherRevisit),
+            kind_name: self.name(message.kind_name)?,
+            event: unpack_pos(message.event),
+            cause: link(message.cause)?,
+            changes: changes.collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+fn known<T>(number: u32, from_repr: fn(u8) -> Option<T>) -> Option<T> {
+    number.try_into().ok().and_then(from_repr)
+}
+
+fn link(number: u64) -> Result<Link, Error> {
+    unpack_link(number).ok_or_else(|| undefined("link", number))
+}
+
+#[inline]
+fn look_up<T: Copy>(table: &[T], number: u64, what: &str) -> Result<T, Error> {
+    let item = usize::try_from(number)
+        .ok()
+        .and_then(|index| table.get(index));
+    item.copied().ok_or_else(|| undefined(what, number))
+}
+
+#[cold]
+pub fn undefined(what: &str, number: u64) -> Error {
+    Error::Content(format!("{what} {number} is not defined"))
+}

@@ -1,0 +1,276 @@
+//! Writes one worker's steps as the fields of `Chunk` messages.
+
+use super::wire::{CUT, PUT, REMOVE, pack_link, pack_pos};
+use crate::{Change, DeltaId, EventId, Leaf, Name, Report, Source, StepKind, Tables, Value};
+use prost::Message;
+use prost::encoding::uint64;
+use proto::Chunk;
+use std::io;
+
+/// How many steps a writer lets pass between restarts.
+pub const RESTART_STEPS: u64 = 1 << 20;
+
+/// Definitions past this size go to the sink without waiting for their step.
+const SPILL_BYTES: usize = 64 << 10;
+
+/// Gathers fields into chunks.
+pub trait ChunkSink {
+    /// Takes whole fields, which must stay in one chunk.
+    fn append(&mut self, fields: &[u8]) -> io::Result<()>;
+    fn end_chunk(&mut self) -> io::Result<()>;
+}
+
+/// Where a worker's path begins: the root, or the step that a task was handed over at.
+#[derive(Debug, Clone, Default)]
+pub struct Base {
+    pub worker: u32,
+    pub step: u64,
+    pub events: Vec<EventId>,
+}
+
+/// Numbers what the file has been told of one table, in the order of first use.
+#[derive(Default)]
+struct Defined {
+    /// The file's number plus one, by the table's index.
+    numbers: Vec<u32>,
+    count: u32,
+}
+
+impl Defined {
+    #[inline]
+    fn get(&self, index: usize) -> Option<u32> {
+        self.numbers.get(index)?.checked_sub(1)
+    }
+
+    fn add(&mut self, index: usize) -> u32 {
+        self.numbers.resize(self.numbers.len().max(index + 1), 0);
+        self.count += 1;
+        self.numbers[index] = self.count;
+        self.count - 1
+    }
+}
+
+/// Records reach the sink at [`commit`](Self::commit), so a step and its end are kept or lost together.
+pub struct Encoder<S> {
+    pub sink: S,
+    fields: Vec<u8>,
+    names: Defined,
+    events: Defined,
+    deltas: Defined,
+    last_ended: u64,
+}
+
+impl<S: ChunkSink> Encoder<S> {
+    pub fn new(sink: S) -> Self {
+        let (names, events, deltas) = Default::default();
+        Self {
+            sink,
+            fields: Vec::new(),
+            names,
+            events,
+            deltas,
+            last_ended: 0,
+        }
+    }
+
+    #[inline]
+    pub fn commit(&mut self) -> io::Result<()> {
+        let result = self.sink.append(&self.fields);
+        self.fields.clear();
+        result
+    }
+
+    /// Begins a chunk that needs no earlier one. An [`anchor`](Self::anchor) must follow.
+    pub fn restart(&mut self) -> io::Result<()> {
+        self.commit()?;
+        self.sink.end_chunk()?;
+        (self.names, self.events, self.deltas, self.last_ended) = Default::default();
+        self.push(Chunk {
+            restart: true,
+            ..Chunk::default()
+        });
+        Ok(())
+    }
+
+    /// States the path, from `base` down to the parent of `next_step`.
+    pub fn anchor(
+        &mut self,
+        tables: &Tables,
+        next_step: u64,
+        base: &Base,
+        path: impl Iterator<Item = (u64, DeltaId)>,
+    ) -> io::Result<()> {
+        let mut anchor = proto::Anchor {
+            next_step,
+            base_worker: base.worker,
+            base_step: base.step,
+            ..Default::default()
+        };
+        for &event in &base.events {
+            anchor.base_events.push(self.event(tables, event)?);
+        }
+        let mut previous = 0;
+        for (step, delta) in path {
+            anchor
+                .path_gaps
+                .push(step - std::mem::replace(&mut previous, step));
+            anchor.path_deltas.push(self.delta(tables, delta)?);
+        }
+        self.push(Chunk {
+            anchors: vec![anchor],
+            ..Chunk::default()
+        });
+        Ok(())
+    }
+
+    /// Adds a child to what is the path's tip once `backtrack` steps have left it.
+    #[inline]
+    pub fn step(&mut self, tables: &Tables, delta: DeltaId, backtrack: u64) -> io::Result<()> {
+        let entry = u64::from(self.delta(tables, delta)?) << 1 | u64::from(backtrack > 0);
+        uint64::encode(1, &entry, &mut self.fields);
+        if backtrack > 0 {
+            uint64::encode(2, &backtrack, &mut self.fields);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn end(&mut self, step: u64, leaf: Leaf) {
+        let gap = step - std::mem::replace(&mut self.last_ended, step);
+        uint64::encode(3, &(gap << 8 | u64::from(leaf.pack())), &mut self.fields);
+    }
+
+    pub fn check(&mut self, step: u64, hash: u64) {
+        self.push(Chunk {
+            checks: vec![proto::Check { step, hash }],
+            ..Chunk::default()
+        });
+    }
+
+    pub fn supersede(&mut self, step: u64) {
+        self.push(Chunk {
+            superseded: vec![step],
+            ..Chunk::default()
+        });
+    }
+
+    pub fn mark_as_sample(&mut self) {
+        self.push(Chunk {
+            sample: true,
+            ..Chunk::default()
+        });
+    }
+
+    pub fn report(&mut self, step: u64, report: &Report) {
+        let (file, line) = report.line.clone().unwrap_or_default();
+        let report = proto::Report {
+            step,
+            error: report.is_error,
+            kind: report.kind.clone(),
+            message: report.message.clone(),
+            event: report.event.map(pack_pos),
+            conflicting: report.conflicting.map(pack_pos),
+            file,
+            line,
+        };
+        self.push(Chunk {
+            reports: vec![report],
+            ..Chunk::default()
+        });
+    }
+
+    /// Encoded messages, joined, are their merger.
+    fn push(&mut self, fragment: Chunk) {
+        self.fields.extend(fragment.encode_to_vec());
+    }
+
+    #[inline]
+    fn delta(&mut self, tables: &Tables, id: DeltaId) -> io::Result<u32> {
+        self.deltas
+            .get(id.index())
+            .map_or_else(|| self.define_delta(tables, id), Ok)
+    }
+
+    #[cold]
+    fn define_delta(&mut self, tables: &Tables, id: DeltaId) -> io::Result<u32> {
+        let delta = tables.delta(id);
+        let changes = delta.changes.iter().map(|&change| {
+            let (operand, operation) = match change {
+                Change::Put(event) => (self.event(tables, event)?, PUT),
+                Change::Remove(pos) => (pack_pos(pos), REMOVE),
+                Change::Cut(pos) => (pack_pos(pos), CUT),
+            };
+            Ok(u64::from(operand) << 2 | operation)
+        });
+        let message = proto::Delta {
+            changes: changes.collect::<io::Result<_>>()?,
+            kind: delta.kind as u32,
+            event: pack_pos(delta.event),
+            cause: pack_link(delta.cause),
+            kind_name: match delta.kind {
+                StepKind::OtherRevisit => self.name(tables, delta.kind_name),
+                _ => 0,
+            },
+        };
+        prost::encoding::message::encode(4, &message, &mut self.fields);
+        self.spill()?;
+        Ok(self.deltas.add(id.index()))
+    }
+
+    fn event(&mut self, tables: &Tables, id: EventId) -> io::Result<u32> {
+        if let Some(number) = self.events.get(id.index()) {
+            return Ok(number);
+        }
+        use proto::event::Value as Wire;
+        let event = tables.event(id);
+        let Source {
+            file,
+            line,
+            function,
+        } = event.source;
+        let mut name = |name| self.name(tables, name);
+        let message = proto::Event {
+            position: pack_pos(event.pos),
+            kind: event.kind as u32,
+            spelling: name(event.spelling),
+            ordering: event.ordering as u32,
+            link: pack_link(event.link),
+            location: name(event.location),
+            object: name(event.object),
+            value: match event.value {
+                Value::None => None,
+                Value::Negative(number) => Some(Wire::Signed(number)),
+                Value::Unsigned(number) => Some(Wire::Unsigned(number)),
+                Value::Pointer(target) => Some(Wire::Pointer(name(target))),
+            },
+            file: name(file),
+            function: name(function),
+            line,
+            role: event.kind.role() as u32,
+        };
+        prost::encoding::message::encode(5, &message, &mut self.fields);
+        self.spill()?;
+        Ok(self.events.add(id.index()))
+    }
+
+    fn name(&mut self, tables: &Tables, name: Name) -> u32 {
+        if name == Name::EMPTY {
+            return 0;
+        }
+        1 + self.names.get(name.index()).unwrap_or_else(|| {
+            self.push(Chunk {
+                names: vec![tables.name(name).into()],
+                ..Chunk::default()
+            });
+            self.names.add(name.index())
+        })
+    }
+
+    fn spill(&mut self) -> io::Result<()> {
+        if self.fields.len() > SPILL_BYTES {
+            self.commit()
+        } else {
+            Ok(())
+        }
+    }
+}

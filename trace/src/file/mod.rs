@@ -1,0 +1,14 @@
+//! The `.gtrace` format. proto/trace.proto specifies its records.
+
+mod decode;
+mod definitions;
+mod encode;
+mod follow;
+mod read;
+mod save;
+mod wire;
+
+pub use encode::{Base, ChunkSink, Encoder, RESTART_STEPS};
+pub use follow::{Counts, Follower};
+pub(crate) use read::FileReader;
+pub use save::{save, save_restarting_every, write_opening};

@@ -1,0 +1,181 @@
+//! An execution graph: events by thread and index, and their hash.
+
+use crate::{Event, EventId, Kind, Link, Name, Pos, Role, Tables};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// The storage behind a [`Graph`]. A thread may have holes, but does not end in one.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Cells {
+    threads: Vec<Vec<Option<EventId>>>,
+    positions: usize,
+    /// The sum of the hash terms, for each [`Role`].
+    sums: [u64; 4],
+}
+
+impl Cells {
+    #[inline]
+    fn thread(&self, thread: u32) -> &[Option<EventId>] {
+        self.threads.get(thread as usize).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn thread_range(&self) -> Range<u32> {
+        0..self.threads.len() as u32
+    }
+
+    #[inline]
+    pub fn get(&self, pos: Pos) -> Option<EventId> {
+        *self.thread(pos.thread).get(pos.index as usize)?
+    }
+
+    #[inline]
+    pub fn last_index(&self, thread: u32) -> Option<u32> {
+        (self.thread(thread).len() as u32).checked_sub(1)
+    }
+
+    #[inline]
+    pub fn positions_outside(&self, thread: u32) -> usize {
+        self.positions - self.thread(thread).len()
+    }
+
+    pub fn ids_mut(&mut self) -> impl Iterator<Item = &mut EventId> {
+        self.threads.iter_mut().flatten().flatten()
+    }
+
+    /// Returns what the position held.
+    #[inline]
+    pub fn set(&mut self, tables: &Tables, pos: Pos, new: Option<EventId>) -> Option<EventId> {
+        let (thread, index) = (pos.thread as usize, pos.index as usize);
+        if thread >= self.threads.len() {
+            self.threads.resize_with(thread + 1, Vec::new);
+        }
+        let cells = &mut self.threads[thread];
+        self.positions -= cells.len();
+        let mut old = None;
+        if let Some(cell) = cells.get_mut(index) {
+            old = std::mem::replace(cell, new);
+            while cells.last() == Some(&None) {
+                cells.pop();
+            }
+        } else if new.is_some() {
+            if index > cells.len() {
+                cells.resize(index, None);
+            }
+            cells.push(new);
+        }
+        self.positions += cells.len();
+        if let Some(digest) = old.map(|id| tables.digest(id)) {
+            let sum = &mut self.sums[digest.role as usize];
+            *sum = sum.wrapping_sub(digest.term);
+        }
+        if let Some(digest) = new.map(|id| tables.digest(id)) {
+            let sum = &mut self.sums[digest.role as usize];
+            *sum = sum.wrapping_add(digest.term);
+        }
+        old
+    }
+}
+
+/// A view of one step's graph. INIT is not among its events.
+#[derive(Debug, Clone, Copy)]
+pub struct Graph<'a> {
+    tables: &'a Tables,
+    cells: &'a Cells,
+}
+
+impl<'a> Graph<'a> {
+    #[inline]
+    pub(crate) fn new(tables: &'a Tables, cells: &'a Cells) -> Self {
+        Self { tables, cells }
+    }
+
+    pub fn tables(self) -> &'a Tables {
+        self.tables
+    }
+
+    /// The fingerprint of what a text block shows; never 0. docs/hash.md specifies it.
+    #[inline]
+    pub fn hash(self) -> u64 {
+        self.hash_of(&[Role::Read, Role::Write, Role::Fence])
+    }
+
+    /// The hash of the block that also shows the bookkeeping events.
+    #[inline]
+    pub fn hash_of_all_events(self) -> u64 {
+        self.hash_of(&[Role::Read, Role::Write, Role::Fence, Role::Bookkeeping])
+    }
+
+    #[inline]
+    pub(crate) fn hash_of(self, roles: &[Role]) -> u64 {
+        roles
+            .iter()
+            .map(|&role| self.cells.sums[role as usize])
+            .fold(1, u64::wrapping_add)
+            .max(1)
+    }
+
+    #[inline]
+    pub fn id_at(self, pos: Pos) -> Option<EventId> {
+        self.cells.get(pos)
+    }
+
+    #[inline]
+    pub fn get(self, pos: Pos) -> Option<&'a Event> {
+        self.id_at(pos).map(|id| self.tables.event(id))
+    }
+
+    /// The threads that have events.
+    pub fn threads(self) -> impl Iterator<Item = u32> + 'a {
+        self.cells
+            .thread_range()
+            .filter(move |&thread| self.cells.last_index(thread).is_some())
+    }
+
+    /// A thread's events in program order.
+    pub fn thread_ids(self, thread: u32) -> impl DoubleEndedIterator<Item = EventId> + 'a {
+        self.cells.thread(thread).iter().flatten().copied()
+    }
+
+    pub fn thread(self, thread: u32) -> impl DoubleEndedIterator<Item = &'a Event> {
+        self.thread_ids(thread).map(move |id| self.tables.event(id))
+    }
+
+    /// All events, by thread and then by index.
+    pub fn ids(self) -> impl Iterator<Item = EventId> + 'a {
+        self.cells.threads.iter().flatten().flatten().copied()
+    }
+
+    pub fn events(self) -> impl Iterator<Item = &'a Event> {
+        self.ids().map(move |id| self.tables.event(id))
+    }
+
+    /// The function that a thread runs, where the trace has it.
+    pub fn thread_name(self, thread: u32) -> Option<&'a str> {
+        match self.get(Pos::new(thread, 0)) {
+            Some(start) if start.kind == Kind::ThreadStart => {
+                Some(self.tables.name(start.source.function)).filter(|name| !name.is_empty())
+            }
+            _ => None,
+        }
+    }
+
+    /// Each written location with its writes in coherence order, sorted by the location's name.
+    pub fn coherence(self) -> Vec<(Name, Vec<Pos>)> {
+        let mut successors = FxHashMap::default();
+        let mut orders = Vec::new();
+        for write in self.events().filter(|event| event.kind.is_write()) {
+            match write.link {
+                Link::Init => orders.push((write.location, vec![write.pos])),
+                Link::Event(predecessor) => drop(successors.insert(predecessor, write.pos)),
+                Link::None => {}
+            }
+        }
+        for (_, order) in &mut orders {
+            while let Some(next) = order.last().and_then(|last| successors.remove(last)) {
+                order.push(next);
+            }
+        }
+        orders.sort_by_key(|&(location, _)| self.tables.name(location));
+        orders
+    }
+}

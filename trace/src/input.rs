@@ -1,0 +1,85 @@
+//! A file or pipe to read, whose progress another thread can watch.
+
+use crate::Error;
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+/// Clones share their state.
+#[derive(Debug, Clone, Default)]
+pub struct Progress(Arc<Counters>);
+
+#[derive(Debug, Default)]
+struct Counters {
+    read: AtomicU64,
+    size: AtomicU64,
+    cancelled: AtomicBool,
+}
+
+impl Progress {
+    /// The share of the input that has been read; `None` for a pipe.
+    pub fn fraction(&self) -> Option<f32> {
+        let size = self.0.size.load(Relaxed);
+        (size > 0).then(|| (self.0.read.load(Relaxed) as f32 / size as f32).min(1.0))
+    }
+
+    /// Makes the reading fail soon.
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+}
+
+pub struct Input<'a> {
+    reader: Box<dyn Read + 'a>,
+    progress: Progress,
+}
+
+impl<'a> Input<'a> {
+    /// Opens a file, or standard input for `-`.
+    pub fn open(path: &Path, progress: &Progress) -> Result<Self, Error> {
+        let reader: Box<dyn Read> = if path == Path::new("-") {
+            Box::new(io::stdin())
+        } else {
+            let file = File::open(path)?;
+            progress.0.size.store(file.metadata()?.len(), Relaxed);
+            Box::new(BufReader::new(file))
+        };
+        Ok(Self {
+            reader,
+            progress: progress.clone(),
+        })
+    }
+
+    pub fn from_reader(reader: impl Read + 'a) -> Self {
+        Self {
+            reader: Box::new(reader),
+            progress: Progress::default(),
+        }
+    }
+
+    /// Looks at the first bytes without using them up.
+    pub(crate) fn is_trace_file(&mut self) -> Result<bool, Error> {
+        let mut start = Vec::new();
+        (&mut self.reader).take(12).read_to_end(&mut start)?;
+        if start.is_empty() {
+            return Err(Error::Content("it is empty".into()));
+        }
+        let is_trace_file = proto::starts_like_trace(&start);
+        let rest = std::mem::replace(&mut self.reader, Box::new(io::empty()));
+        self.reader = Box::new(io::Cursor::new(start).chain(rest));
+        Ok(is_trace_file)
+    }
+}
+
+impl Read for Input<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.progress.0.cancelled.load(Relaxed) {
+            return Err(io::Error::other("reading was cancelled"));
+        }
+        let count = self.reader.read(buffer)?;
+        self.progress.0.read.fetch_add(count as u64, Relaxed);
+        Ok(count)
+    }
+}

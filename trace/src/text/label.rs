@@ -1,0 +1,62 @@
+//! Spells events as GenMC does.
+
+use crate::{Event, Kind, Name, Role, Tables, Value};
+use std::borrow::Cow;
+
+/// Escapes control characters, so that a user's text can break no line and steer no terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let escape = |c: char| {
+        if c.is_control() {
+            c.escape_default().to_string()
+        } else {
+            c.to_string()
+        }
+    };
+    text.chars().map(escape).collect()
+}
+
+pub fn value(tables: &Tables, value: Value) -> String {
+    match value {
+        // What GenMC prints for a read without rf.
+        Value::None => "0".into(),
+        Value::Negative(number) => number.to_string(),
+        Value::Unsigned(number) => number.to_string(),
+        Value::Pointer(target) => format!("&{}", printable(tables.name(target))),
+    }
+}
+
+pub fn line(tables: &Tables, event: &Event) -> String {
+    let Event {
+        pos, kind, link, ..
+    } = *event;
+    let spelling = match event.spelling {
+        Name::EMPTY => kind.spelling().into(),
+        name => printable(tables.name(name)),
+    };
+    let ordering = event.ordering.spelling();
+    let location = printable(tables.name(event.location));
+    let value = value(tables, event.value);
+    match (kind.role(), kind, event.child()) {
+        (Role::Read, ..) => format!("{pos}: {spelling}{ordering} ({location}, {value}) [{link}]"),
+        (Role::Write, ..) => format!("{pos}: {spelling}{ordering} ({location}, {value})"),
+        (Role::Fence, ..) => format!("{pos}: {spelling}{ordering}"),
+        (_, Kind::ThreadCreate | Kind::ThreadJoin, Some(child)) => {
+            format!("{pos}: {spelling} [thread {child}]")
+        }
+        _ if location.is_empty() => format!("{pos}: {spelling}"),
+        _ => format!("{pos}: {spelling} {location}"),
+    }
+}
+
+/// The part of a coherence line that a write accounts for.
+pub fn coherence_edge(tables: &Tables, event: &Event) -> Option<String> {
+    let predecessor = event.co_predecessor()?;
+    Some(format!(
+        "{}: {predecessor} {}",
+        printable(tables.name(event.location)),
+        event.pos
+    ))
+}

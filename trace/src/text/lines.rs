@@ -1,0 +1,61 @@
+//! Lines of text, however they were saved.
+
+use crate::limits::MAX_LINE_BYTES;
+use crate::{Error, Input};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use std::io::{BufRead, BufReader, Read};
+
+pub struct Lines<'a> {
+    reader: BufReader<DecodeReaderBytes<Input<'a>, Vec<u8>>>,
+    bytes: Vec<u8>,
+    line: String,
+    number: u64,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(input: Input<'a>) -> Self {
+        let reader = BufReader::new(DecodeReaderBytesBuilder::new().build(input));
+        Self {
+            reader,
+            bytes: Vec::new(),
+            line: String::new(),
+            number: 0,
+        }
+    }
+
+    /// The next line that is not blank, trimmed.
+    pub fn next_line(&mut self) -> Result<Option<&str>, Error> {
+        loop {
+            self.bytes.clear();
+            let mut bounded = (&mut self.reader).take(MAX_LINE_BYTES as u64 + 1);
+            if bounded.read_until(b'\n', &mut self.bytes)? == 0 {
+                return Ok(None);
+            }
+            self.number += 1;
+            if self.bytes.len() > MAX_LINE_BYTES {
+                return Err(self.error(format!(
+                    "it is past the limit of {MAX_LINE_BYTES} bytes for a line"
+                )));
+            }
+            self.line.clear();
+            self.line
+                .push_str(String::from_utf8_lossy(&self.bytes).trim());
+            if !self.line.is_empty() {
+                return Ok(Some(&self.line));
+            }
+        }
+    }
+
+    /// The number of the latest line, from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// An error at the latest line.
+    pub fn error(&self, reason: String) -> Error {
+        Error::Line {
+            line: self.number,
+            reason,
+        }
+    }
+}

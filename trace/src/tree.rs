@@ -1,0 +1,221 @@
+//! The exploration tree, held in columns: 13 bytes a step, and no pointers.
+
+use crate::{Cursor, Delta, DeltaId, End, Graph, Leaf, Report, Tables, Tally};
+use std::fmt;
+use std::ops::Range;
+
+/// A step's place in preorder, which is the number that people see.
+/// For a one-worker run it is the order of exploration.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct StepId(pub u32);
+
+impl StepId {
+    pub const ROOT: Self = Self(0);
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl fmt::Display for StepId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Steps between two stored running tallies.
+const TALLY_STRIDE: usize = 128;
+
+/// Steps are in preorder, so a subtree is a range of them. There is always a root.
+#[derive(Debug, Clone)]
+pub struct Tree {
+    tables: Tables,
+    parents: Vec<u32>,
+    /// One past each step's last descendant.
+    subtree_ends: Vec<u32>,
+    deltas: Vec<DeltaId>,
+    leaves: Vec<u8>,
+    running_tallies: Vec<Tally>,
+    reports: Vec<(StepId, Report)>,
+    failing: Vec<StepId>,
+}
+
+impl Tree {
+    /// The columns must be in preorder.
+    pub(crate) fn new(
+        tables: Tables,
+        parents: Vec<u32>,
+        deltas: Vec<DeltaId>,
+        leaves: Vec<u8>,
+        mut reports: Vec<(StepId, Report)>,
+    ) -> Self {
+        let mut subtree_ends: Vec<u32> = (1..=parents.len() as u32).collect();
+        for (step, &parent) in parents.iter().enumerate().skip(1).rev() {
+            subtree_ends[parent as usize] = subtree_ends[parent as usize].max(subtree_ends[step]);
+        }
+        let mut total = Tally::default();
+        let mut running_tallies = vec![total];
+        for stretch in leaves.chunks_exact(TALLY_STRIDE) {
+            total = total + tally_of(stretch);
+            running_tallies.push(total);
+        }
+        reports.sort_by_key(|(step, _)| *step);
+        let errors = reports.iter().filter(|(_, report)| report.is_error);
+        let mut failing: Vec<_> = errors.map(|(step, _)| *step).collect();
+        failing.dedup();
+        Self {
+            tables,
+            parents,
+            subtree_ends,
+            deltas,
+            leaves,
+            running_tallies,
+            reports,
+            failing,
+        }
+    }
+
+    #[inline]
+    pub fn tables(&self) -> &Tables {
+        &self.tables
+    }
+
+    /// The number of steps, the root included.
+    pub fn step_count(&self) -> usize {
+        self.parents.len()
+    }
+
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = StepId> + use<> {
+        (0..self.parents.len() as u32).map(StepId)
+    }
+
+    /// The step with the number that a user gave, if there is one.
+    pub fn step(&self, number: u64) -> Option<StepId> {
+        (number < self.parents.len() as u64).then_some(StepId(number as u32))
+    }
+
+    #[inline]
+    pub fn parent(&self, step: StepId) -> Option<StepId> {
+        (step != StepId::ROOT).then(|| StepId(self.parents[step.index()]))
+    }
+
+    pub fn children(&self, step: StepId) -> impl Iterator<Item = StepId> + '_ {
+        let Range { start, end } = self.subtree(step);
+        let within = move |child: u32| (child < end).then_some(StepId(child));
+        std::iter::successors(within(start + 1), move |child| {
+            within(self.subtree_ends[child.index()])
+        })
+    }
+
+    /// The numbers of a step and its descendants.
+    #[inline]
+    pub fn subtree(&self, step: StepId) -> Range<u32> {
+        step.0..self.subtree_ends[step.index()]
+    }
+
+    #[inline]
+    pub fn is_leaf(&self, step: StepId) -> bool {
+        self.subtree(step).len() == 1
+    }
+
+    #[inline]
+    pub fn delta_id(&self, step: StepId) -> DeltaId {
+        self.deltas[step.index()]
+    }
+
+    /// The root's delta is an extension with no changes.
+    #[inline]
+    pub fn delta(&self, step: StepId) -> &Delta {
+        self.tables.delta(self.delta_id(step))
+    }
+
+    #[inline]
+    pub fn leaf(&self, step: StepId) -> Option<Leaf> {
+        Leaf::unpack(self.leaves[step.index()])
+    }
+
+    #[inline]
+    pub fn end(&self, step: StepId) -> Option<End> {
+        self.leaf(step).map(|leaf| leaf.end)
+    }
+
+    /// Whether the step is a complete execution that no error cut short.
+    #[inline]
+    pub fn ran_to_completion(&self, step: StepId) -> bool {
+        self.leaf(step)
+            .is_some_and(|leaf| leaf.end == End::Complete && !leaf.halted)
+            && !self.is_failing(step)
+    }
+
+    /// All reports, in the order of their steps.
+    pub fn reports(&self) -> &[(StepId, Report)] {
+        &self.reports
+    }
+
+    pub fn reports_at(&self, step: StepId) -> impl Iterator<Item = &Report> {
+        let first = self.reports.partition_point(|(at, _)| *at < step);
+        self.reports[first..]
+            .iter()
+            .take_while(move |(at, _)| *at == step)
+            .map(|(_, report)| report)
+    }
+
+    /// The steps with an error report, in order.
+    pub fn failing_steps(&self) -> &[StepId] {
+        &self.failing
+    }
+
+    pub fn is_failing(&self, step: StepId) -> bool {
+        self.failing.binary_search(&step).is_ok()
+    }
+
+    /// How the leaves among these steps ended, in time that does not depend on how many they are.
+    pub fn tally(&self, steps: Range<u32>) -> Tally {
+        self.tally_before(steps.end) - self.tally_before(steps.start)
+    }
+
+    pub fn total(&self) -> Tally {
+        self.tally(self.subtree(StepId::ROOT))
+    }
+
+    fn tally_before(&self, step: u32) -> Tally {
+        let stretch = step as usize / TALLY_STRIDE;
+        let rest = tally_of(&self.leaves[stretch * TALLY_STRIDE..step as usize]);
+        let failing = self.failing.partition_point(|failing| failing.0 < step) as u64;
+        Tally {
+            failing,
+            ..self.running_tallies[stretch] + rest
+        }
+    }
+
+    /// Calls `visit` with the graph of each step that `wanted` selects, in order.
+    pub fn for_each_graph(
+        &self,
+        mut wanted: impl FnMut(StepId) -> bool,
+        mut visit: impl FnMut(StepId, Graph),
+    ) {
+        let mut cursor = Cursor::default();
+        for step in self.steps().filter(|&step| wanted(step)) {
+            visit(step, cursor.seek(self, step));
+        }
+    }
+
+    /// The first step whose graph has this hash, with or without its bookkeeping events.
+    pub fn find_hash(&self, hash: u64) -> Option<StepId> {
+        let mut cursor = Cursor::default();
+        self.steps().find(|&step| {
+            let graph = cursor.seek(self, step);
+            graph.hash() == hash || graph.hash_of_all_events() == hash
+        })
+    }
+}
+
+fn tally_of(leaves: &[u8]) -> Tally {
+    let mut tally = Tally::default();
+    leaves
+        .iter()
+        .filter_map(|&byte| Leaf::unpack(byte))
+        .for_each(|leaf| tally.count(leaf));
+    tally
+}

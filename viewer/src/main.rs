@@ -1,2 +1,183 @@
-//! A window on a recorded exploration.
-fn main() {}
+//! The `genmc-trace-viewer` program.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, anyhow, bail};
+use clap::{Parser, ValueEnum};
+use eframe::egui::{Context, RawInput, Ui, ViewportBuilder, ViewportCommand};
+use figure::Theme;
+use genmc_trace_viewer::screenshot::Screenshot;
+use genmc_trace_viewer::{App, Message, Notice, State, update};
+
+/// Shows the exploration tree of a GenMC trace or text log.
+#[derive(Parser)]
+#[command(name = "genmc-trace-viewer", version)]
+struct Arguments {
+    /// A .gtrace file or a text log; `-` is standard input
+    file: Option<PathBuf>,
+    /// Select this step and open the path to it
+    #[arg(long, value_name = "N", requires = "file")]
+    step: Option<u64>,
+    /// Save the window as a PNG image and exit
+    #[arg(long, value_name = "OUT.png")]
+    screenshot: Option<PathBuf>,
+    #[arg(long, value_enum, default_value = "light")]
+    theme: ThemeName,
+    /// The size of the window
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1600x900", value_parser = window_size)]
+    size: [f32; 2],
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum ThemeName {
+    Light,
+    Dark,
+}
+
+const SMALLEST_WINDOW: [f32; 2] = [640.0, 400.0];
+
+fn window_size(text: &str) -> Result<[f32; 2], String> {
+    let side = |text: &str, least: f32| {
+        text.parse::<u16>()
+            .ok()
+            .map(f32::from)
+            .filter(|side| (least..=8192.0).contains(side))
+    };
+    let size = text.split_once('x').and_then(|(width, height)| {
+        Some([
+            side(width, SMALLEST_WINDOW[0])?,
+            side(height, SMALLEST_WINDOW[1])?,
+        ])
+    });
+    size.ok_or_else(|| "expected a size from 640x400 to 8192x8192".into())
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", trace::printable(&format!("{error:#}")));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(arguments: Arguments) -> Result<()> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(all(unix, not(target_os = "macos")))
+        && !["DISPLAY", "WAYLAND_DISPLAY", "WAYLAND_SOCKET"]
+            .into_iter()
+            .any(is_set)
+    {
+        bail!(
+            "there is no display to open a window on: neither DISPLAY nor WAYLAND_DISPLAY is set"
+        );
+    }
+    if let (Some(input), Some(output)) = (&arguments.file, &arguments.screenshot)
+        && input
+            .canonicalize()
+            .is_ok_and(|input| output.canonicalize().is_ok_and(|output| input == output))
+    {
+        bail!(
+            "the screenshot would overwrite the input, {}",
+            input.display()
+        );
+    }
+    let mut state = State::default();
+    update(
+        &mut state,
+        Message::SetTheme(if arguments.theme == ThemeName::Dark {
+            Theme::Dark
+        } else {
+            Theme::Light
+        }),
+    );
+    if let Some(path) = arguments.file {
+        update(
+            &mut state,
+            Message::Open {
+                path,
+                step: arguments.step,
+            },
+        );
+    }
+
+    let outcome = RefCell::new(Ok(()));
+    let window = Window {
+        app: App::new(state),
+        screenshot: arguments.screenshot.map(Screenshot::new),
+        outcome: &outcome,
+        titled: None,
+    };
+    let viewport = ViewportBuilder::default()
+        .with_inner_size(arguments.size)
+        .with_min_inner_size(SMALLEST_WINDOW);
+    let options = eframe::NativeOptions {
+        viewport: viewport.with_app_id("genmc-trace"),
+        ..Default::default()
+    };
+    eframe::run_native("genmc-trace", options, Box::new(|_| Ok(Box::new(window)))).map_err(
+        |error| match error {
+            eframe::Error::WinitEventLoop(_) => anyhow!(
+                "cannot open a window: the display does not answer, or its libraries are missing"
+            ),
+            error => anyhow!("cannot open a window: {error}"),
+        },
+    )?;
+    outcome.into_inner()
+}
+
+struct Window<'a> {
+    app: App,
+    screenshot: Option<Screenshot>,
+    outcome: &'a RefCell<Result<()>>,
+    /// The document that the title names.
+    titled: Option<u64>,
+}
+
+impl eframe::App for Window<'_> {
+    /// A screenshot must not depend on where the pointer happens to be.
+    fn raw_input_hook(&mut self, _: &Context, input: &mut RawInput) {
+        if self.screenshot.is_some() {
+            input.events.clear();
+        }
+    }
+
+    fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
+        self.app.panels.help.cpu_seconds = frame.info().cpu_usage;
+        self.app.ui(ui);
+        if let Some(document) = self
+            .app
+            .state
+            .document
+            .as_ref()
+            .filter(|document| self.titled != Some(document.id))
+        {
+            self.titled = Some(document.id);
+            ui.ctx().send_viewport_cmd(ViewportCommand::Title(format!(
+                "{} – genmc-trace",
+                document.name
+            )));
+        }
+        let Some(screenshot) = &mut self.screenshot else {
+            return;
+        };
+        // Nobody is there to read an error in the window.
+        let failure = self
+            .app
+            .state
+            .notices
+            .iter()
+            .find_map(|notice| match notice {
+                Notice::Error(reason) => Some(Err(anyhow!("{reason}"))),
+                _ => None,
+            });
+        if let Some(outcome) = failure.or_else(|| screenshot.poll(ui.ctx(), self.app.is_settled()))
+        {
+            (*self.outcome.borrow_mut(), self.screenshot) = (outcome, None);
+            ui.ctx().send_viewport_cmd(ViewportCommand::Close);
+        }
+    }
+}

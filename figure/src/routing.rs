@@ -1,0 +1,250 @@
+//! Routes for arrows on a grid of labels.
+//!
+//! An arrow runs up and down only in the gutters between columns, and crosses a column only in
+//! the gap between two rows or below the column's end. So it never meets a label.
+
+use crate::geometry::{Point, Rect, point};
+use crate::scene::rounded;
+
+pub const ROW_PITCH: f64 = 37.0;
+pub const ROW_HEIGHT: f64 = 21.0;
+const LANE_PITCH: f64 = 5.0;
+/// Further arrows share lanes.
+const MAX_LANES: usize = 14;
+/// From a column to the nearest lane: room for a bend and a head.
+const CLEARANCE: f64 = 16.0;
+/// A wire to the next column goes straight if it climbs or falls at most this many rows.
+const STRAIGHT_ROWS: usize = 2;
+/// The least width of a gutter with straight wires.
+const STRAIGHT_GUTTER: f64 = 38.0;
+
+/// A place on the grid.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Cell {
+    pub column: usize,
+    pub row: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Wire {
+    pub from: Cell,
+    pub to: Cell,
+    /// How far below the middle of a label the wire leaves and arrives. Wires that leave a label
+    /// at the same height share their lane.
+    pub ports: (f64, f64),
+}
+
+/// A vertical stretch of a wire. Gutter `n` is to the left of column `n`.
+#[derive(Clone, Copy, Debug)]
+struct Run {
+    gutter: usize,
+    lane: usize,
+    from: f64,
+    to: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Grid {
+    /// The left and right side of each column.
+    columns: Vec<(f64, f64)>,
+    /// Where the first lane of each gutter lies.
+    first_lanes: Vec<f64>,
+    /// At most two runs for each wire; a straight one has none.
+    routes: Vec<(Wire, [Option<Run>; 2])>,
+    pub size: Point,
+}
+
+impl Grid {
+    /// `columns` gives the width and the number of rows of each.
+    pub fn new(columns: &[(f64, usize)], wires: impl Iterator<Item = Wire>) -> Grid {
+        let rows = columns.iter().map(|&(_, rows)| rows).max().unwrap_or(0);
+        let mut crossings = vec![0; rows + 1];
+        let mut routes: Vec<_> = wires
+            .map(|wire| (wire, plan(wire, columns, &mut crossings)))
+            .collect();
+        let lanes = assign_lanes(&mut routes, columns.len() + 1);
+
+        let mut least = vec![0.0; lanes.len()];
+        for (wire, _) in routes.iter().filter(|(_, runs)| runs[0].is_none()) {
+            least[wire.from.column.max(wire.to.column)] = STRAIGHT_GUTTER;
+        }
+
+        let mut grid = Grid {
+            columns: Vec::new(),
+            first_lanes: Vec::new(),
+            routes,
+            size: Point::default(),
+        };
+        let mut x = 0.0;
+        for (gutter, &lanes) in lanes.iter().enumerate() {
+            let room = |beside_column: bool| if beside_column { CLEARANCE } else { 1.0 };
+            let (left, right) = (room(gutter > 0), room(gutter < columns.len()));
+            grid.first_lanes.push(x + left);
+            x += match lanes {
+                0 => left.min(right),
+                _ => left + (lanes - 1) as f64 * LANE_PITCH + right,
+            }
+            .max(least[gutter]);
+            if let Some(&(width, _)) = columns.get(gutter) {
+                grid.columns.push((x, x + width));
+                x += width;
+            }
+        }
+        grid.size = point(
+            x,
+            (rows as f64 * ROW_PITCH - (ROW_PITCH - ROW_HEIGHT)).max(0.0),
+        );
+        grid
+    }
+
+    pub fn rect(&self, cell: Cell) -> Rect {
+        let (left, right) = self.columns[cell.column];
+        Rect::new(
+            point(left, cell.row as f64 * ROW_PITCH),
+            point(right - left, ROW_HEIGHT),
+        )
+    }
+
+    /// The line of each wire, in the order in which they were given.
+    pub fn lines(&self) -> impl Iterator<Item = Vec<Point>> {
+        self.routes.iter().map(|(wire, runs)| {
+            let runs = runs.iter().flatten();
+            let side = |cell: Cell, gutter: usize| {
+                let (left, right) = self.columns[cell.column];
+                if gutter <= cell.column { left } else { right }
+            };
+            let Some((first, last)) = runs.clone().next().zip(runs.clone().last()) else {
+                let gutter = wire.from.column.max(wire.to.column);
+                let lean = 4.0 * f64::from(wire.to.row.cmp(&wire.from.row) as i8);
+                let (start, end) = if lean == 0.0 {
+                    (wire.ports.0, wire.ports.0)
+                } else {
+                    (lean, -lean)
+                };
+                let end_at =
+                    |cell: Cell, below: f64| point(side(cell, gutter), middle(cell.row) + below);
+                return vec![end_at(wire.from, start), end_at(wire.to, end)];
+            };
+            let mut corners = vec![point(side(wire.from, first.gutter), first.from)];
+            for run in runs {
+                let x = self.first_lanes[run.gutter] + run.lane as f64 * LANE_PITCH;
+                corners.extend([point(x, run.from), point(x, run.to)]);
+            }
+            corners.push(point(side(wire.to, last.gutter), last.to));
+            rounded(&corners, 8.0)
+        })
+    }
+}
+
+fn middle(row: usize) -> f64 {
+    row as f64 * ROW_PITCH + ROW_HEIGHT / 2.0
+}
+
+/// `crossings` counts the wires in the gap above each row, to set them a little apart.
+fn plan(wire: Wire, columns: &[(f64, usize)], crossings: &mut [usize]) -> [Option<Run>; 2] {
+    let Wire { from, to, ports } = wire;
+    let (start, end) = (middle(from.row) + ports.0, middle(to.row) + ports.1);
+    let run = |gutter, from, to| {
+        Some(Run {
+            gutter,
+            lane: 0,
+            from,
+            to,
+        })
+    };
+    if from.column == to.column {
+        let outer_left = from.column == 0 && columns.len() > 1;
+        return [
+            run(if outer_left { 0 } else { from.column + 1 }, start, end),
+            None,
+        ];
+    }
+    let (near, far) = if from.column < to.column {
+        (from.column + 1, to.column)
+    } else {
+        (from.column, to.column + 1)
+    };
+    let between = &columns[near.min(far)..near.max(far)];
+    let is_clear = |row: usize| between.iter().all(|&(_, rows)| rows <= row);
+    if between.is_empty() && from.row.abs_diff(to.row) <= STRAIGHT_ROWS {
+        return [None; 2];
+    }
+    if is_clear(to.row) {
+        return [run(near, start, end).filter(|_| from.row != to.row), None];
+    }
+    if is_clear(from.row) {
+        return [run(far, start, end), None];
+    }
+    let gap = if from.row < to.row {
+        to.row
+    } else {
+        to.row + 1
+    };
+    let y = middle(gap) - ROW_PITCH / 2.0 + [-2.0, 2.0, -5.5][crossings[gap] % 3];
+    crossings[gap] += 1;
+    [run(near, start, y), run(far, y, end)]
+}
+
+/// Gives runs that overlap different lanes. Returns the number of lanes in each gutter.
+fn assign_lanes(routes: &mut [(Wire, [Option<Run>; 2])], gutters: usize) -> Vec<usize> {
+    let mut runs: Vec<_> = routes
+        .iter_mut()
+        .flat_map(|(wire, runs)| {
+            runs.iter_mut()
+                .flatten()
+                .map(|run| ((wire.from, wire.ports.0), run))
+        })
+        .collect();
+    runs.sort_by(|(_, a), (_, b)| a.from.min(a.to).total_cmp(&b.from.min(b.to)));
+    // For each lane: the source of its latest run, and how far down it is taken.
+    let mut taken: Vec<Vec<((Cell, f64), f64)>> = vec![Vec::new(); gutters];
+    for (source, run) in runs {
+        let lanes = &mut taken[run.gutter];
+        let (top, bottom) = (run.from.min(run.to), run.from.max(run.to));
+        let shared = lanes.iter().position(|&(owner, _)| owner == source);
+        run.lane = shared
+            .or_else(|| lanes.iter().position(|&(_, until)| until + 4.0 < top))
+            .unwrap_or_else(|| {
+                if lanes.len() < MAX_LANES {
+                    lanes.push((source, 0.0));
+                }
+                (0..lanes.len())
+                    .min_by(|&a, &b| lanes[a].1.total_cmp(&lanes[b].1))
+                    .unwrap_or(0)
+            });
+        lanes[run.lane] = (source, lanes[run.lane].1.max(bottom));
+    }
+    taken.iter().map(Vec::len).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn wires_join_their_labels_and_cross_none(
+            columns in prop::collection::vec((40.0..200.0, 1..9_usize), 1..6),
+            ends in prop::collection::vec(any::<[prop::sample::Index; 2]>(), 0..60),
+        ) {
+            let cells: Vec<Cell> = (0..columns.len())
+                .flat_map(|column| (0..columns[column].1).map(move |row| Cell { column, row }))
+                .collect();
+            let wires: Vec<Wire> = ends
+                .iter()
+                .map(|[from, to]| Wire { from: *from.get(&cells), to: *to.get(&cells), ports: (6.0, -5.0) })
+                .filter(|wire| wire.from != wire.to)
+                .collect();
+            let grid = Grid::new(&columns, wires.iter().copied());
+            for (wire, line) in wires.iter().zip(grid.lines()) {
+                prop_assert!(grid.rect(wire.from).expand(0.01).contains(line[0]));
+                prop_assert!(grid.rect(wire.to).expand(0.01).contains(line[line.len() - 1]));
+                for (segment, &cell) in line.windows(2).flat_map(|segment| cells.iter().map(move |cell| (segment, cell))) {
+                    prop_assert!(grid.rect(cell).expand(-0.01).clip(segment[0], segment[1]).is_none(), "{wire:?} crosses {cell:?}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,227 @@
+//! Chooses the events that a diagram shows, and draws each.
+
+use trace::{EventId, Kind, Link, Pos, Tables};
+
+use crate::changes::Mark;
+use crate::geometry::{Rect, point};
+use crate::outcome::Outcome;
+use crate::scene::{Scene, Stroke};
+use crate::text::{self, ADVANCE, CAPTION, LABEL};
+use crate::theme::Ink;
+
+/// Longer labels are cut.
+const LABEL_LIMIT: usize = 64;
+const PADDING: f64 = 5.0;
+const INDEX_SIZE: f64 = 10.0;
+const SIGN_WIDTH: f64 = 12.0;
+
+/// One line of a thread's column.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Row {
+    Event {
+        id: EventId,
+        pos: Pos,
+        mark: Option<Mark>,
+        /// Set if a report names this event.
+        reported: Option<Outcome>,
+        /// For a read: no arrow shows its rf, so its label does.
+        names_rf: bool,
+    },
+    /// This many events are left out.
+    Gap(usize),
+}
+
+impl Row {
+    pub fn is_ghost(&self) -> bool {
+        matches!(
+            self,
+            Row::Event {
+                mark: Some(Mark::Deleted),
+                ..
+            }
+        )
+    }
+
+    /// `index_digits` is the length of the column's longest index.
+    pub(crate) fn width(&self, tables: &Tables, index_digits: usize) -> f64 {
+        match *self {
+            Row::Event { id, names_rf, .. } => {
+                let note = role_note(tables.event(id).kind)
+                    .map_or(0.0, |note| text::width(note, INDEX_SIZE) + PADDING);
+                let characters = label(tables, id, names_rf).chars().count().min(LABEL_LIMIT);
+                label_left(index_digits)
+                    + characters as f64 * LABEL * ADVANCE
+                    + note
+                    + SIGN_WIDTH
+                    + PADDING
+            }
+            Row::Gap(events) => text::width(&gap_text(events), CAPTION),
+        }
+    }
+
+    pub(crate) fn draw(
+        &self,
+        tables: &Tables,
+        rect: Rect,
+        index_digits: usize,
+        in_revisit: bool,
+        scene: &mut Scene,
+    ) {
+        let (id, pos, mark, reported, names_rf) = match *self {
+            Row::Event {
+                id,
+                pos,
+                mark,
+                reported,
+                names_rf,
+            } => (id, pos, mark, reported, names_rf),
+            Row::Gap(events) => {
+                return scene.centered_text(rect.center(), gap_text(events), CAPTION, Ink::Muted);
+            }
+        };
+        let event = tables.event(id);
+        let look = Look::of(mark, reported, in_revisit);
+        look.frame(rect, scene);
+        let at = |x: f64| rect.left_center() + point(x, 0.0);
+        scene.text(
+            at(PADDING),
+            format!("{:>index_digits$}", pos.index),
+            INDEX_SIZE,
+            Ink::Muted,
+        );
+
+        let label = text::one_line(label(tables, id, names_rf), LABEL_LIMIT);
+        let (left, width) = (label_left(index_digits), text::width(&label, LABEL));
+        let is_faint = self.is_ghost() || (event.kind.is_bookkeeping() && reported.is_none());
+        scene.text(
+            at(left),
+            label,
+            LABEL,
+            if is_faint { Ink::Muted } else { Ink::Text },
+        );
+        if self.is_ghost() {
+            scene.line(
+                vec![at(left), at(left + width)],
+                Stroke::solid(Ink::Muted, 0.8),
+            );
+        }
+        if let Some(note) = role_note(event.kind) {
+            scene.text(at(left + width + PADDING), note, INDEX_SIZE, Ink::Muted);
+        }
+    }
+}
+
+/// How an event's frame shows what happened to it.
+#[derive(Clone, Copy)]
+pub(crate) struct Look {
+    fill: Option<Ink>,
+    /// The outline, and a sign in its colour.
+    accent: Option<(Stroke, char)>,
+}
+
+impl Look {
+    pub fn of(mark: Option<Mark>, reported: Option<Outcome>, in_revisit: bool) -> Look {
+        let accented = |(ink, tint), sign| Look {
+            fill: Some(tint),
+            accent: Some((Stroke::solid(ink, 1.3), sign)),
+        };
+        let revisit = (Ink::Revisit, Ink::RevisitTint);
+        match (mark, reported) {
+            (Some(Mark::Deleted), _) => Look {
+                fill: None,
+                accent: Some((Stroke::dashed(Ink::Muted, 1.0), '−')),
+            },
+            (_, Some(outcome)) => accented(outcome.inks(), '!'),
+            (Some(Mark::Repointed), _) => accented(revisit, '◆'),
+            (Some(Mark::Added), _) if in_revisit => accented(revisit, '+'),
+            (Some(Mark::Added), _) => accented((Ink::Extension, Ink::ExtensionTint), '+'),
+            (None, None) => Look {
+                fill: Some(Ink::Event),
+                accent: None,
+            },
+        }
+    }
+
+    pub fn frame(self, rect: Rect, scene: &mut Scene) {
+        scene.rect(rect, 5.0, self.fill, self.accent.map(|(stroke, _)| stroke));
+        if let Some((stroke, sign)) = self.accent {
+            scene.centered_text(
+                rect.right_center() - point(SIGN_WIDTH / 2.0 + 2.0, 0.0),
+                sign,
+                CAPTION,
+                stroke.ink,
+            );
+        }
+    }
+}
+
+/// Cuts a long thread down to about `limit` rows: those that `matters` picks, then the latest.
+pub(crate) fn abridge(rows: Vec<Row>, limit: usize, matters: impl Fn(&Row) -> bool) -> Vec<Row> {
+    if rows.len() <= limit.saturating_add(1) {
+        return rows;
+    }
+    // Ghosts and live events each get their share of the room, nearest to where the two meet.
+    let live = (0..rows.len()).rev().filter(|&row| !rows[row].is_ghost());
+    let ghosts = (0..rows.len())
+        .filter(|&row| rows[row].is_ghost())
+        .take(limit / 3 + 1);
+    let wanted = live
+        .clone()
+        .filter(|&row| matters(&rows[row]))
+        .take(limit)
+        .chain(ghosts)
+        .chain(live);
+    let mut kept = vec![false; rows.len()];
+    let mut room = limit;
+    for row in wanted {
+        if room == 0 {
+            break;
+        }
+        room -= usize::from(!std::mem::replace(&mut kept[row], true));
+    }
+    let mut abridged = Vec::with_capacity(limit + 3);
+    let mut start = 0;
+    for run in kept.chunk_by(|a, b| a == b) {
+        if run[0] || run.len() == 1 {
+            abridged.extend(&rows[start..start + run.len()]);
+        } else {
+            abridged.push(Row::Gap(run.len()));
+        }
+        start += run.len();
+    }
+    abridged
+}
+
+fn gap_text(events: usize) -> String {
+    format!("{} more", text::grouped(events as u64))
+}
+
+fn label_left(index_digits: usize) -> f64 {
+    PADDING + index_digits as f64 * INDEX_SIZE * ADVANCE + PADDING
+}
+
+fn label(tables: &Tables, id: EventId, names_rf: bool) -> &str {
+    let (event, label) = (tables.event(id), tables.label(id));
+    match label.rsplit_once(" [") {
+        Some((short, _))
+            if !names_rf && event.kind.is_read() && matches!(event.link, Link::Event(_)) =>
+        {
+            short
+        }
+        _ => label,
+    }
+}
+
+/// GenMC spells these as plain reads and writes.
+fn role_note(kind: Kind) -> Option<&'static str> {
+    Some(match kind {
+        Kind::LockRead | Kind::LockWrite => "lock",
+        Kind::TrylockRead | Kind::TrylockWrite => "trylock",
+        Kind::Unlock => "unlock",
+        Kind::BarrierArriveRead | Kind::BarrierArriveWrite | Kind::BarrierWait => "barrier",
+        Kind::CondWait => "wait",
+        Kind::CondSignal => "signal",
+        Kind::CondBroadcast => "broadcast",
+        _ => return None,
+    })
+}

@@ -1,0 +1,66 @@
+//! One frame: keys and panels send messages, which are then applied.
+
+use std::time::Duration;
+
+use eframe::egui::Ui;
+
+use crate::message::Message;
+use crate::panels::Panels;
+use crate::state::State;
+use crate::{keys, update};
+
+/// How often the progress of a task is drawn.
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(30);
+
+#[derive(Default)]
+pub struct App {
+    pub state: State,
+    pub panels: Panels,
+    was_changed: bool,
+}
+
+impl App {
+    pub fn new(state: State) -> App {
+        App {
+            state,
+            ..App::default()
+        }
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui) {
+        if self
+            .state
+            .task
+            .as_ref()
+            .is_some_and(|task| task.is_finished())
+        {
+            self.state.finish_task();
+        }
+        let mut messages = Vec::new();
+        keys::handle(ui.ctx(), &self.state, &mut messages);
+        let dropped = ui.input(|input| {
+            input
+                .raw
+                .dropped_files
+                .first()
+                .map(|file| file.path().to_owned())
+        });
+        messages.extend(dropped.map(|path| Message::Open { path, step: None }));
+        self.panels.show(ui, &self.state, &mut messages);
+
+        self.was_changed = !messages.is_empty();
+        for message in messages {
+            update(&mut self.state, message);
+        }
+        if self.was_changed {
+            ui.ctx().request_repaint();
+        } else if self.state.task.is_some() {
+            ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
+        }
+    }
+
+    /// Whether the last frame showed all that there is to show.
+    pub fn is_settled(&self) -> bool {
+        !self.was_changed && self.state.task.is_none() && self.panels.canvas.is_complete
+    }
+}

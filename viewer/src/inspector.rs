@@ -1,0 +1,101 @@
+//! The selected step's whole graph, large.
+
+use figure::{Diagram, GraphStyle, Point, Rect, Row, Scene, Span};
+use trace::{Cursor, EventId, StepId, Tree};
+
+use crate::camera::{Camera, Motion};
+use crate::message::InspectorMessage;
+
+const READABLE_ZOOM: f64 = 0.7;
+
+#[derive(Debug, Default)]
+pub struct Inspector {
+    pub style: GraphStyle,
+    pub camera: Camera,
+    /// At the inspected step.
+    pub cursor: Cursor,
+    /// `None` until a step has been selected.
+    pub diagram: Option<Diagram>,
+    pub scene: Scene,
+    /// The user has moved the camera since the step was selected.
+    is_moved: bool,
+}
+
+impl Inspector {
+    pub(crate) fn show(&mut self, tree: &Tree, step: StepId) {
+        self.is_moved = false;
+        self.draw(tree, step);
+    }
+
+    pub(crate) fn apply(&mut self, tree: &Tree, message: InspectorMessage) {
+        match message {
+            InspectorMessage::Camera(motion) => {
+                self.is_moved |= !matches!(motion, Motion::Resize(_));
+                self.camera.apply(motion, self.bounds());
+                return self.frame();
+            }
+            InspectorMessage::TogglePo => self.style.po ^= true,
+            InspectorMessage::ToggleRf => self.style.rf ^= true,
+            InspectorMessage::ToggleCo => self.style.co ^= true,
+            InspectorMessage::ToggleBookkeeping => self.style.bookkeeping ^= true,
+            InspectorMessage::ToggleThread(thread) => {
+                if !self.style.hidden_threads.remove(&thread) {
+                    self.style.hidden_threads.insert(thread);
+                }
+                self.is_moved = false;
+            }
+        }
+        self.draw(tree, self.cursor.step());
+    }
+
+    /// The event at a point of the diagram, and its place.
+    pub fn event_at(&self, at: Point) -> Option<(EventId, Rect)> {
+        self.diagram
+            .as_ref()?
+            .rows()
+            .find_map(|(row, rect)| match row {
+                Row::Event { id, .. } if rect.contains(at) => Some((*id, rect)),
+                _ => None,
+            })
+    }
+
+    fn bounds(&self) -> Rect {
+        Rect::new(
+            Point::default(),
+            self.diagram
+                .as_ref()
+                .map_or(figure::point(1.0, 1.0), Diagram::size),
+        )
+    }
+
+    fn draw(&mut self, tree: &Tree, step: StepId) {
+        let diagram = Diagram::new(
+            tree,
+            &mut self.cursor,
+            Span::up_to(tree, step, self.style.bookkeeping),
+            &self.style,
+        );
+        self.scene = diagram.scene(tree);
+        self.diagram = Some(diagram);
+        self.frame();
+    }
+
+    /// A graph too large to read whole is shown where it was reported, or else where it changed.
+    fn frame(&mut self) {
+        let Some(diagram) = self.diagram.as_ref().filter(|_| !self.is_moved) else {
+            return;
+        };
+        let interest = |row: &Row| match row {
+            Row::Event { reported, mark, .. } => {
+                (reported.is_some(), mark.is_some() && !row.is_ghost())
+            }
+            Row::Gap(_) => (false, false),
+        };
+        let focus = diagram
+            .rows()
+            .max_by_key(|(row, _)| interest(row))
+            .map(|(_, rect)| rect);
+        self.camera
+            .frame(self.bounds(), focus.unwrap_or_default(), READABLE_ZOOM);
+    }
+}

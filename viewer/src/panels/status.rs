@@ -1,0 +1,48 @@
+//! The bar along the bottom: what the trace holds, and the legend.
+
+use eframe::egui::{RichText, Sense, Ui, vec2};
+use figure::text::counted;
+use figure::{Outcome, Transform};
+use trace::printable;
+
+use super::View;
+use crate::document::Document;
+use crate::message::Panel;
+use crate::paint::from_vec;
+
+pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
+    let (tree, run) = (&document.trace.tree, &document.trace.run);
+    ui.spacing_mut().interact_size.y = 16.0;
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().item_spacing.x = 16.0;
+        ui.monospace(&document.name);
+        if !run.header.model.is_empty() {
+            ui.monospace(printable(&run.header.model));
+        }
+        ui.monospace(counted(tree.step_count() as u64, "step"));
+        for (outcome, count) in Outcome::counts(tree.total()) {
+            ui.label(
+                RichText::new(outcome.counted(count))
+                    .monospace()
+                    .color(view.color(outcome.ink())),
+            );
+        }
+        if !run.has_ends() {
+            ui.weak("A text log does not say how executions ended.");
+        }
+    });
+    if view.state.settings.shows(Panel::Legend) {
+        let legend = figure::legend(ui.available_width().into());
+        let size = vec2(
+            ui.available_width(),
+            legend.bounds().max.y.ceil() as f32 + 1.0,
+        );
+        let area = ui
+            .allocate_response(size, Sense::hover())
+            .accessible_name("Key to the picture")
+            .rect;
+        let mut brush = view.brush(ui, area);
+        brush.scene(&legend, Transform::shift(from_vec(area.min.to_vec2())));
+        brush.finish(ui);
+    }
+}

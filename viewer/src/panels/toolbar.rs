@@ -1,0 +1,189 @@
+//! The bar along the top.
+
+use eframe::egui::containers::menu::{MenuButton, MenuConfig};
+use eframe::egui::{Key, PopupCloseBehavior, Slider, TextEdit, Ui};
+use figure::Theme;
+
+use super::View;
+use crate::camera::{MAX_ZOOM, Motion};
+use crate::document::Document;
+use crate::message::{Direction, Message, Move, Panel, Sought, TreeMessage};
+
+#[derive(Default)]
+pub struct Toolbar {
+    go_to: String,
+}
+
+impl Toolbar {
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
+        let state = view.state;
+        ui.horizontal_wrapped(|ui| {
+            view.button(
+                ui,
+                "Open…",
+                "Open a trace or a text log (O)",
+                Message::Toggle(Panel::Open),
+            );
+            let stays_open =
+                MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+            MenuButton::new("View")
+                .config(stays_open)
+                .ui(ui, |ui| view_menu(ui, view));
+            if let Some(document) = &state.document {
+                ui.separator();
+                folding(ui, view, document);
+                ui.separator();
+                zoom(ui, view, document);
+                ui.separator();
+                self.navigation(ui, view, document);
+            }
+            ui.separator();
+            view.switch(
+                ui,
+                state.settings.shows(Panel::Help),
+                "Help",
+                "Keys, controls and the frame rate (?)",
+                Message::Toggle(Panel::Help),
+            );
+        });
+    }
+
+    fn navigation(&mut self, ui: &mut Ui, view: &mut View, document: &Document) {
+        let total = document.trace.tree.total();
+        for (sought, count, word, key) in [
+            (Sought::Complete, total.complete, "complete", 'C'),
+            (Sought::Blocked, total.blocked, "blocked", 'B'),
+            (Sought::Failing, total.failing, "failing", 'E'),
+        ] {
+            ui.add_enabled_ui(count > 0, |ui| {
+                let direction = if ui.input(|input| input.modifiers.shift) {
+                    Direction::Previous
+                } else {
+                    Direction::Next
+                };
+                let tip =
+                    format!("Go to the next {word} execution ({key}); with Shift, the previous");
+                view.button(
+                    ui,
+                    &format!("Next {word}"),
+                    &tip,
+                    TreeMessage::Move(Move::Execution(sought, direction)),
+                );
+            });
+        }
+        let field = TextEdit::singleline(&mut self.go_to)
+            .hint_text("Go to step or hash")
+            .desired_width(160.0)
+            .margin(eframe::egui::Margin::symmetric(6, 3));
+        let field = ui.add(field).accessible_name("Go to step or hash");
+        if field.lost_focus()
+            && ui.input(|input| input.key_pressed(Key::Enter))
+            && !self.go_to.trim().is_empty()
+        {
+            view.send(Message::GoTo(std::mem::take(&mut self.go_to)));
+        } else if !ui.ctx().text_edit_focused() && ui.input(|input| input.key_pressed(Key::G)) {
+            field.request_focus();
+        }
+    }
+}
+
+fn folding(ui: &mut Ui, view: &mut View, document: &Document) {
+    view.checkbox(
+        ui,
+        document.folding.compact,
+        "Compact",
+        TreeMessage::ToggleCompact,
+    );
+    view.checkbox(
+        ui,
+        document.folding.bookkeeping,
+        "Bookkeeping",
+        TreeMessage::ToggleBookkeeping,
+    );
+    view.button(
+        ui,
+        "Reset",
+        "Fold the tree as it was when it was opened",
+        TreeMessage::Reset,
+    );
+}
+
+fn zoom(ui: &mut Ui, view: &mut View, document: &Document) {
+    let percent = document.camera.zoom * 100.0;
+    let digits = if percent < 1.0 { 2 } else { 0 };
+    view.button(
+        ui,
+        "−",
+        "Zoom out (−)",
+        TreeMessage::Camera(Motion::ZoomBy(0.8)),
+    );
+    let button =
+        eframe::egui::Button::new(format!("{percent:.digits$}%")).min_size([56.0, 0.0].into());
+    if ui.add(button).on_hover_text("Zoom to 100% (0)").clicked() {
+        view.send(TreeMessage::Camera(Motion::ZoomTo(1.0)));
+    }
+    view.button(
+        ui,
+        "+",
+        "Zoom in (+)",
+        TreeMessage::Camera(Motion::ZoomBy(1.25)),
+    );
+    view.button(
+        ui,
+        "Fit",
+        "Show all boxes (F)",
+        TreeMessage::Camera(Motion::Fit),
+    );
+}
+
+fn view_menu(ui: &mut Ui, view: &mut View) {
+    let settings = &view.state.settings;
+    let is_dark = settings.theme == Theme::Dark;
+    view.checkbox(
+        ui,
+        is_dark,
+        "Dark theme",
+        Message::SetTheme(if is_dark { Theme::Light } else { Theme::Dark }),
+    );
+    for (panel, label) in [
+        (Panel::Overview, "Overview"),
+        (Panel::Legend, "Legend"),
+        (Panel::Inspector, "Inspector"),
+    ] {
+        view.checkbox(ui, settings.shows(panel), label, Message::Toggle(panel));
+    }
+    ui.separator();
+    let (mut margin, mut text_size) = (settings.style.margin, settings.style.text_size);
+    if ui
+        .add(
+            Slider::new(&mut margin, 4.0..=120.0)
+                .integer()
+                .text("Margin"),
+        )
+        .changed()
+    {
+        view.send(Message::SetMargin(margin));
+    }
+    if ui
+        .add(
+            Slider::new(&mut text_size, 8.0..=32.0)
+                .integer()
+                .text("Text size"),
+        )
+        .changed()
+    {
+        view.send(Message::SetTextSize(text_size));
+    }
+    if let Some(document) = &view.state.document {
+        let mut percent = document.camera.zoom * 100.0;
+        let slider = Slider::new(&mut percent, 1.0..=MAX_ZOOM * 100.0)
+            .logarithmic(true)
+            .clamping(eframe::egui::SliderClamping::Edits);
+        if ui
+            .add(slider.max_decimals(0).suffix("%").text("Zoom"))
+            .changed()
+        {
+            view.send(TreeMessage::Camera(Motion::ZoomTo(percent / 100.0)));
+        }
+    }
+}

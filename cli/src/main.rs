@@ -1,2 +1,48 @@
-//! Record, convert and question GenMC explorations.
-fn main() {}
+//! The `genmc-trace` program: arguments and printing.
+
+mod commands;
+mod input;
+mod output;
+
+use clap::{Parser, Subcommand};
+use commands::{check, convert, info, manual, patch, run, view};
+use std::process::ExitCode;
+
+/// Record GenMC's whole exploration, look at it, and question it.
+#[derive(Parser)]
+#[command(name = "genmc-trace", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Patch(patch::Args),
+    Run(run::Args),
+    View(view::Args),
+    Convert(convert::Args),
+    Info(info::Args),
+    Check(check::Args),
+    #[command(flatten)]
+    Manual(manual::Command),
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Patch(args) => patch::run(args),
+        Command::Run(args) => run::run(args),
+        Command::View(args) => view::run(args),
+        Command::Convert(args) => convert::run(args),
+        Command::Info(args) => info::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Manual(command) => manual::run(command),
+    };
+    result.unwrap_or_else(|error| {
+        if output::is_closed_pipe(&error) {
+            return ExitCode::SUCCESS;
+        }
+        output::remark("error", format_args!("{error:#}"));
+        ExitCode::from(2)
+    })
+}

@@ -16,6 +16,13 @@ pub enum Error {
     Content(String),
 }
 
+impl Error {
+    /// Whether this is a trace of a known version whose content is wrong.
+    pub fn is_damage(&self) -> bool {
+        matches!(self, Self::Frame(proto::FrameError::Malformed { .. }))
+    }
+}
+
 /// Something that a user should know about an input that could be read.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Warning {

@@ -10,6 +10,9 @@ use std::io;
 /// How many steps a writer lets pass between restarts.
 pub const RESTART_STEPS: u64 = 1 << 20;
 
+/// A restart restates the whole path, which below this depth fits a frame.
+pub const MAX_RESTART_DEPTH: usize = 500_000;
+
 /// Definitions past this size go to the sink without waiting for their step.
 const SPILL_BYTES: usize = 64 << 10;
 

@@ -8,7 +8,7 @@ mod read;
 mod save;
 mod wire;
 
-pub use encode::{Base, ChunkSink, Encoder, RESTART_STEPS};
+pub use encode::{Base, ChunkSink, Encoder, MAX_RESTART_DEPTH, RESTART_STEPS};
 pub use follow::{Counts, Follower};
 pub(crate) use read::FileReader;
 pub use save::{save, save_restarting_every, write_opening};

@@ -1,15 +1,12 @@
 //! Writes a whole tree as a one-worker trace file.
 
-use super::encode::{Base, ChunkSink, Encoder, RESTART_STEPS};
+use super::encode::{Base, ChunkSink, Encoder, MAX_RESTART_DEPTH, RESTART_STEPS};
 use crate::{Cursor, Header, RunEnd, SourceFile, StepId, StopReason, Trace};
 use prost::Message;
 use proto::Compressor;
 use std::io::{self, Write};
 
 const CHUNK_BYTES: usize = 512 << 10;
-
-/// A restart restates the whole path; below this depth that fits a chunk.
-const MAX_RESTART_DEPTH: usize = 500_000;
 
 /// Writes what precedes the first chunk.
 pub fn write_opening(

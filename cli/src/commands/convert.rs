@@ -1,0 +1,76 @@
+use crate::{input, output};
+use anyhow::{Context, Result, bail};
+use clap::ValueEnum;
+use std::io::{IsTerminal, Write, stdout};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use trace::text::TextWriter;
+
+/// Convert between traces and text
+#[derive(clap::Args)]
+pub struct Args {
+    /// A trace or a text file; - for standard input
+    input: PathBuf,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// The format to write [default: by the output's extension, else text]
+    #[arg(long)]
+    to: Option<Format>,
+    /// In text, keep the events other than reads, writes and fences
+    #[arg(long)]
+    all_events: bool,
+    /// In a trace, leave out the source files
+    #[arg(long)]
+    no_sources: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Format {
+    Text,
+    Gtrace,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let by_extension = || Format::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
+    let format = args.to.or_else(by_extension).unwrap_or(Format::Text);
+    if format == Format::Gtrace && args.output.is_none() && stdout().is_terminal() {
+        bail!("a trace is binary; name a file with -o");
+    }
+    output::write_to(args.output.as_deref(), &args.input, |out| match format {
+        Format::Text => write_text(&args.input, args.all_events, out),
+        Format::Gtrace => {
+            let mut trace = input::load(&args.input)?;
+            if args.no_sources {
+                trace
+                    .run
+                    .files
+                    .iter_mut()
+                    .for_each(|file| file.content = None);
+            }
+            input::with_progress("writing", || None, || trace::file::save(&trace, out))
+                .context("cannot write the output")
+        }
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write_text(path: &Path, all_events: bool, out: &mut dyn Write) -> Result<()> {
+    let mut writer = TextWriter::new(out, all_events);
+    // A failure to write is not the input's, and must not carry its name.
+    let summary = input::read_with(path, |input| {
+        let mut write_failed = false;
+        let result = trace::stream(input, |visit| {
+            writer.step(visit).inspect_err(|_| write_failed = true)
+        });
+        if write_failed {
+            Ok(result)
+        } else {
+            result.map(Ok)
+        }
+    })?;
+    let summary = summary.context("cannot write the output")?;
+    writer.finish().context("cannot write the output")?;
+    input::warn_about(path, &summary.run, &summary.warnings);
+    Ok(())
+}

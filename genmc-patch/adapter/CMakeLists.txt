@@ -1,0 +1,36 @@
+# Builds the recorder with cargo, and links it and the adapter into GenMC.
+find_program(GENMC_TRACE_CARGO cargo HINTS $ENV{CARGO_HOME}/bin $ENV{HOME}/.cargo/bin REQUIRED)
+option(GENMC_TRACE_WERROR "Treat warnings in the genmc-trace adapter as errors" OFF)
+
+# cargo prunes the lock file, so it works on a copy and the source tree stays as it was written.
+set(workspace ${CMAKE_CURRENT_BINARY_DIR}/rust)
+file(GLOB_RECURSE rust_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/rust rust/*)
+foreach(file IN LISTS rust_files)
+  configure_file(rust/${file} ${workspace}/${file} COPYONLY)
+  list(APPEND rust_sources ${CMAKE_CURRENT_SOURCE_DIR}/rust/${file})
+endforeach()
+
+set(shim_library ${workspace}/target/release/libgenmc_trace_shim.a)
+add_custom_command(
+  OUTPUT ${shim_library}
+  COMMAND ${GENMC_TRACE_CARGO} build --release --package genmc-trace-shim --target-dir ${workspace}/target
+  COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${shim_library}
+  DEPENDS ${rust_sources}
+  WORKING_DIRECTORY ${workspace}
+  COMMENT "Building the genmc-trace recorder"
+  USES_TERMINAL VERBATIM)
+add_custom_target(genmc_trace_shim DEPENDS ${shim_library})
+
+file(GLOB adapter_sources CONFIGURE_DEPENDS *.cpp v0.13/*.cpp)
+add_library(genmc_trace_adapter OBJECT ${adapter_sources})
+add_dependencies(genmc_trace_adapter genmc_trace_shim)
+set_source_files_properties(${adapter_sources} PROPERTIES OBJECT_DEPENDS ${shim_library})
+target_compile_features(genmc_trace_adapter PRIVATE cxx_std_23)
+target_compile_definitions(genmc_trace_adapter PRIVATE $<TARGET_PROPERTY:genmc_lib,COMPILE_DEFINITIONS>)
+target_include_directories(genmc_trace_adapter SYSTEM PRIVATE
+  $<TARGET_PROPERTY:genmc_lib,INCLUDE_DIRECTORIES> ${workspace}/target/cxxbridge ${workspace}/trace/include)
+target_compile_options(genmc_trace_adapter PRIVATE -Wall -Wextra $<$<BOOL:${GENMC_TRACE_WERROR}>:-Werror>)
+
+target_sources(genmc_lib PRIVATE $<TARGET_OBJECTS:genmc_trace_adapter>)
+set_property(TARGET genmc_lib APPEND PROPERTY LINK_LIBRARIES ${shim_library})
+set_property(TARGET genmc_lib APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${shim_library})

@@ -1,0 +1,31 @@
+#include "options.hpp"
+#include "hooks.hpp"
+
+#include <llvm/Support/CommandLine.h>
+
+namespace genmc_trace {
+
+static Options chosen;
+
+const Options &options() { return chosen; }
+
+// GenMC resets every option after parsing, so callbacks keep the values.
+void addOptions(llvm::cl::OptionCategory &category, int argc, char **argv)
+{
+	namespace cl = llvm::cl;
+	chosen.arguments.assign(argv + 1, argv + argc);
+	static cl::opt<std::string> out(
+		"trace-out", cl::value_desc("file"), cl::cat(category),
+		cl::desc("Record the exploration for genmc-trace"),
+		cl::callback([](const std::string &path) { chosen.out = path; }));
+	static cl::opt<unsigned long long> maxSteps(
+		"trace-max-steps", cl::value_desc("N"), cl::cat(category),
+		cl::desc("Stop recording, but not verifying, after N steps (0: no limit)"),
+		cl::callback([](const unsigned long long &steps) { chosen.maxSteps = steps; }));
+	static cl::opt<bool> omitSources(
+		"trace-no-sources", cl::cat(category),
+		cl::desc("Leave the program's source files out of the trace"),
+		cl::callback([](const bool &omit) { chosen.omitSources = omit; }));
+}
+
+} // namespace genmc_trace

@@ -1,0 +1,295 @@
+#include "labels.hpp"
+
+#include "Runtime/Interpreter.h"
+
+using llvm::cast;
+using llvm::dyn_cast;
+using llvm::isa;
+
+namespace genmc_trace {
+namespace {
+
+// A pointer to a protected member may be taken through a derived class.
+struct InterpreterInsides : llvm::Interpreter {
+	static const llvm::Module &moduleOf(llvm::Interpreter &interpreter)
+	{
+		return *(interpreter.*&InterpreterInsides::Modules).back();
+	}
+
+	static const llvm::Function &function(llvm::Interpreter &interpreter, unsigned id)
+	{
+		return *cast<llvm::Function>((interpreter.*&InterpreterInsides::MI)->idInfo.IDV.at(id));
+	}
+};
+
+GtKind kindOf(const EventLabel &label)
+{
+	switch (label.getKind()) {
+	case EventLabel::BWaitRead: return GT_KIND_BARRIER_WAIT;
+	case EventLabel::CondVarWaitRead: return GT_KIND_COND_WAIT;
+	case EventLabel::LockCasRead:
+	case EventLabel::AbstractLockCasRead: return GT_KIND_LOCK_READ;
+	case EventLabel::TrylockCasRead: return GT_KIND_TRYLOCK_READ;
+	case EventLabel::BIncFaiRead: return GT_KIND_BARRIER_ARRIVE_READ;
+	case EventLabel::CondVarInitWrite: return GT_KIND_COND_INIT;
+	case EventLabel::CondVarSignalWrite: return GT_KIND_COND_SIGNAL;
+	case EventLabel::CondVarBcastWrite: return GT_KIND_COND_BROADCAST;
+	case EventLabel::CondVarDestroyWrite: return GT_KIND_COND_DESTROY;
+	case EventLabel::UnlockWrite:
+	case EventLabel::AbstractUnlockWrite: return GT_KIND_UNLOCK;
+	case EventLabel::LockCasWrite:
+	case EventLabel::AbstractLockCasWrite: return GT_KIND_LOCK_WRITE;
+	case EventLabel::TrylockCasWrite: return GT_KIND_TRYLOCK_WRITE;
+	case EventLabel::BIncFaiWrite: return GT_KIND_BARRIER_ARRIVE_WRITE;
+	case EventLabel::Fence: return GT_KIND_FENCE;
+	case EventLabel::Malloc:
+		return cast<MallocLabel>(label).getAllocAddr().isHeap() ? GT_KIND_MALLOC
+									: GT_KIND_STACK_ALLOC;
+	case EventLabel::Free:
+		return cast<FreeLabel>(label).getFreedAddr().isHeap() ? GT_KIND_FREE
+								      : GT_KIND_STACK_FREE;
+	case EventLabel::HpRetire: return GT_KIND_RETIRE;
+	case EventLabel::ThreadCreate: return GT_KIND_THREAD_CREATE;
+	case EventLabel::ThreadStart: return GT_KIND_THREAD_START;
+	case EventLabel::ThreadJoin: return GT_KIND_THREAD_JOIN;
+	case EventLabel::ThreadFinish: return GT_KIND_THREAD_END;
+	case EventLabel::ThreadKill: return GT_KIND_THREAD_KILL;
+	case EventLabel::JoinBlock: return GT_KIND_BLOCK_JOIN;
+	case EventLabel::SpinloopBlock: return GT_KIND_BLOCK_SPIN;
+	case EventLabel::LockNotAcqBlock: return GT_KIND_BLOCK_LOCK;
+	case EventLabel::BarrierBlock: return GT_KIND_BLOCK_BARRIER;
+	case EventLabel::UserBlock: return GT_KIND_BLOCK_ASSUME;
+	case EventLabel::ReadOptBlock: return GT_KIND_BLOCK_READ;
+	case EventLabel::Optional: return GT_KIND_OPTIONAL;
+	case EventLabel::LoopBegin: return GT_KIND_LOOP_BEGIN;
+	case EventLabel::SpinStart: return GT_KIND_SPIN_START;
+	default: break;
+	}
+	if (isa<ReadLabel>(label))
+		return isa<CasReadLabel>(label)	  ? GT_KIND_CAS_READ
+		       : isa<FaiReadLabel>(label) ? GT_KIND_RMW_READ
+						  : GT_KIND_READ;
+	if (isa<WriteLabel>(label))
+		return isa<CasWriteLabel>(label)   ? GT_KIND_CAS_WRITE
+		       : isa<FaiWriteLabel>(label) ? GT_KIND_RMW_WRITE
+						   : GT_KIND_WRITE;
+	return isa<BlockLabel>(label) ? GT_KIND_BLOCK_OTHER : GT_KIND_OTHER;
+}
+
+GtOrdering orderingOf(const EventLabel &label)
+{
+	switch (label.getOrdering()) {
+	case MemOrdering::Relaxed: return GT_ORDERING_RELAXED;
+	case MemOrdering::Acquire: return GT_ORDERING_ACQUIRE;
+	case MemOrdering::Release: return GT_ORDERING_RELEASE;
+	case MemOrdering::AcquireRelease: return GT_ORDERING_ACQ_REL;
+	case MemOrdering::SequentiallyConsistent: return GT_ORDERING_SEQ_CST;
+	default: return GT_ORDERING_NOT_ATOMIC;
+	}
+}
+
+void setNumber(GtEventRecord &record, uint64_t number)
+{
+	record.value_kind = GT_VALUE_KIND_UNSIGNED;
+	record.value = number;
+}
+
+void setLink(GtEventRecord &record, Event target)
+{
+	record.link_kind = linkKindOf(target);
+	record.link = posOf(target);
+}
+
+// An address says which thread allocated it. One just past an allocation counts if `orEnd`.
+const MallocLabel *allocationAt(const ExecutionGraph &graph, SAddr address, bool orEnd)
+{
+	auto thread = (address.get() & SAddr::threadMask) >> SAddr::threadStartBit;
+	if (address.isStatic() || thread >= graph.getNumThreads())
+		return nullptr;
+	for (const auto &label : llvm::reverse(graph.begin()[thread])) {
+		const auto *allocation = dyn_cast<MallocLabel>(&*label);
+		if (allocation && (allocation->contains(address) ||
+				   (orEnd && address - allocation->getAllocAddr() == allocation->getAllocSize())))
+			return allocation;
+	}
+	return nullptr;
+}
+
+const llvm::Instruction *running(const llvm::ExecutionContext &frame)
+{
+	bool hasStarted = frame.CurBB && frame.CurInst != frame.CurBB->begin();
+	return hasStarted ? &*std::prev(frame.CurInst) : nullptr;
+}
+
+} // namespace
+
+LabelReader::LabelReader(const Session &session, llvm::Interpreter &interpreter)
+	: session_(session), interpreter_(interpreter),
+	  module_(InterpreterInsides::moduleOf(interpreter)), sites_(session, module_),
+	  names_(session, module_, interpreter)
+{}
+
+const Site &LabelReader::currentSite(bool allocates)
+{
+	const llvm::Instruction *innermost = nullptr;
+	for (const auto &frame : llvm::reverse(interpreter_.ECStack())) {
+		const auto *instruction = running(frame);
+		if (!instruction)
+			continue;
+		if (innermost) {
+			if (sites_.isInUserCode(*instruction))
+				return sites_.of(*innermost, instruction, allocates);
+		} else if (const auto &site = sites_.of(*instruction, nullptr, allocates); site.source) {
+			return site;
+		} else {
+			innermost = instruction;
+		}
+	}
+	return innermost ? sites_.of(*innermost, nullptr, allocates) : sites_.nowhere();
+}
+
+const Site &LabelReader::siteOfNew(const EventLabel &label, const ExecutionGraph &graph)
+{
+	if (const auto *start = dyn_cast<ThreadStartLabel>(&label))
+		return sites_.of(InterpreterInsides::function(interpreter_, start->getThreadInfo().funId));
+	const auto *before = graph.getEventLabel(label.getPos().prev())->traceTag.site;
+	if (!before)
+		before = &sites_.nowhere();
+	// The driver makes these on its own, whatever the interpreter last ran.
+	const auto *write = dyn_cast<WriteLabel>(&label);
+	if ((write && write->isRMW()) || isa<FaiZNESpinEndLabel>(label))
+		return *before;
+	// The calls that GenMC's passes insert have no line.
+	const auto &site = currentSite(isa<MallocLabel>(label));
+	return site.source || isa<MallocLabel, ThreadFinishLabel>(label) ? site : *before;
+}
+
+Place LabelReader::placeIn(const MallocLabel &allocation, SAddr address)
+{
+	const auto *site = allocation.traceTag.site;
+	uint32_t ordinal = 1;
+	const auto &thread = allocation.getParent()->begin()[allocation.getThread()];
+	for (int index = 1; index < allocation.getIndex(); index++)
+		ordinal += isa<MallocLabel>(*thread[index]) &&
+			   thread[index]->traceTag.site->allocatedName == site->allocatedName;
+	return names_.within({site, posOf(allocation.getPos()).thread, ordinal, allocation.getAllocSize()},
+			     address - allocation.getAllocAddr());
+}
+
+Place LabelReader::placeOf(const ExecutionGraph &graph, SAddr address, const MallocLabel *allocation)
+{
+	if (allocation || (allocation = allocationAt(graph, address, false)))
+		return placeIn(*allocation, address);
+	auto place = names_.global(address.get());
+	return place.location ? place : names_.stray(address.get());
+}
+
+// Atomic pointers are integers in the IR, and main's first allocations have addresses as small as
+// 16. So a small value is taken for a pointer only where a type says so.
+uint32_t LabelReader::targetOf(const ExecutionGraph &graph, uint64_t value, bool isSurelyPointer)
+{
+	if (value == 0 || (!isSurelyPointer && value <= SAddr::indexMask))
+		return 0;
+	if (const auto *allocation = allocationAt(graph, SAddr(value), isSurelyPointer))
+		return placeIn(*allocation, SAddr(value)).target;
+	return names_.global(value).target;
+}
+
+void LabelReader::describeAccess(GtEventRecord &record, const MemAccessLabel &access,
+				 const EventLabel *link)
+{
+	const auto &graph = *access.getParent();
+	auto address = access.getAddr();
+	auto place = placeOf(graph, address, access.getAlloc());
+	record.location = place.location;
+	record.object = place.object;
+	if (link)
+		setLink(record, link->getPos());
+
+	// A read shows its value as its write does.
+	const auto *write = dyn_cast<WriteLabel>(&access);
+	if (!write)
+		write = llvm::dyn_cast_or_null<WriteLabel>(link);
+	const auto &typed = write ? *write : access;
+	uint64_t bytes = typed.getSize().get();
+	if (write) {
+		setNumber(record, write->getVal().get());
+	} else if (link && address.isStatic()) {
+		auto [known, isNew] = initialValues_.try_emplace({address.get(), bytes});
+		if (isNew)
+			known->second = graph.getInitVal(access.getAccess()).get();
+		setNumber(record, known->second);
+	} else {
+		return;
+	}
+
+	bool isPointer = place.scalar == Scalar::Pointer || typed.getType() == AType::Pointer;
+	if (auto target = bytes == sizeof(void *) ? targetOf(graph, record.value, isPointer) : 0) {
+		record.value_kind = GT_VALUE_KIND_POINTER;
+		record.value = target;
+	} else if (bytes - 1 < 8 && (isPointer || place.scalar == Scalar::Unsigned)) {
+		record.value &= llvm::maxUIntN(8 * bytes);
+	} else if (bytes - 1 < 8) {
+		record.value_kind = GT_VALUE_KIND_SIGNED;
+		record.value = llvm::SignExtend64(record.value, 8 * bytes);
+	}
+}
+
+uint32_t LabelReader::spellingOf(const EventLabel &label)
+{
+	std::string line;
+	llvm::raw_string_ostream(line) << label;
+	auto spelling = llvm::StringRef(line).split(": ").second;
+	auto [known, isNew] = spellings_.try_emplace(spelling);
+	if (isNew)
+		known->second = name_id(session_, spelling.str());
+	return known->second;
+}
+
+GtEventRecord LabelReader::describe(const EventLabel &label, const EventLabel *link)
+{
+	GtEventRecord record{};
+	record.pos = posOf(label.getPos());
+	record.kind = kindOf(label);
+	record.ordering = orderingOf(label);
+	record.source = label.traceTag.site ? label.traceTag.site->source : 0;
+	if (const auto *access = dyn_cast<MemAccessLabel>(&label)) {
+		describeAccess(record, *access, link);
+		return record;
+	}
+	const auto &graph = *label.getParent();
+	switch (record.kind) {
+	case GT_KIND_MALLOC:
+	case GT_KIND_STACK_ALLOC: {
+		const auto &allocation = cast<MallocLabel>(label);
+		record.location = record.object = placeIn(allocation, allocation.getAllocAddr()).object;
+		setNumber(record, allocation.getAllocSize());
+		break;
+	}
+	case GT_KIND_FREE:
+	case GT_KIND_STACK_FREE:
+	case GT_KIND_RETIRE: {
+		const auto &release = cast<FreeLabel>(label);
+		auto place = placeOf(graph, release.getFreedAddr(), release.getAlloc());
+		record.location = place.target;
+		record.object = place.object;
+		break;
+	}
+	case GT_KIND_BLOCK_READ: {
+		auto place = placeOf(graph, cast<ReadOptBlockLabel>(label).getAddr(), nullptr);
+		record.location = place.location;
+		record.object = place.object;
+		break;
+	}
+	case GT_KIND_THREAD_CREATE: setNumber(record, cast<ThreadCreateLabel>(label).getChildId()); break;
+	case GT_KIND_THREAD_JOIN: setNumber(record, cast<ThreadJoinLabel>(label).getChildId()); break;
+	case GT_KIND_BLOCK_JOIN: setNumber(record, cast<JoinBlockLabel>(label).getChildId()); break;
+	case GT_KIND_THREAD_START: setLink(record, cast<ThreadStartLabel>(label).getCreateId()); break;
+	case GT_KIND_OTHER:
+	case GT_KIND_BLOCK_OTHER: record.spelling = spellingOf(label); break;
+	default: break;
+	}
+	return record;
+}
+
+} // namespace genmc_trace

@@ -1,0 +1,102 @@
+// The session, and the workers of each phase.
+#include "../options.hpp"
+#include "worker.hpp"
+
+#include "Config/Config.hpp"
+#include "Support/Error.hpp"
+#include "config.h"
+#include "rust/cxx.h"
+
+#include <mutex>
+
+extern "C" void genmc_trace_before_dying(void (*closeOpenStep)());
+
+namespace genmc_trace {
+namespace {
+
+// Never destroyed: exit() may run destructors while other workers still record.
+struct Run {
+	rust::Box<Session> session;
+	std::mutex lock;
+	std::map<llvm::Interpreter *, Worker> workers;
+	bool isEstimating = false;
+};
+Run *run = nullptr;
+
+RunInfo describeRun(const Config &config, const llvm::Module &module)
+{
+	RunInfo info{};
+	info.tool = PACKAGE_NAME;
+	info.version = PACKAGE_VERSION;
+	for (const auto &argument : options().arguments)
+		info.arguments.push_back(rust::String::lossy(argument));
+	std::string model;
+	llvm::raw_string_ostream(model) << config.model;
+	info.model = model;
+	info.program = rust::String::lossy(config.inputFile);
+	info.workers = config.threads;
+	info.unroll = config.unroll ? int64_t{*config.unroll} : -1;
+	info.files = UserCode().filesOf(module);
+	info.embed_sources = !options().omitSources;
+	info.max_steps = options().maxSteps;
+	return info;
+}
+
+// Not before the program has compiled, so that a failed command leaves an older trace alone.
+void openSession(const Config &config, const llvm::Module &module)
+{
+	try {
+		run = new Run{open_session(options().out, describeRun(config, module)), {}, {}};
+	} catch (const rust::Error &error) {
+		llvm::errs() << "ERROR: Cannot write the trace to " << options().out << ": " << error.what() << "\n";
+		std::exit(EUSER);
+	}
+	genmc_trace_before_dying([] {
+		if (active)
+			active->closeOpenStep();
+	});
+}
+
+} // namespace
+
+Phase::Phase(const Config &config, const llvm::Module &module, bool isEstimation)
+{
+	if (!run && !options().out.empty())
+		openSession(config, module);
+	if (run)
+		run->isEstimating = isEstimation;
+}
+
+Phase::~Phase()
+{
+	if (!run)
+		return;
+	bool hasFailed = std::ranges::any_of(run->workers, [](auto &entry) { return entry.second.hasFailed(); });
+	run->workers.clear();
+	// After an error in estimation, GenMC does not verify.
+	if (!run->isEstimating || hasFailed)
+		finish_session(*run->session);
+}
+
+Task::Task(llvm::Interpreter &interpreter, State state)
+{
+	if (!run || !run->session->is_recording())
+		return;
+	{
+		std::lock_guard guard(run->lock);
+		std::optional<uint32_t> index;
+		if (!run->isEstimating)
+			index = run->workers.size();
+		active = &run->workers.try_emplace(&interpreter, *run->session, interpreter, index).first->second;
+	}
+	active->beginTask(state);
+}
+
+Task::~Task()
+{
+	if (active)
+		active->endTask();
+	active = nullptr;
+}
+
+} // namespace genmc_trace

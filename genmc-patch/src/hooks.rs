@@ -1,0 +1,69 @@
+//! Our lines, and where they go. docs/porting.md says what each is for.
+
+pub enum Place {
+    Top,
+    Bottom,
+    /// At the start of this function's body.
+    In(&'static str),
+    /// After this one-line member function, in its class.
+    After(&'static str),
+    /// In the first function, just before it first calls the second.
+    BeforeCall(&'static str, &'static str),
+}
+
+pub struct Hook {
+    pub place: Place,
+    pub lines: &'static [&'static str],
+}
+
+const fn hook(place: Place, lines: &'static [&'static str]) -> Hook {
+    Hook { place, lines }
+}
+
+const INCLUDE: Hook = hook(Place::Top, &["#include \"genmc-trace/hooks.hpp\""]);
+
+#[rustfmt::skip]
+pub const HOOKS: &[(&str, &[Hook])] = &[
+    ("src/CMakeLists.txt", &[hook(Place::Bottom, &["add_subdirectory(genmc-trace)"])]),
+    ("src/Config/Config.cpp", &[
+        INCLUDE,
+        hook(Place::In("parseConfig"), &["genmc_trace::addOptions(clGeneral, argc, argv);"]),
+    ]),
+    ("src/ExecutionGraph/EventLabel.hpp", &[
+        INCLUDE,
+        hook(Place::After("getKind"), &["genmc_trace::LabelTag traceTag;"]),
+    ]),
+    ("src/Support/ThreadPool.cpp", &[
+        hook(Place::In("ThreadPool::submit"), &["if (genmc_trace::active) genmc_trace::taskGiven(t->getGraph());"]),
+    ]),
+    ("src/Verification/GenMCDriver.cpp", &[
+        hook(Place::In("GenMCDriver::handleExecutionStart"), &["if (genmc_trace::active) genmc_trace::executionStarted();"]),
+        hook(Place::In("GenMCDriver::handleExecutionEnd"), &[
+            "if (genmc_trace::active) genmc_trace::executionEnded(isMoot(), isExecutionBlocked(), isHalting());",
+        ]),
+        hook(Place::In("GenMCDriver::addLabelToGraph"), &["if (genmc_trace::active) genmc_trace::labelComing(*lab);"]),
+        hook(Place::In("GenMCDriver::handleThreadJoin"), &["if (genmc_trace::active) genmc_trace::joinComing(*lab);"]),
+        hook(Place::In("GenMCDriver::reportError"), &[
+            "if (genmc_trace::active && !isHalting() && !inReplay())",
+            "\tgenmc_trace::errorFound(details.type, details.shouldHalt, details.msg, details.pos.thread, details.pos.index, details.racyLab);",
+        ]),
+        hook(Place::In("GenMCDriver::restrictAndRevisit"), &[
+            "if (genmc_trace::active) genmc_trace::revisitTaken(*item, {&getExec().getGraph(), &getExec().getWorkqueue()});",
+            "genmc_trace::OnReturn traceRevisit(genmc_trace::revisitApplied);",
+        ]),
+        hook(Place::BeforeCall("GenMCDriver::backwardRevisit", "revisitRead"), &[
+            "if (genmc_trace::active) genmc_trace::graphReplaced({&getExec().getGraph(), &getExec().getWorkqueue()});",
+        ]),
+    ]),
+    ("src/Verification/WorkList.hpp", &[
+        hook(Place::After("add"), &["auto itemsForTrace() const -> const std::vector<ItemT> & { return wlist_; }"]),
+    ]),
+    ("src/main.cpp", &[
+        hook(Place::In("run"), &[
+            "genmc_trace::Task traceTask(*EE, {&driver->getExec().getGraph(), &driver->getExec().getWorkqueue()});",
+            "genmc_trace::OnReturn traceDone([&] { genmc_trace::revisitsDone(driver->isHalting()); });",
+        ]),
+        hook(Place::In("estimate"), &["genmc_trace::Phase tracePhase(*conf, *mod, true);"]),
+        hook(Place::In("verify"), &["genmc_trace::Phase tracePhase(*conf, *mod, false);"]),
+    ]),
+];

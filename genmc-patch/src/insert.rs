@@ -1,0 +1,107 @@
+//! Puts marked lines into a file's text, and takes them out again.
+
+use crate::hooks::{Hook, Place};
+
+const MARKER: &str = "genmc-trace hook";
+
+/// The text as it was before any of our lines were inserted.
+pub fn strip(text: &str) -> String {
+    let is_ours = |line: &str| line.trim_end().ends_with(MARKER);
+    let mut kept: String = text
+        .split_inclusive('\n')
+        .filter(|line| !is_ours(line))
+        .collect();
+    // The file had no final newline, so the one before our last line is ours too.
+    if text.ends_with(MARKER) {
+        kept.truncate(kept.strip_suffix(line_ending(text)).unwrap_or(&kept).len());
+    }
+    kept
+}
+
+/// Fails with a description of each place that the text lacks.
+pub fn insert(text: &str, comment: &str, hooks: &[Hook]) -> Result<String, Vec<String>> {
+    let lines: Vec<&str> = text.split_inclusive('\n').collect();
+    let (mut inserted, mut missing) = (vec![String::new(); lines.len() + 1], Vec::new());
+    let ending = line_ending(text);
+    for hook in hooks {
+        let indent = if matches!(hook.place, Place::Top | Place::Bottom) {
+            ""
+        } else {
+            "\t"
+        };
+        match find(&lines, &hook.place) {
+            Ok(at) => inserted[at].extend(
+                hook.lines
+                    .iter()
+                    .map(|line| format!("{indent}{line} {comment} {MARKER}{ending}")),
+            ),
+            Err(description) => missing.push(description),
+        }
+    }
+    if let Some(last) = inserted
+        .last_mut()
+        .filter(|last| !last.is_empty() && !text.ends_with('\n'))
+    {
+        *last = format!("{ending}{}", last.trim_end());
+    }
+    let merged = inserted
+        .iter()
+        .zip(lines.into_iter().chain([""]))
+        .flat_map(|(ours, theirs)| [ours, theirs]);
+    if missing.is_empty() {
+        Ok(merged.collect())
+    } else {
+        Err(missing)
+    }
+}
+
+fn line_ending(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
+}
+
+/// The index of the line to insert before.
+fn find(lines: &[&str], place: &Place) -> Result<usize, String> {
+    match *place {
+        Place::Top => Ok(0),
+        Place::Bottom => Ok(lines.len()),
+        Place::In(function) => body(lines, function),
+        Place::After(function) => {
+            let defines = |line: &&str| names(line, function) && line.trim_end().ends_with('}');
+            lines
+                .iter()
+                .position(defines)
+                .map(|at| at + 1)
+                .ok_or(format!("the member function {function}"))
+        }
+        Place::BeforeCall(function, callee) => {
+            let start = body(lines, function)?;
+            let mut inside = lines[start..]
+                .iter()
+                .take_while(|line| line.trim_end() != "}");
+            let at = inside.position(|line| names(line, callee));
+            at.map(|at| start + at)
+                .ok_or(format!("a call of {callee} in {function}"))
+        }
+    }
+}
+
+/// GenMC starts a definition in the first column, and gives its opening brace a line of its own.
+fn body(lines: &[&str], function: &str) -> Result<usize, String> {
+    let starts = (0..lines.len())
+        .filter(|&at| lines[at].starts_with(char::is_alphabetic) && names(lines[at], function));
+    let mut bodies = starts.filter_map(|start| {
+        let end = (start..lines.len()).find(|&at| lines[at].contains([';', '{']))?;
+        (lines[end].trim_end() == "{").then_some(end + 1)
+    });
+    match (bodies.next(), bodies.next()) {
+        (Some(body), None) => Ok(body),
+        (None, _) => Err(format!("the function {function}")),
+        _ => Err(format!("a single definition of {function}")),
+    }
+}
+
+fn names(line: &str, function: &str) -> bool {
+    let continues_name = |c: char| c.is_alphanumeric() || c == '_' || c == ':';
+    line.match_indices(&format!("{function}("))
+        .any(|(at, _)| !line[..at].ends_with(continues_name))
+}

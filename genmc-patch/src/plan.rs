@@ -1,0 +1,223 @@
+//! Works out every change first, and then makes all of them or none.
+
+use crate::hooks::HOOKS;
+use crate::insert::{insert, strip};
+use crate::{Error, SUPPORTED_RELEASES};
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+const OUR_FOLDER: &str = "src/genmc-trace";
+const OUR_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
+/// Any release of ours writes this file, so a folder without it is someone else's.
+const OUR_SIGN: &str = "hooks.hpp";
+
+/// A file's content before and after; `None` where it does not exist.
+#[derive(Debug, Default)]
+struct Edit {
+    old: Option<String>,
+    new: Option<String>,
+}
+
+#[derive(Debug)]
+pub struct Plan {
+    root: PathBuf,
+    edits: BTreeMap<PathBuf, Edit>,
+    was_patched: bool,
+}
+
+impl Plan {
+    /// Also brings a tree that another release of ours patched up to date.
+    pub fn install(root: &Path) -> Result<Self, Error> {
+        let (mut plan, mut missing) = Self::removal(root)?;
+        missing.splice(0..0, check_release(root)?);
+        for (file, hooks) in HOOKS {
+            let Some(Edit {
+                new: Some(text), ..
+            }) = plan.edits.get_mut(Path::new(file))
+            else {
+                continue;
+            };
+            match insert(text, if file.ends_with(".txt") { "#" } else { "//" }, hooks) {
+                Ok(patched) => *text = patched,
+                Err(places) => {
+                    missing.extend(places.iter().map(|place| format!("{place}, in {file}")))
+                }
+            }
+        }
+        for (name, content) in OUR_FILES {
+            plan.edits
+                .entry(Path::new(OUR_FOLDER).join(name))
+                .or_default()
+                .new = Some((*content).into());
+        }
+        plan.unless_missing(missing)
+    }
+
+    pub fn revert(root: &Path) -> Result<Self, Error> {
+        let (plan, missing) = Self::removal(root)?;
+        let missing = if plan.was_patched {
+            Vec::new()
+        } else {
+            missing
+        };
+        plan.unless_missing(missing)
+    }
+
+    /// Whether the tree has a patch now, be it another release's.
+    pub fn was_patched(&self) -> bool {
+        self.was_patched
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.edits.is_empty()
+    }
+
+    /// A unified diff of GenMC's files, after a list of our own files that come or go.
+    pub fn diff(&self) -> String {
+        let (mut list, mut diff) = (String::new(), String::new());
+        for (path, Edit { old, new }) in &self.edits {
+            let name = path.display();
+            match (old, new) {
+                (Some(old), Some(new)) => {
+                    let lines = similar::TextDiff::from_lines(old, new);
+                    diff += &lines
+                        .unified_diff()
+                        .header(&format!("a/{name}"), &format!("b/{name}"))
+                        .to_string();
+                }
+                (None, _) => list += &format!("# adds {name}\n"),
+                (_, None) => list += &format!("# removes {name}\n"),
+            }
+        }
+        list + &diff
+    }
+
+    pub fn apply(&self) -> Result<(), Error> {
+        let mut done = Vec::new();
+        let result = self.edits.iter().try_for_each(|(path, edit)| {
+            let path = self.root.join(path);
+            write(&path, edit.new.as_deref()).map_err(at(&path))?;
+            done.push((path, edit.old.as_deref()));
+            Ok(())
+        });
+        if result.is_err() {
+            // The first failure is the one to report.
+            done.iter().for_each(|(path, old)| drop(write(path, *old)));
+        }
+        // This removes just the empty folders.
+        let ours = walkdir::WalkDir::new(self.root.join(OUR_FOLDER)).contents_first(true);
+        ours.into_iter()
+            .flatten()
+            .for_each(|entry| drop(fs::remove_dir(entry.path())));
+        result
+    }
+
+    /// The plan that takes out all that is ours, and the files of GenMC that are missing.
+    fn removal(root: &Path) -> Result<(Self, Vec<String>), Error> {
+        fs::read_dir(root).map_err(at(root))?;
+        let (mut edits, mut missing) = (BTreeMap::new(), Vec::new());
+        for (file, _) in HOOKS {
+            match read(&root.join(file))? {
+                Some(old) => drop(edits.insert(
+                    file.into(),
+                    Edit {
+                        new: Some(strip(&old)),
+                        old: Some(old),
+                    },
+                )),
+                None => missing.push(format!("the file {file}")),
+            }
+        }
+        let folder = root.join(OUR_FOLDER);
+        if folder.exists() && !folder.join(OUR_SIGN).exists() {
+            return Err(Error::InTheWay(folder));
+        }
+        for entry in walkdir::WalkDir::new(&folder)
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+        {
+            let path = entry.path().strip_prefix(root).unwrap_or(entry.path());
+            edits.insert(
+                path.into(),
+                Edit {
+                    old: read(entry.path())?,
+                    new: None,
+                },
+            );
+        }
+        let was_patched = edits.values().any(|edit| edit.old != edit.new);
+        Ok((
+            Self {
+                root: root.into(),
+                edits,
+                was_patched,
+            },
+            missing,
+        ))
+    }
+
+    fn unless_missing(mut self, missing: Vec<String>) -> Result<Self, Error> {
+        if !missing.is_empty() {
+            return Err(Error::UnknownTree {
+                root: self.root,
+                missing,
+            });
+        }
+        self.edits.retain(|_, edit| edit.old != edit.new);
+        Ok(self)
+    }
+}
+
+/// Describes what is missing if the tree is of no supported release.
+fn check_release(root: &Path) -> Result<Option<String>, Error> {
+    let build = read(&root.join("CMakeLists.txt"))?.unwrap_or_default();
+    let project = build
+        .split_once("project(")
+        .and_then(|(_, rest)| rest.split_once(')'));
+    let release = project.and_then(|(words, _)| {
+        words
+            .split_whitespace()
+            .skip_while(|&word| word != "VERSION")
+            .nth(1)
+    });
+    Ok(match release {
+        Some(release) if SUPPORTED_RELEASES.contains(&release) => None,
+        Some(release) => Some(format!(
+            "a supported version in CMakeLists.txt, which says {}",
+            release.escape_debug()
+        )),
+        None => Some("GenMC's version, in CMakeLists.txt".into()),
+    })
+}
+
+fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |cause| Error::Io {
+        path: path.into(),
+        cause,
+    }
+}
+
+fn read(path: &Path) -> Result<Option<String>, Error> {
+    match fs::read_to_string(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        result => result.map(Some).map_err(at(path)),
+    }
+}
+
+/// An existing file is replaced in one step, and keeps its permissions.
+fn write(path: &Path, content: Option<&str>) -> io::Result<()> {
+    let Some(content) = content else {
+        return fs::remove_file(path);
+    };
+    let folder = path.parent().unwrap_or(path);
+    let Ok(existing) = fs::metadata(path) else {
+        return fs::create_dir_all(folder).and_then(|()| fs::write(path, content));
+    };
+    let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+    staged.write_all(content.as_bytes())?;
+    staged.as_file().set_permissions(existing.permissions())?;
+    Ok(staged.persist(path).map(drop)?)
+}

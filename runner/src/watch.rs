@@ -1,0 +1,122 @@
+//! Follows a child process, and the trace that it writes.
+
+use crate::{Stop, Update};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
+use std::time::{Duration, Instant, SystemTime};
+use trace::file::{Counts, Follower};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Counts the steps of an output file, but not those of an older run that is still there.
+pub struct OutputWatcher {
+    path: PathBuf,
+    modified_before: Option<SystemTime>,
+    follower: Option<Follower<File>>,
+    counts: Counts,
+}
+
+impl OutputWatcher {
+    pub fn new(path: &Path) -> Self {
+        Self {
+            path: path.into(),
+            modified_before: modified(path),
+            follower: None,
+            counts: Counts::default(),
+        }
+    }
+
+    pub fn is_written(&self) -> bool {
+        modified(&self.path) != self.modified_before
+    }
+
+    /// The counts, if they have changed. Whoever opens the trace reports what is wrong with it.
+    pub fn poll(&mut self) -> Option<Counts> {
+        if self.follower.is_none() && self.is_written() {
+            self.follower = Follower::new(File::open(&self.path).ok()?).ok();
+        }
+        let counts = self.follower.as_mut()?.catch_up().ok()?;
+        (std::mem::replace(&mut self.counts, counts) != counts).then_some(counts)
+    }
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata()
+        .ok()
+        .filter(|metadata| metadata.is_file())?
+        .modified()
+        .ok()
+}
+
+/// Runs a command to its end, and returns its status as a shell would.
+pub fn supervise(
+    command: &mut std::process::Command,
+    mut watcher: Option<&mut OutputWatcher>,
+    stop: &Stop,
+    update: &mut dyn FnMut(Update),
+) -> io::Result<i32> {
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    let (sender, lines) = mpsc::sync_channel(1024);
+    forward_lines(child.stdout.take(), sender.clone(), Update::Stdout);
+    forward_lines(child.stderr.take(), sender, Update::Stderr);
+    let (mut polled_at, mut interrupted) = (Instant::now(), false);
+    let mut poll = |update: &mut dyn FnMut(Update)| {
+        if let Some(counts) = watcher.as_mut().and_then(|watcher| watcher.poll()) {
+            update(Update::Progress(counts));
+        }
+    };
+    loop {
+        match lines.recv_timeout(POLL_INTERVAL) {
+            Ok(line) => update(line),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
+        if polled_at.elapsed() >= POLL_INTERVAL {
+            polled_at = Instant::now();
+            poll(update);
+        }
+        if stop.is_requested() && !std::mem::replace(&mut interrupted, true) {
+            terminate(&child);
+        }
+    }
+    let status = child.wait()?;
+    poll(update);
+    Ok(status
+        .code()
+        .unwrap_or_else(|| 128 + status.signal().unwrap_or(0)))
+}
+
+/// Unlike SIGKILL, this lets the recorder end the file; unlike SIGINT, no shell has it ignored.
+fn terminate(child: &Child) {
+    // SAFETY: the child has not been waited for, so the id is still its own.
+    unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGTERM) };
+}
+
+fn forward_lines(
+    pipe: Option<impl Read + Send + 'static>,
+    sender: SyncSender<Update>,
+    wrap: fn(Vec<u8>) -> Update,
+) {
+    const MAX_PIECE_BYTES: u64 = 64 << 10;
+    let Some(mut reader) = pipe.map(BufReader::new) else {
+        return;
+    };
+    std::thread::spawn(move || {
+        loop {
+            let mut line = Vec::new();
+            let read = (&mut reader)
+                .take(MAX_PIECE_BYTES)
+                .read_until(b'\n', &mut line);
+            if !matches!(read, Ok(1..)) || sender.send(wrap(line)).is_err() {
+                return;
+            }
+        }
+    });
+}

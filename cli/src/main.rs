@@ -5,7 +5,9 @@ mod input;
 mod output;
 
 use clap::{Parser, Subcommand};
-use commands::{check, convert, info, manual, patch, run, view};
+use commands::{
+    check, convert, diff, explain, export, find, info, manual, outcomes, patch, profile, run, view,
+};
 use std::process::ExitCode;
 
 /// Record GenMC's whole exploration, look at it, and question it.
@@ -24,6 +26,12 @@ enum Command {
     Convert(convert::Args),
     Info(info::Args),
     Check(check::Args),
+    Explain(explain::Args),
+    Outcomes(outcomes::Args),
+    Find(find::Args),
+    Profile(profile::Args),
+    Diff(diff::Args),
+    Export(export::Args),
     #[command(flatten)]
     Manual(manual::Command),
 }
@@ -36,6 +44,12 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(args),
         Command::Info(args) => info::run(args),
         Command::Check(args) => check::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Outcomes(args) => outcomes::run(args),
+        Command::Find(args) => find::run(args),
+        Command::Profile(args) => profile::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Export(args) => export::run(args),
         Command::Manual(command) => manual::run(command),
     };
     result.unwrap_or_else(|error| {

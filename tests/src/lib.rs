@@ -1,1 +1,7 @@
-//! End-to-end tests and benchmarks.
+//! What the end-to-end tests and the benchmarks share.
+
+mod programs;
+mod shape;
+
+pub use programs::{Ran, artifact, cli, cli_command, info, repository, run};
+pub use shape::{edges, executions, load, sorted_lines};

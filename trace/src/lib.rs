@@ -19,6 +19,7 @@ pub mod limits;
 mod load;
 #[rustfmt::skip]
 mod record;
+pub mod relations;
 mod replay;
 mod run;
 mod tables;

@@ -2,8 +2,14 @@
 
 pub mod check;
 pub mod convert;
+pub mod diff;
+pub mod explain;
+pub mod export;
+pub mod find;
 pub mod info;
 pub mod manual;
+pub mod outcomes;
 pub mod patch;
+pub mod profile;
 pub mod run;
 pub mod view;

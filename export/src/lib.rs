@@ -1,0 +1,1 @@
+//! Writes figures and JSON Lines.

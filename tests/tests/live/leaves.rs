@@ -1,0 +1,156 @@
+//! Compares the leaves of a trace with the graphs that GenMC printed in the same run.
+//! It shares no code with the project's own text readers.
+
+use std::collections::{BTreeMap, BTreeSet};
+use trace::{Cursor, End, Event, Graph, Pos, Role, Tree, Value};
+
+pub const PRINT_FLAGS: &str = "-print-exec-graphs -print-blocked-execs";
+
+#[derive(Debug, Default)]
+struct Printed<'a> {
+    labels: BTreeMap<Pos, &'a str>,
+    coherence: BTreeSet<Vec<Pos>>,
+}
+
+/// The position at the start of `text`, if a label follows it, and that label.
+fn labelled(text: &str) -> Option<(Pos, &str)> {
+    let (thread, rest) = text.strip_prefix('(')?.split_once(", ")?;
+    let (index, label) = rest.split_once("): ")?;
+    Some((Pos::new(thread.parse().ok()?, index.parse().ok()?), label))
+}
+
+fn parse(stderr: &str) -> Vec<Printed<'_>> {
+    let mut graphs = Vec::<Printed>::new();
+    for line in stderr.lines() {
+        if line.contains("<-1, 0> ") {
+            graphs.push(Printed::default());
+        } else if let Some(graph) = graphs.last_mut() {
+            if let Some((pos, label)) = line.strip_prefix('\t').and_then(labelled) {
+                graph.labels.insert(pos, label);
+            } else if line.contains(": [ (") {
+                let writes = line
+                    .match_indices('(')
+                    .filter_map(|(at, _)| labelled(&line[at..]));
+                graph.coherence.insert(writes.map(|(pos, _)| pos).collect());
+            }
+        }
+    }
+    graphs
+}
+
+/// Returns how many leaves were compared.
+pub fn compare(tree: &Tree, stderr: &str) -> Result<usize, String> {
+    let is_printed = |&step: &_| {
+        matches!(
+            tree.end(step),
+            Some(End::Complete | End::Blocked | End::Superseded)
+        )
+    };
+    let leaves: Vec<_> = tree.steps().filter(is_printed).collect();
+    let printed = parse(stderr);
+    if leaves.len() != printed.len() {
+        return Err(format!(
+            "{} leaves, but GenMC printed {} graphs",
+            leaves.len(),
+            printed.len()
+        ));
+    }
+    let mut cursor = Cursor::default();
+    for (&step, printed) in leaves.iter().zip(&printed) {
+        compare_graph(cursor.seek(tree, step), printed, tree.is_failing(step))
+            .map_err(|reason| format!("step {step}: {reason}"))?;
+    }
+    Ok(leaves.len())
+}
+
+/// GenMC prints a failing graph after it has cleared an invalid rf and perhaps added more events,
+/// so there the trace's graph need only be a part of the printed one.
+fn compare_graph(graph: Graph, printed: &Printed, is_failing: bool) -> Result<(), String> {
+    let mut addresses = BTreeMap::new();
+    let mut compared = 0;
+    for id in graph
+        .ids()
+        .filter(|&id| graph.tables().event(id).pos.index > 0)
+    {
+        let (event, ours) = (graph.tables().event(id), graph.tables().label(id));
+        let theirs = printed.labels.get(&event.pos).copied().unwrap_or("nothing");
+        let was_cleared = is_failing && theirs.ends_with("[BOTTOM]");
+        if !was_cleared && !same_label(graph, event, ours, theirs, &mut addresses) {
+            return Err(format!(
+                "{} is {ours}, but GenMC printed {theirs}",
+                event.pos
+            ));
+        }
+        compared += 1;
+    }
+    let events = printed
+        .labels
+        .values()
+        .filter(|&&label| label != "EMPTY")
+        .count();
+    let orders = graph
+        .coherence()
+        .into_iter()
+        .map(|(_, order)| order)
+        .filter(|order| order.len() > 1);
+    if !is_failing && (compared != events || orders.collect::<BTreeSet<_>>() != printed.coherence) {
+        return Err(format!(
+            "{compared} events and {:?}, but GenMC printed {printed:?}",
+            graph.coherence()
+        ));
+    }
+    Ok(())
+}
+
+/// Our names are better than GenMC's, so a name need only start as its does. A pointer's name must
+/// stand for one number throughout the graph.
+fn same_label(
+    graph: Graph,
+    event: &Event,
+    ours: &str,
+    theirs: &str,
+    addresses: &mut BTreeMap<Value, u64>,
+) -> bool {
+    if !matches!(event.kind.role(), Role::Read | Role::Write) {
+        let is_named = !graph.tables().name(event.location).is_empty();
+        return if is_named {
+            ours.split(' ').next() == theirs.split(' ').next()
+        } else {
+            ours == theirs
+        };
+    }
+    let rf = if event.kind.is_read() {
+        format!(") [{}]", event.link)
+    } else {
+        ")".into()
+    };
+    let kind = ours.split(' ').next().unwrap_or_default();
+    let access = theirs
+        .strip_prefix(&format!("{kind} ("))
+        .and_then(|rest| rest.strip_suffix(&rf));
+    let Some((name, digits)) = access.and_then(|access| access.rsplit_once(", ")) else {
+        return false;
+    };
+    let number = match digits.strip_prefix("0x") {
+        Some(digits) => u64::from_str_radix(digits, 16).unwrap(),
+        None => digits.parse::<i128>().unwrap() as u64,
+    };
+    let object = graph.tables().name(event.object);
+    let is_global = !object.contains(['#', ':', '@', '(']) && object != "NULL";
+    let same_name =
+        !object.is_empty() && (!is_global || name.starts_with(object) || name.starts_with("_Z"));
+    let same_in_some_width = |ours: u64| {
+        [0, 32, 48, 56].iter().any(|shift| {
+            let extend = |bits: u64| ((bits << shift) as i64 >> shift) as u64;
+            ours == number << shift >> shift && extend(number) == number
+                || ours == extend(number) && number << shift >> shift == number
+        })
+    };
+    same_name
+        && match event.value {
+            Value::None => number == 0,
+            Value::Unsigned(value) => value == number || same_in_some_width(value),
+            Value::Negative(value) => value as u64 == number || same_in_some_width(value as u64),
+            Value::Pointer(_) => *addresses.entry(event.value).or_insert(number) == number,
+        }
+}

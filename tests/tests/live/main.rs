@@ -1,0 +1,64 @@
+//! Tests on real GenMC, which are reported as ignored unless their variables are set:
+//! `GENMC` names a patched binary, `GENMC_UNPATCHED` the same release without the patch, and
+//! `GENMC_TESTS` the `tests` folder of its source tree.
+
+mod debugging;
+mod genmc;
+mod leaves;
+mod litmus_tests;
+mod mishaps;
+mod names;
+mod parallel;
+mod printed;
+mod reference;
+mod suite;
+
+use libtest_mimic::{Arguments, Trial};
+
+macro_rules! trials {
+    ($($($test:path),+ => $variables:expr;)*) => {
+        vec![$($(trial(stringify!($test), $test, &$variables)),+),*]
+    };
+}
+
+fn trial(name: &str, test: fn(), variables: &[&str]) -> Trial {
+    let is_skipped = variables
+        .iter()
+        .any(|variable| std::env::var_os(variable).is_none_or(|value| value.is_empty()));
+    let run = move || {
+        test();
+        Ok(())
+    };
+    Trial::test(name, run).with_ignored_flag(is_skipped)
+}
+
+fn main() {
+    let mut trials = trials! {
+        reference::small_programs_give_the_reference_trees,
+        reference::counts_reports_and_leaves_are_genmcs,
+        reference::run_records_a_program_with_an_awkward_name,
+        names::events_have_their_kinds_names_and_lines,
+        names::cpp_names_are_demangled,
+        parallel::workers_find_the_same_executions,
+        parallel::without_the_cache_workers_build_the_same_tree,
+        parallel::an_error_halts_the_other_workers,
+        mishaps::an_error_in_estimation_leaves_a_sample,
+        mishaps::estimation_leaves_no_steps_otherwise,
+        mishaps::a_crash_keeps_the_last_event,
+        mishaps::a_signal_keeps_an_endless_run,
+        mishaps::a_bad_output_is_refused_or_survived,
+        mishaps::the_step_limit_stops_only_the_recording => ["GENMC"];
+        reference::output_and_status_are_those_of_an_unpatched_build => ["GENMC", "GENMC_UNPATCHED"];
+        suite::genmcs_own_tests_have_the_printed_leaves => ["GENMC", "GENMC_TESTS"];
+    };
+    trials.extend(
+        [
+            debugging::trials(),
+            printed::trials(),
+            litmus_tests::trials(),
+        ]
+        .into_iter()
+        .flatten(),
+    );
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}

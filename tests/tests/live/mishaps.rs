@@ -1,0 +1,154 @@
+//! Runs that end badly, and files that cannot be written.
+
+use crate::genmc::{command, printed_counts, record, record_with_estimation, scratch_file};
+use genmc_trace_tests::{Ran, cli, edges, info, load, run};
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+use trace::{Progress, StopReason, Trace};
+
+const MISHAP: &str = "tests/programs/mishap.c";
+
+fn has_event(trace: &Trace, label: &str) -> bool {
+    trace
+        .tree
+        .tables()
+        .events()
+        .any(|(id, _)| trace.tree.tables().label(id).starts_with(label))
+}
+
+pub fn an_error_in_estimation_leaves_a_sample() {
+    // Estimation is random, and may leave the error to verification.
+    let mut runs = (0..40).map(|_| record_with_estimation("", "", "examples/stale-read.c"));
+    let (trace, ran) = runs
+        .find(|(_, ran)| ran.stdout.contains("Estimation unsuccessful"))
+        .unwrap();
+    let info = info(&trace);
+    assert_eq!(
+        (ran.status, &info["sample"], &info["finished"]),
+        (42, &true.into(), &true.into())
+    );
+    assert_eq!(info["reports"][0]["kind"], "Safety violation");
+    assert!(has_event(&load(&trace), "Rrlx (payload, 0)"));
+    cli(&[&"check", &trace]).succeeded();
+}
+
+pub fn estimation_leaves_no_steps_otherwise() {
+    let with = load(&record_with_estimation("", "", "examples/stack.c").0);
+    assert!(!with.run.sample);
+    assert_eq!(
+        edges(&with.tree),
+        edges(&load(&record("", "", "examples/stack.c").0).tree)
+    );
+}
+
+pub fn a_crash_keeps_the_last_event() {
+    let cases = [
+        (
+            "-DDIVIDE",
+            StopReason::Signal,
+            libc::SIGFPE,
+            "Rsc (zero, 0)",
+        ),
+        ("-DRAISE=6", StopReason::Signal, libc::SIGABRT, "Wsc (x, 7)"),
+        (
+            "-DRAISE=11",
+            StopReason::Signal,
+            libc::SIGSEGV,
+            "Wsc (x, 7)",
+        ),
+        ("-DUNKNOWN", StopReason::Exit, 17, "Wsc (x, 7)"),
+    ];
+    for (cflags, reason, code, last_event) in cases {
+        for flags in ["", "-disable-estimation", "-disable-estimation -nthreads=2"] {
+            let (path, ran) = record_with_estimation(flags, cflags, MISHAP);
+            assert_eq!(
+                ran.status,
+                run(&mut command("GENMC", None, flags, cflags, MISHAP)).status
+            );
+            let trace = load(&path);
+            assert_eq!(
+                trace.run.end.map(|end| (end.reason(), end.code)),
+                Some((reason, code)),
+                "{cflags} {flags}"
+            );
+            assert!(has_event(&trace, last_event), "{cflags} {flags}");
+            cli(&[&"check", &path]).succeeded();
+        }
+    }
+}
+
+pub fn a_signal_keeps_an_endless_run() {
+    for cflags in ["-DCOUNT", "-DHANG"] {
+        for signal in [libc::SIGTERM, libc::SIGKILL] {
+            let path = scratch_file();
+            let mut genmc = command(
+                "GENMC",
+                Some(&path),
+                "-disable-estimation -disable-spin-assume",
+                cflags,
+                MISHAP,
+            );
+            let child = genmc
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap();
+            let has_written = || {
+                trace::load(&path, &Progress::default())
+                    .is_ok_and(|trace| has_event(&trace, "Wsc (x, 7)"))
+            };
+            let wrote = (0..600).any(|_| {
+                std::thread::sleep(Duration::from_millis(100));
+                has_written()
+            });
+            // SAFETY: the child has not been waited for, so the id is still its own.
+            unsafe { libc::kill(child.id() as i32, signal) };
+            Ran::from(child.wait_with_output().unwrap()).exited(128 + signal);
+            assert!(wrote && has_written(), "{cflags}");
+            assert_eq!(
+                load(&path).run.end.map(|end| end.code),
+                (signal != libc::SIGKILL).then_some(signal)
+            );
+        }
+    }
+}
+
+pub fn a_bad_output_is_refused_or_survived() {
+    let with_output = |path: &Path| run(&mut command("GENMC", Some(path), "", "", "examples/sb.c"));
+    let refused = with_output(Path::new("no/such/folder.gtrace"))
+        .exited(17)
+        .said("no/such/folder.gtrace");
+    assert!(!refused.stdout.contains("Estimation complete"));
+
+    let full = with_output(Path::new("/dev/full")).succeeded();
+    assert_eq!(
+        (
+            printed_counts(&full),
+            full.stderr.matches("recording has stopped").count()
+        ),
+        ((4, 0), 1)
+    );
+
+    let folder = tempfile::tempdir().unwrap();
+    let (program, source) = (folder.path().join("own.c"), "int main(void) { return 0; }");
+    std::fs::write(&program, source).unwrap();
+    run(&mut command("GENMC", Some(&program), "", "", &program)).exited(17);
+    assert_eq!(std::fs::read_to_string(program).unwrap(), source);
+}
+
+pub fn the_step_limit_stops_only_the_recording() {
+    let (trace, ran) = record(
+        "-trace-max-steps=100 -trace-no-sources",
+        "-DN=5",
+        "examples/counter.c",
+    );
+    assert_eq!(printed_counts(&ran.succeeded()), (120, 0));
+    let info = info(&trace);
+    assert_eq!(
+        (&info["steps"], &info["finished"]),
+        (&100.into(), &false.into())
+    );
+    assert_eq!(info["stopped"], "recording stopped at the step limit");
+    assert_eq!(info["sources"], serde_json::json!([]));
+}

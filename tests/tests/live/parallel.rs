@@ -1,0 +1,65 @@
+//! GenMC with `-nthreads`.
+
+use crate::genmc::{printed_counts, record};
+use genmc_trace_tests::{cli, edges, executions, load};
+use trace::Trace;
+
+const PROGRAMS: [(&str, &str); 5] = [
+    ("counter.c", "-DN=5"),
+    ("stack.c", "-DN=3"),
+    ("ticket-lock.c", "-DN=4"),
+    ("bank.c", "-DN=3 -DK=1"),
+    ("deadlock.c", ""),
+];
+
+/// Gives `compare` the one-worker trace and each of several parallel ones.
+fn for_each_pair(flags: &str, programs: &[(&str, &str)], compare: impl Fn(&Trace, &Trace, &str)) {
+    for (program, cflags) in programs {
+        let program = format!("examples/{program}");
+        let alone = load(&record(flags, cflags, &program).0);
+        for workers in [2, 8].repeat(3) {
+            let (path, ran) = record(&format!("{flags} -nthreads={workers}"), cflags, &program);
+            let (trace, case) = (load(&path), format!("{program} with {workers} workers"));
+            let tally = trace.tree.total();
+            assert_eq!(
+                (tally.complete, tally.blocked),
+                printed_counts(&ran),
+                "{case}"
+            );
+            cli(&[&"check", &path]).succeeded();
+            compare(&alone, &trace, &case);
+        }
+    }
+}
+
+pub fn workers_find_the_same_executions() {
+    for_each_pair("", &PROGRAMS, |alone, together, case| {
+        assert!(
+            executions(&alone.tree) == executions(&together.tree),
+            "{case}"
+        );
+    });
+}
+
+pub fn without_the_cache_workers_build_the_same_tree() {
+    for_each_pair(
+        "-disable-instruction-caching",
+        &PROGRAMS,
+        |alone, together, case| {
+            assert!(edges(&alone.tree) == edges(&together.tree), "{case}");
+        },
+    );
+}
+
+pub fn an_error_halts_the_other_workers() {
+    for_each_pair(
+        "",
+        &[("stack.c", "-DN=4 -DBUG"), ("stale-read.c", "")],
+        |_, together, case| {
+            assert!(
+                together.run.is_finished() && !together.tree.failing_steps().is_empty(),
+                "{case}"
+            );
+        },
+    );
+}

@@ -1,0 +1,105 @@
+//! GenMC's own test programs. `GENMC_TESTS_FLAGS` adds flags, and `GENMC_TESTS_KEEP` names a folder
+//! to keep the traces in.
+
+use crate::genmc::{command, printed_counts, scratch_file};
+use crate::leaves;
+use genmc_trace_tests::{load, run};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A program that takes longer, or prints more, is counted as too large.
+const LIMITS: &str = "ulimit -t 4; exec \"$@\"";
+
+/// The first variant of each test.
+fn programs(root: &Path) -> Vec<PathBuf> {
+    let folders = ["correct", "wrong"]
+        .into_iter()
+        .flat_map(|kind| walkdir::WalkDir::new(root.join(kind)).sort_by_file_name());
+    let variants = folders
+        .flatten()
+        .filter(|entry| entry.file_name() == "variants");
+    let is_program = |path: &PathBuf| {
+        path.extension()
+            .is_some_and(|extension| extension == "c" || extension == "cpp")
+    };
+    let first = |folder: &Path| {
+        folder
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .filter(is_program)
+            .min()
+    };
+    variants.filter_map(|entry| first(entry.path())).collect()
+}
+
+/// GenMC's flags and the compiler's, from the first line of the test's file of arguments.
+fn arguments(test: &Path) -> (String, String) {
+    let read = |name: &str| std::fs::read_to_string(test.join(name)).ok();
+    let text = read("args.rc11.mo.in").unwrap_or_default();
+    let line = text.lines().next().unwrap_or_default();
+    let (flags, cflags) = line.split_once('|').unwrap_or(("", line));
+    let unroll = read("unroll.in")
+        .map(|bound| format!("-unroll={}", bound.trim()))
+        .unwrap_or_default();
+    let own = read("genmc.rc11.mo.in").unwrap_or_default();
+    (
+        format!(
+            "{flags} {unroll} {}",
+            own.lines().next().unwrap_or_default()
+        ),
+        cflags.into(),
+    )
+}
+
+pub fn genmcs_own_tests_have_the_printed_leaves() {
+    let root = PathBuf::from(std::env::var_os("GENMC_TESTS").unwrap());
+    let extra = std::env::var("GENMC_TESTS_FLAGS").unwrap_or_default();
+    let (mut agreed, mut leaf_count, mut unfinished, mut faults) = (0, 0, Vec::new(), Vec::new());
+    for program in programs(&root) {
+        let test = program.ancestors().nth(2).unwrap();
+        let name = test.strip_prefix(&root).unwrap().display().to_string();
+        let ((flags, cflags), path) = (arguments(test), scratch_file());
+        let flags = format!(
+            "-disable-estimation -disable-mm-detector {} {flags} {extra}",
+            leaves::PRINT_FLAGS
+        );
+        let genmc = command("GENMC", Some(&path), &flags, &cflags, &program);
+        let ran = run(Command::new("sh")
+            .args(["-c", LIMITS, "sh"])
+            .arg(genmc.get_program())
+            .args(genmc.get_args()));
+        if ![0, 42].contains(&ran.status) {
+            unfinished.push(format!("{name} ({})", ran.status));
+            continue;
+        }
+        if let Some(folder) = std::env::var_os("GENMC_TESTS_KEEP") {
+            std::fs::copy(
+                &path,
+                Path::new(&folder).join(name.replace('/', "_") + ".gtrace"),
+            )
+            .unwrap();
+        }
+        let trace = load(&path);
+        let tally = trace.tree.total();
+        let compared = match trace::check(&trace, 1).first() {
+            Some(fault) => Err(fault.to_string()),
+            None if (tally.complete, tally.blocked) != printed_counts(&ran) => {
+                Err(format!("{tally:?}"))
+            }
+            None if (tally.failing > 0) != (ran.status == 42) => {
+                Err("the error is not reported".into())
+            }
+            None => leaves::compare(&trace.tree, &ran.stderr),
+        };
+        match compared {
+            Ok(count) => (agreed, leaf_count) = (agreed + 1, leaf_count + count),
+            Err(reason) => faults.push(format!("{name}: {reason:.400}")),
+        }
+    }
+    println!(
+        "{agreed} programs with {leaf_count} leaves agree; GenMC did not finish {}: {unfinished:?}",
+        unfinished.len()
+    );
+    assert!(faults.is_empty() && agreed > 0, "{}", faults.join("\n"));
+}

@@ -1,0 +1,1 @@
+//! Relations derived from a graph.

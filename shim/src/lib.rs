@@ -7,8 +7,7 @@
 mod bridge;
 mod interner;
 mod output;
-#[cfg(feature = "bridge")]
-mod process;
+pub mod process;
 mod recorder;
 mod session;
 

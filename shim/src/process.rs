@@ -46,6 +46,7 @@ pub fn survive_full_file() {
     handle_if_default(libc::SIGXFSZ, ignore);
 }
 
+/// Handles the signals that the process leaves at their default. Only the first call counts.
 pub fn guard(session: &Session) {
     if SESSION.set(session.clone()).is_err() {
         return;

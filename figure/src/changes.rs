@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use trace::{Cursor, EventId, Pos, StepKind, Tree};
+use trace::{Cursor, Event, EventId, Pos, StepKind, Tree};
 
 use crate::folding::Span;
 
@@ -15,46 +15,47 @@ pub enum Mark {
     Deleted,
 }
 
-/// Each changed position with its event, which for a deleted one is the event that was there.
-pub type Changes = BTreeMap<Pos, (Mark, EventId)>;
+#[derive(Default)]
+pub struct Changes {
+    /// For events that are there now.
+    pub marks: BTreeMap<Pos, Mark>,
+    /// The events that a revisit deleted. Another may have taken the position since.
+    pub deleted: BTreeMap<Pos, EventId>,
+}
 
-/// Leaves `cursor` at the span's last step.
-pub fn changes(tree: &Tree, cursor: &mut Cursor, span: Span) -> Changes {
-    let mut changes = Changes::new();
-    for step in span.steps() {
-        cursor.seek(tree, step);
-        let (graph, kind) = (cursor.graph(tree), tree.delta(step).kind);
-        if kind == StepKind::Whole {
-            continue;
-        }
-        for &(pos, old) in cursor.changed() {
-            let Some(id) = graph.id_at(pos) else {
-                match old.filter(|_| kind.is_revisit()) {
-                    Some(old) => changes.insert(pos, (Mark::Deleted, old)),
-                    None => changes.remove(&pos),
-                };
-                continue;
-            };
-            let (before, now) = (
-                old.map(|old| tree.tables().event(old)),
-                tree.tables().event(id),
-            );
-            let mark = match before {
-                Some(before)
-                    if before.kind.is_read() && now.kind.is_read() && before.link != now.link =>
+impl Changes {
+    /// Leaves `cursor` at the span's last step.
+    pub fn new(tree: &Tree, cursor: &mut Cursor, span: Span) -> Changes {
+        let mut changes = Changes::default();
+        for step in span.steps() {
+            cursor.seek(tree, step);
+            let (graph, kind) = (cursor.graph(tree), tree.delta(step).kind);
+            for &(pos, old) in cursor.changed().iter().filter(|_| kind != StepKind::Whole) {
+                let (before, now) = (old.map(|old| tree.tables().event(old)), graph.get(pos));
+                if let Some((before, now)) = before
+                    .zip(now)
+                    .filter(|&(before, now)| survives(before, now))
                 {
-                    Mark::Repointed
-                }
-                // A write whose co predecessor is the new write.
-                Some(before)
-                    if before.kind.role() == now.kind.role() && !now.kind.is_bookkeeping() =>
-                {
+                    // A write changes too when a new one comes before it in co, but that needs no mark.
+                    if now.kind.is_read() && before.link != now.link {
+                        changes.marks.insert(pos, Mark::Repointed);
+                    }
                     continue;
                 }
-                _ => Mark::Added,
-            };
-            changes.insert(pos, (mark, id));
+                changes
+                    .deleted
+                    .extend(old.filter(|_| kind.is_revisit()).map(|old| (pos, old)));
+                match now {
+                    Some(_) => changes.marks.insert(pos, Mark::Added),
+                    None => changes.marks.remove(&pos),
+                };
+            }
         }
+        changes
     }
-    changes
+}
+
+/// Whether two events at one position are the same access.
+fn survives(before: &Event, now: &Event) -> bool {
+    before.kind.role() == now.kind.role() && !now.kind.is_bookkeeping()
 }

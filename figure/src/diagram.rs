@@ -2,15 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
-use trace::{Cursor, End, Event, EventId, Graph, Kind, Pos, Tree};
+use trace::{Cursor, Pos, Tree};
 
-use crate::changes::{Changes, Mark, changes};
+use crate::arrows::{CROWD, Relation, arrows, cells};
+use crate::changes::Changes;
+use crate::columns::{Column, columns};
+use crate::excerpt::excerpt;
 use crate::folding::Span;
 use crate::geometry::{Point, Rect, Transform, point};
-use crate::outcome::Outcome;
 use crate::routing::{Cell, Grid, Wire};
-use crate::rows::{Row, abridge};
+use crate::rows::Row;
 use crate::scene::{Scene, Stroke, rounded};
 use crate::text::{self, CAPTION};
 use crate::theme::Ink;
@@ -28,9 +29,11 @@ pub struct GraphStyle {
     pub rf: bool,
     pub co: bool,
     pub bookkeeping: bool,
+    /// Without these, a crowded graph has arrows only between nearby events and at marked ones.
+    pub far_arrows: bool,
     pub hidden_threads: BTreeSet<u32>,
-    /// A longer thread shows only what changed and its latest events.
-    pub max_rows: usize,
+    /// Of a large graph, show only the part that changed or was reported.
+    pub excerpt: bool,
 }
 
 impl Default for GraphStyle {
@@ -40,45 +43,11 @@ impl Default for GraphStyle {
             rf: true,
             co: true,
             bookkeeping: false,
+            far_arrows: true,
             hidden_threads: BTreeSet::new(),
-            max_rows: usize::MAX,
+            excerpt: false,
         }
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Relation {
-    Rf,
-    /// An rf edge that the step re-pointed.
-    NewRf,
-    Co,
-}
-
-impl Relation {
-    pub fn stroke(self) -> Stroke {
-        match self {
-            Relation::Rf => Stroke::solid(Ink::Rf, 1.3),
-            Relation::NewRf => Stroke::solid(Ink::Rf, 2.5),
-            Relation::Co => Stroke::dashed(Ink::Co, 1.3),
-        }
-    }
-
-    /// Each relation meets a label at its own height, so that arrows stay apart.
-    fn ports(self) -> (f64, f64) {
-        if self == Relation::Co {
-            (6.0, -5.0)
-        } else {
-            (1.5, -1.5)
-        }
-    }
-}
-
-#[derive(Clone, Debug)]
-pub struct Column {
-    pub thread: u32,
-    pub heading: String,
-    pub rows: Vec<Row>,
-    index_digits: usize,
 }
 
 /// A graph, arranged. Its top left corner is the origin.
@@ -87,6 +56,8 @@ pub struct Diagram {
     pub columns: Vec<Column>,
     /// The arrows besides po. Where writes are left out, co joins those that remain.
     pub arrows: Vec<(Relation, Pos, Pos)>,
+    /// Whether [`GraphStyle::far_arrows`] makes a difference.
+    pub is_crowded: bool,
     grid: Grid,
     po: bool,
     /// The events that a revisit itself added, as against the extensions after it.
@@ -96,65 +67,15 @@ pub struct Diagram {
 impl Diagram {
     /// The graph of the span's last step, marked with what the span changed.
     pub fn new(tree: &Tree, cursor: &mut Cursor, span: Span, style: &GraphStyle) -> Diagram {
-        let changes = changes(tree, cursor, span);
+        let changes = Changes::new(tree, cursor, span);
         let (graph, tables) = (cursor.graph(tree), tree.tables());
         let mut columns = columns(tree, graph, span, &changes, style);
-
-        let mut cells = FxHashMap::default();
-        for (column, Column { rows, .. }) in columns.iter().enumerate() {
-            for (row, entry) in rows
-                .iter()
-                .enumerate()
-                .filter(|(_, entry)| !entry.is_ghost())
-            {
-                if let Row::Event { pos, .. } = entry {
-                    cells.insert(*pos, Cell { column, row });
-                }
-            }
-        }
-        let mut arrows = Vec::new();
-        for row in columns
-            .iter_mut()
-            .flat_map(|column| &mut column.rows)
-            .filter(|row| !row.is_ghost())
-        {
-            let Row::Event {
-                id,
-                pos,
-                mark,
-                names_rf,
-                ..
-            } = row
-            else {
-                continue;
-            };
-            let event = tables.event(*id);
-            if let Some(write) = event
-                .rf()
-                .filter(|write| style.rf && cells.contains_key(write))
-            {
-                *names_rf = false;
-                arrows.push((
-                    if *mark == Some(Mark::Repointed) {
-                        Relation::NewRf
-                    } else {
-                        Relation::Rf
-                    },
-                    write,
-                    *pos,
-                ));
-            }
-            // The bound stops at a cycle, which a text log can state.
-            let earlier = std::iter::successors(event.co_predecessor(), |&write| {
-                graph.get(write)?.co_predecessor()
-            });
-            if style.co
-                && let Some(write) = earlier.take(4096).find(|write| cells.contains_key(write))
-            {
-                arrows.push((Relation::Co, write, *pos));
-            }
+        if style.excerpt {
+            excerpt(tree, graph, span, &changes, &mut columns);
         }
 
+        let cells = cells(&columns);
+        let arrows = arrows(tree, graph, span, &changes, &cells, &mut columns, style);
         let extent = |column: &Column| {
             let widths = column
                 .rows
@@ -180,6 +101,7 @@ impl Diagram {
         Diagram {
             columns,
             arrows,
+            is_crowded: cells.len() > CROWD,
             grid,
             po: style.po,
             revisited,
@@ -298,121 +220,5 @@ impl Diagram {
                 );
             }
         }
-    }
-}
-
-fn columns(
-    tree: &Tree,
-    graph: Graph,
-    span: Span,
-    changes: &Changes,
-    style: &GraphStyle,
-) -> Vec<Column> {
-    let tables = tree.tables();
-    let mut reported = Vec::new();
-    for report in tree.reports_at(span.first) {
-        reported.extend(
-            [report.event, report.conflicting]
-                .into_iter()
-                .flatten()
-                .map(|pos| (pos, Outcome::of_report(report))),
-        );
-    }
-    let report_of = |pos: Pos| {
-        reported
-            .iter()
-            .rfind(|(at, _)| *at == pos)
-            .map(|&(_, outcome)| outcome)
-    };
-    // Where a blocked execution stopped is the point of its box.
-    let is_blocked = matches!(tree.end(span.last), Some(End::Blocked | End::Superseded));
-    let is_shown = |event: &Event| {
-        style.bookkeeping
-            || !event.kind.is_bookkeeping()
-            || (is_blocked && event.kind.is_block() && event.kind != Kind::BlockJoin)
-            || report_of(event.pos).is_some()
-    };
-    let row = |id: EventId, mark: Option<Mark>| {
-        let event = tables.event(id);
-        is_shown(event).then(|| Row::Event {
-            id,
-            pos: event.pos,
-            mark,
-            reported: report_of(event.pos),
-            names_rf: true,
-        })
-    };
-
-    // Abridging keeps the events that the first step or a report is about, and what those read.
-    let mut subjects: Vec<Pos> = reported.iter().map(|&(pos, _)| pos).collect();
-    subjects.extend(
-        changes
-            .iter()
-            .filter(|(_, (mark, _))| *mark == Mark::Repointed)
-            .map(|(&pos, _)| pos),
-    );
-    subjects.extend(
-        tree.parent(span.first)
-            .map(|_| tree.delta(span.first).event),
-    );
-    subjects.extend(
-        subjects
-            .iter()
-            .filter_map(|&pos| graph.get(pos)?.link.pos())
-            .collect::<Vec<_>>(),
-    );
-
-    let ghosts = || {
-        changes
-            .iter()
-            .filter(|(_, (mark, _))| *mark == Mark::Deleted)
-    };
-    let threads: BTreeSet<u32> = graph
-        .threads()
-        .chain(ghosts().map(|(pos, _)| pos.thread))
-        .collect();
-    let column = |&thread: &u32| {
-        let mark_of = |id: EventId| changes.get(&tables.event(id).pos).map(|&(mark, _)| mark);
-        let mut rows: Vec<Row> = graph
-            .thread_ids(thread)
-            .filter_map(|id| row(id, mark_of(id)))
-            .collect();
-        let own = changes.range(Pos::new(thread, 0)..=Pos::new(thread, u32::MAX));
-        rows.extend(
-            own.filter(|(_, (mark, _))| *mark == Mark::Deleted)
-                .filter_map(|(_, &(mark, id))| row(id, Some(mark))),
-        );
-        let index = |row: &Row| {
-            if let Row::Event { pos, .. } = row {
-                pos.index
-            } else {
-                0
-            }
-        };
-        rows.sort_by_key(index);
-        let index_digits = index(rows.last()?).max(1).ilog10() as usize + 1;
-        let rows = abridge(
-            rows,
-            style.max_rows,
-            |row| matches!(row, Row::Event { pos, .. } if subjects.contains(pos)),
-        );
-        Some(Column {
-            thread,
-            heading: heading(graph, thread),
-            rows,
-            index_digits,
-        })
-    };
-    threads
-        .difference(&style.hidden_threads)
-        .filter_map(column)
-        .collect()
-}
-
-/// `thread 1`, or `T1 producer` where the trace names the thread's function.
-pub fn heading(graph: Graph, thread: u32) -> String {
-    match graph.thread_name(thread) {
-        Some(name) => format!("T{thread} {}", text::one_line(name, 20)),
-        None => format!("thread {thread}"),
     }
 }

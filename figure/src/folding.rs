@@ -9,9 +9,9 @@ use trace::{StepId, StepKind, Tree};
 use crate::step_set::StepSet;
 
 /// A tree or subtree of up to this many boxes opens whole.
-const SMALL: usize = 40;
+const SMALL: usize = 16;
 /// About how many boxes of a larger one open at a time.
-const GLIMPSE: usize = 12;
+const GLIMPSE: usize = 7;
 /// The children of one step that are shown at a time. A list of executions has thousands.
 const PAGE: usize = 100;
 
@@ -235,13 +235,14 @@ impl Folding {
     fn open_breadth_first(&mut self, tree: &Tree, first: StepId, boxes: usize) {
         let mut added = 0;
         let mut queue = VecDeque::from([self.open_chain(tree, first)]);
-        while let Some(span) = queue.pop_front().filter(|_| added < boxes) {
+        while let Some(span) = queue.pop_front() {
             let children = self.page(tree, span.last).children;
-            added += if self.is_collapsed(tree, span) {
-                children.len()
-            } else {
-                0
-            };
+            if self.is_collapsed(tree, span) {
+                if added > 0 && added + children.len() > boxes {
+                    break;
+                }
+                added += children.len();
+            }
             self.open.set(span.range(), true);
             queue.extend(
                 children

@@ -2,23 +2,15 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-use trace::{Cursor, StepId, Tree};
+use trace::StepId;
 
-use crate::card::Card;
 use crate::diagram::GraphStyle;
-use crate::folding::{Folding, Span};
+use crate::folding::Span;
 use crate::geometry::{Point, Rect, Transform, point};
-use crate::links::{CAPTION_HEIGHT, Summary, caption_width, draw_caption, edge_stroke};
+use crate::links::edge_stroke;
 use crate::outcome::Outcome;
 use crate::scene::{Scene, s_curve};
 use crate::text::LABEL;
-use crate::tidy::{TidyNode, tidy};
-
-/// The room that edges need to fan out.
-const FAN: f64 = 40.0;
-/// The straight end of an edge.
-const HEAD: f64 = 16.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TreeStyle {
@@ -26,7 +18,7 @@ pub struct TreeStyle {
     pub margin: f64,
     /// The font size of event labels. Boxes scale with it; margins do not.
     pub text_size: f64,
-    /// Whether bookkeeping events are shown is up to the [`Folding`].
+    /// Whether bookkeeping events are shown is up to the [`crate::Folding`].
     pub graph: GraphStyle,
 }
 
@@ -36,7 +28,7 @@ impl Default for TreeStyle {
             margin: 20.0,
             text_size: LABEL,
             graph: GraphStyle {
-                max_rows: 7,
+                excerpt: true,
                 ..GraphStyle::default()
             },
         }
@@ -65,7 +57,7 @@ pub struct Node {
     /// The extents of the node and all its descendants.
     pub reach: Rect,
     /// Where the edges to it and its siblings stop fanning out.
-    fan_end: f64,
+    pub(crate) fan_end: f64,
 }
 
 impl Node {
@@ -118,7 +110,7 @@ impl Layout {
         None
     }
 
-    /// Takes the coordinates of [`Drafter::scene`] to the tree's.
+    /// Takes the coordinates of [`crate::Drafter::scene`] to the tree's.
     pub fn placement(&self, node: &Node) -> Transform {
         Transform {
             scale: self.scale,
@@ -144,186 +136,4 @@ impl Layout {
         }
         scene
     }
-}
-
-/// Lays out and draws one tree. It remembers the sizes of boxes, so a second layout is quick.
-#[derive(Clone, Debug, Default)]
-pub struct Drafter {
-    cursor: Cursor,
-    style: GraphStyle,
-    cards: FxHashMap<(Span, bool), Point>,
-    summaries: FxHashMap<Range<u32>, Point>,
-    captions: FxHashMap<trace::DeltaId, f64>,
-}
-
-impl Drafter {
-    pub fn layout(&mut self, tree: &Tree, folding: &Folding, style: &TreeStyle) -> Layout {
-        let graph_style = GraphStyle {
-            bookkeeping: folding.bookkeeping,
-            ..style.graph.clone()
-        };
-        if self.style != graph_style {
-            self.style = graph_style;
-            self.cards.clear();
-        }
-        let scale = style.text_size / LABEL;
-        let mut nodes = visible_nodes(tree, folding);
-
-        // Siblings start level with each other, after the longest of their captions.
-        let mut captions = vec![0.0_f64; nodes.len()];
-        let mut children = vec![0_usize; nodes.len()];
-        for (node, parent) in nodes.iter().filter_map(|node| Some((node, node.parent?))) {
-            children[parent] += 1;
-            if node.is_revisit {
-                let known = self.captions.entry(tree.delta_id(node.span.first));
-                captions[parent] = captions[parent]
-                    .max(*known.or_insert_with(|| caption_width(tree, node.span.first)) * scale);
-            }
-        }
-        let straight = |parent: usize| captions[parent].max(HEAD);
-        let lead = |node: &Node| {
-            node.parent.map_or(0.0, |parent| {
-                style.margin + straight(parent) + if children[parent] > 1 { FAN } else { 4.0 }
-            })
-        };
-
-        // A node's place in the tidy tree takes in its edge, so no box comes between two siblings' edges.
-        let mut places = Vec::with_capacity(nodes.len());
-        for node in &mut nodes {
-            let (card, summary) = (
-                self.card_size(tree, node) * scale,
-                self.summary_size(tree, node) * scale,
-            );
-            let extent = point(card.x + summary.x, card.y.max(summary.y));
-            (node.rect.max, node.extent.max) = (card, extent);
-            let height = extent.y.max(if node.is_revisit {
-                CAPTION_HEIGHT * scale
-            } else {
-                0.0
-            });
-            places.push(TidyNode {
-                parent: node.parent.unwrap_or(0),
-                size: point(lead(node) + extent.x, height + style.margin),
-            });
-        }
-        for (node, place) in nodes.iter_mut().zip(tidy(&places)) {
-            let left = place.left_center() + point(lead(node), 0.0);
-            let put = |size: Point| Rect::new(left - point(0.0, size.y / 2.0), size);
-            (node.rect, node.extent) = (put(node.rect.max), put(node.extent.max));
-            node.reach = node.extent;
-            node.fan_end = left.x - node.parent.map_or(0.0, straight);
-        }
-        for index in (0..nodes.len()).rev() {
-            let Node {
-                parent: Some(parent),
-                reach,
-                subtree_end,
-                ..
-            } = nodes[index]
-            else {
-                continue;
-            };
-            nodes[parent].reach = nodes[parent].reach.union(reach);
-            nodes[parent].subtree_end = nodes[parent].subtree_end.max(subtree_end);
-        }
-        Layout { nodes, scale }
-    }
-
-    /// The box of a node of the latest layout.
-    pub fn card(&mut self, tree: &Tree, node: &Node) -> Card {
-        if node.is_hidden {
-            Card::without_graph(tree, node.span)
-        } else {
-            Card::new(tree, &mut self.cursor, node.span, &self.style)
-        }
-    }
-
-    /// A node's box, caption and summary. The box's top left corner is the origin.
-    pub fn scene(&mut self, tree: &Tree, node: &Node) -> Scene {
-        let (mut scene, mut size) = (Scene::default(), Point::default());
-        if !node.is_stub {
-            let card = self.card(tree, node);
-            (scene, size) = (card.scene(tree), card.size);
-        }
-        if node.is_revisit {
-            draw_caption(tree, node.span.first, point(0.0, size.y / 2.0), &mut scene);
-        }
-        if node.is_collapsed() {
-            Summary::new(tree, node.summarised.clone())
-                .draw(point(size.x + 1.0, size.y / 2.0), &mut scene);
-        }
-        scene
-    }
-
-    fn card_size(&mut self, tree: &Tree, node: &Node) -> Point {
-        if node.is_stub {
-            return Point::default();
-        }
-        let key = (node.span, node.is_hidden);
-        self.cards.get(&key).copied().unwrap_or_else(|| {
-            let size = self.card(tree, node).size;
-            self.cards.insert(key, size);
-            size
-        })
-    }
-
-    fn summary_size(&mut self, tree: &Tree, node: &Node) -> Point {
-        if !node.is_collapsed() {
-            return Point::default();
-        }
-        let steps = node.summarised.clone();
-        *self
-            .summaries
-            .entry(steps.clone())
-            .or_insert_with(|| Summary::new(tree, steps).size() + point(1.0, 0.0))
-    }
-}
-
-/// The nodes in preorder, not yet placed.
-fn visible_nodes(tree: &Tree, folding: &Folding) -> Vec<Node> {
-    let mut nodes = Vec::new();
-    // A parent, a first step, and for a stub the end of its steps.
-    let mut pending = vec![(None, folding.root(), None)];
-    while let Some((parent, first, stub_end)) = pending.pop() {
-        let is_stub = stub_end.is_some();
-        let span = if is_stub {
-            Span { first, last: first }
-        } else {
-            folding.span(tree, first)
-        };
-        let summarised = match stub_end {
-            Some(end) => first.0..end,
-            None if folding.is_collapsed(tree, span) => span.last.0 + 1..tree.subtree(first).end,
-            None => 0..0,
-        };
-        if summarised.is_empty() && !tree.is_leaf(span.last) {
-            let (page, index) = (folding.page(tree, span.last), Some(nodes.len()));
-            let stub = |steps: Range<u32>| {
-                (!steps.is_empty()).then_some((index, StepId(steps.start), Some(steps.end)))
-            };
-            pending.extend(stub(page.after));
-            pending.extend(
-                page.children
-                    .into_iter()
-                    .rev()
-                    .map(|child| (index, child, None)),
-            );
-            pending.extend(stub(page.before));
-        }
-        nodes.push(Node {
-            span,
-            parent,
-            subtree_end: nodes.len() + 1,
-            is_stub,
-            is_hidden: folding.is_hidden(span.range()),
-            is_revisit: !is_stub && parent.is_some() && tree.delta(first).kind.is_revisit(),
-            outcome: Outcome::of_span(tree, span).filter(|_| !is_stub),
-            summarised,
-            rect: Rect::default(),
-            extent: Rect::default(),
-            reach: Rect::default(),
-            fan_end: 0.0,
-        });
-    }
-    nodes
 }

@@ -2,8 +2,8 @@
 
 use trace::End;
 
+use crate::arrows::Relation;
 use crate::changes::Mark;
-use crate::diagram::Relation;
 use crate::geometry::{Point, Rect, point};
 use crate::links::edge_stroke;
 use crate::outcome::Outcome;

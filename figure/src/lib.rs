@@ -2,14 +2,18 @@
 //!
 //! - A [`Folding`] says which steps are shown, and which [`Span`] of them each box stands for.
 //! - A [`Diagram`] arranges one graph, and a [`Card`] is the box around it.
-//! - A [`Layout`] places the boxes as a tidy tree.
+//! - A [`Drafter`] places the boxes as a tidy tree, a [`Layout`].
 //! - Each of them draws into a [`Scene`], whose [`Ink`]s a [`Theme`] turns into colours.
 //!
 //! [`step_scene`] and [`tree_scene`] do all of that in one call.
 
+mod arrows;
 mod card;
 mod changes;
+mod columns;
 mod diagram;
+mod drafter;
+mod excerpt;
 mod folding;
 mod geometry;
 mod layout;
@@ -24,12 +28,15 @@ pub mod text;
 mod theme;
 mod tidy;
 
+pub use arrows::Relation;
 pub use card::{Card, HEADER_HEIGHT};
 pub use changes::Mark;
-pub use diagram::{Column, Diagram, GraphStyle, Relation, heading};
+pub use columns::{Column, heading};
+pub use diagram::{Diagram, GraphStyle};
+pub use drafter::Drafter;
 pub use folding::{Folding, Span};
 pub use geometry::{Point, Rect, Transform, point};
-pub use layout::{Drafter, Layout, Node, TreeStyle};
+pub use layout::{Layout, Node, TreeStyle};
 pub use legend::legend;
 pub use links::{edge_stroke, revisit_caption};
 pub use outcome::Outcome;

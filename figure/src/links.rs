@@ -10,12 +10,14 @@ use crate::scene::{Scene, Shape, Stroke};
 use crate::text::{self, CAPTION};
 use crate::theme::Ink;
 
-const LINE_PITCH: f64 = 15.0;
+/// The font size of summaries. It is large, since they matter most when zoomed out.
+const SUMMARY: f64 = 17.0;
+const LINE_PITCH: f64 = 22.0;
 /// The wedge that stands for a subtree, and the space after it.
-const WEDGE: f64 = 34.0;
+const WEDGE: f64 = 40.0;
 /// From a caption's right end to its box.
 const CAPTION_GAP: f64 = 15.0;
-pub const CAPTION_HEIGHT: f64 = 2.0 * LINE_PITCH + 4.0;
+pub const CAPTION_HEIGHT: f64 = 34.0;
 
 pub fn edge_stroke(is_revisit: bool) -> Stroke {
     if is_revisit {
@@ -82,11 +84,11 @@ impl Summary {
         let width = self
             .0
             .iter()
-            .map(|(line, _)| text::width(line, CAPTION))
+            .map(|(line, _)| text::width(line, SUMMARY))
             .fold(0.0, f64::max);
         point(
-            WEDGE + width + 8.0,
-            (self.0.len() as f64 * LINE_PITCH + 8.0).max(30.0),
+            WEDGE + width + 10.0,
+            (self.0.len() as f64 * LINE_PITCH + 12.0).max(30.0),
         )
     }
 
@@ -108,7 +110,7 @@ impl Summary {
             scene.text(
                 point(apex.x + WEDGE, top + rank as f64 * LINE_PITCH),
                 line,
-                CAPTION,
+                SUMMARY,
                 ink,
             );
         }

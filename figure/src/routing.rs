@@ -47,8 +47,8 @@ struct Run {
 pub struct Grid {
     /// The left and right side of each column.
     columns: Vec<(f64, f64)>,
-    /// Where the first lane of each gutter lies.
-    first_lanes: Vec<f64>,
+    /// Where the first lane of each gutter lies, and the distance to the next.
+    lanes: Vec<(f64, f64)>,
     /// At most two runs for each wire; a straight one has none.
     routes: Vec<(Wire, [Option<Run>; 2])>,
     pub size: Point,
@@ -71,7 +71,7 @@ impl Grid {
 
         let mut grid = Grid {
             columns: Vec::new(),
-            first_lanes: Vec::new(),
+            lanes: Vec::new(),
             routes,
             size: Point::default(),
         };
@@ -79,10 +79,17 @@ impl Grid {
         for (gutter, &lanes) in lanes.iter().enumerate() {
             let room = |beside_column: bool| if beside_column { CLEARANCE } else { 1.0 };
             let (left, right) = (room(gutter > 0), room(gutter < columns.len()));
-            grid.first_lanes.push(x + left);
+            // Runs that start higher get earlier lanes, which must lie further out for arcs to nest.
+            let spread = lanes.saturating_sub(1) as f64 * LANE_PITCH;
+            let is_last = gutter == columns.len();
+            grid.lanes.push(if is_last {
+                (x + left + spread, -LANE_PITCH)
+            } else {
+                (x + left, LANE_PITCH)
+            });
             x += match lanes {
                 0 => left.min(right),
-                _ => left + (lanes - 1) as f64 * LANE_PITCH + right,
+                _ => left + spread + right,
             }
             .max(least[gutter]);
             if let Some(&(width, _)) = columns.get(gutter) {
@@ -127,7 +134,8 @@ impl Grid {
             };
             let mut corners = vec![point(side(wire.from, first.gutter), first.from)];
             for run in runs {
-                let x = self.first_lanes[run.gutter] + run.lane as f64 * LANE_PITCH;
+                let (first, pitch) = self.lanes[run.gutter];
+                let x = first + run.lane as f64 * pitch;
                 corners.extend([point(x, run.from), point(x, run.to)]);
             }
             corners.push(point(side(wire.to, last.gutter), last.to));
@@ -153,11 +161,14 @@ fn plan(wire: Wire, columns: &[(f64, usize)], crossings: &mut [usize]) -> [Optio
         })
     };
     if from.column == to.column {
-        let outer_left = from.column == 0 && columns.len() > 1;
-        return [
-            run(if outer_left { 0 } else { from.column + 1 }, start, end),
-            None,
-        ];
+        // The emptier side: the outside, or that of the shorter neighbour.
+        let rows_at = |column: Option<usize>| {
+            column
+                .and_then(|column| columns.get(column))
+                .map(|&(_, rows)| rows)
+        };
+        let is_left = rows_at(from.column.checked_sub(1)) < rows_at(Some(from.column + 1));
+        return [run(from.column + usize::from(!is_left), start, end), None];
     }
     let (near, far) = if from.column < to.column {
         (from.column + 1, to.column)

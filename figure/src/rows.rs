@@ -1,4 +1,4 @@
-//! Chooses the events that a diagram shows, and draws each.
+//! The lines of a thread's column: events, and gaps where some are left out.
 
 use trace::{EventId, Kind, Link, Pos, Tables};
 
@@ -27,8 +27,8 @@ pub enum Row {
         /// For a read: no arrow shows its rf, so its label does.
         names_rf: bool,
     },
-    /// This many events are left out.
-    Gap(usize),
+    /// This many events, and this many deleted ones, are left out.
+    Gap { events: usize, ghosts: usize },
 }
 
 impl Row {
@@ -38,7 +38,7 @@ impl Row {
             Row::Event {
                 mark: Some(Mark::Deleted),
                 ..
-            }
+            } | Row::Gap { events: 0, .. }
         )
     }
 
@@ -55,7 +55,7 @@ impl Row {
                     + SIGN_WIDTH
                     + PADDING
             }
-            Row::Gap(events) => text::width(&gap_text(events), CAPTION),
+            Row::Gap { events, ghosts } => text::width(&gap_text(events, ghosts), CAPTION),
         }
     }
 
@@ -75,8 +75,13 @@ impl Row {
                 reported,
                 names_rf,
             } => (id, pos, mark, reported, names_rf),
-            Row::Gap(events) => {
-                return scene.centered_text(rect.center(), gap_text(events), CAPTION, Ink::Muted);
+            Row::Gap { events, ghosts } => {
+                return scene.centered_text(
+                    rect.center(),
+                    gap_text(events, ghosts),
+                    CAPTION,
+                    Ink::Muted,
+                );
             }
         };
         let event = tables.event(id);
@@ -155,45 +160,13 @@ impl Look {
     }
 }
 
-/// Cuts a long thread down to about `limit` rows: those that `matters` picks, then the latest.
-pub(crate) fn abridge(rows: Vec<Row>, limit: usize, matters: impl Fn(&Row) -> bool) -> Vec<Row> {
-    if rows.len() <= limit.saturating_add(1) {
-        return rows;
+fn gap_text(events: usize, ghosts: usize) -> String {
+    let [more, deleted] = [events, ghosts].map(|count| text::grouped(count as u64));
+    match (events, ghosts) {
+        (_, 0) => format!("{more} more"),
+        (0, _) => format!("{deleted} deleted"),
+        _ => format!("{more} more, −{deleted}"),
     }
-    // Ghosts and live events each get their share of the room, nearest to where the two meet.
-    let live = (0..rows.len()).rev().filter(|&row| !rows[row].is_ghost());
-    let ghosts = (0..rows.len())
-        .filter(|&row| rows[row].is_ghost())
-        .take(limit / 3 + 1);
-    let wanted = live
-        .clone()
-        .filter(|&row| matters(&rows[row]))
-        .take(limit)
-        .chain(ghosts)
-        .chain(live);
-    let mut kept = vec![false; rows.len()];
-    let mut room = limit;
-    for row in wanted {
-        if room == 0 {
-            break;
-        }
-        room -= usize::from(!std::mem::replace(&mut kept[row], true));
-    }
-    let mut abridged = Vec::with_capacity(limit + 3);
-    let mut start = 0;
-    for run in kept.chunk_by(|a, b| a == b) {
-        if run[0] || run.len() == 1 {
-            abridged.extend(&rows[start..start + run.len()]);
-        } else {
-            abridged.push(Row::Gap(run.len()));
-        }
-        start += run.len();
-    }
-    abridged
-}
-
-fn gap_text(events: usize) -> String {
-    format!("{} more", text::grouped(events as u64))
 }
 
 fn label_left(index_digits: usize) -> f64 {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use figure::{Drafter, Folding, Layout, Node, Scene, TreeStyle};
+use figure::{Drafter, Folding, GraphStyle, Layout, Node, Scene, TreeStyle};
 use trace::{StepId, Trace};
 
 use crate::camera::{Camera, Motion};
@@ -12,10 +12,12 @@ use crate::inspector::Inspector;
 use crate::message::{Control, TreeMessage};
 use crate::navigation;
 
-/// The least zoom at which a trace opens, and to which going to a step zooms in.
+/// The zoom at which a step is shown when the whole tree cannot be.
 const READABLE_ZOOM: f64 = 0.62;
+/// A tree that fits at this zoom opens fitted, unless it is one step that matters.
+const OVERVIEW_ZOOM: f64 = 0.36;
 /// How many boxes [`Control::ExpandBelow`] adds at a time.
-const EXPANSION: usize = 500;
+const EXPANSION: usize = 300;
 
 #[derive(Debug)]
 pub struct Document {
@@ -46,7 +48,7 @@ impl Document {
     ) -> Document {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let mut folding = Folding::readable(&trace.tree);
-        let mut inspector = Inspector::default();
+        let mut inspector = Inspector::new();
         if let Some(step) = selected {
             folding.reveal(&trace.tree, step);
             inspector.show(&trace.tree, step);
@@ -113,6 +115,11 @@ impl Document {
         self.drafter.borrow_mut().scene(&self.trace.tree, node)
     }
 
+    /// What the graphs in boxes show.
+    pub fn graph_style(&self) -> GraphStyle {
+        self.drafter.borrow().style().clone()
+    }
+
     fn move_camera(&mut self, motion: Motion) {
         let selected = self.selected_box().map(|node| node.extent);
         let selected_in_sight = selected.filter(|&rect| self.camera.sight().encloses(rect));
@@ -132,8 +139,17 @@ impl Document {
         let node = focus
             .and_then(|step| self.layout.node_of(step))
             .unwrap_or(&self.layout.nodes[0]);
-        self.camera
-            .frame(self.layout.bounds(), node.rect, READABLE_ZOOM);
+        let bounds = self.layout.bounds();
+        let is_overview = focus.is_none() && self.camera.fitting_zoom(bounds) >= OVERVIEW_ZOOM;
+        self.camera.frame(
+            bounds,
+            node.rect,
+            if is_overview {
+                OVERVIEW_ZOOM
+            } else {
+                READABLE_ZOOM
+            },
+        );
     }
 
     fn select(&mut self, step: StepId) {

@@ -22,6 +22,16 @@ pub struct Inspector {
 }
 
 impl Inspector {
+    pub(crate) fn new() -> Inspector {
+        Inspector {
+            style: GraphStyle {
+                far_arrows: false,
+                ..GraphStyle::default()
+            },
+            ..Inspector::default()
+        }
+    }
+
     pub(crate) fn show(&mut self, tree: &Tree, step: StepId) {
         self.is_moved = false;
         self.draw(tree, step);
@@ -37,6 +47,7 @@ impl Inspector {
             InspectorMessage::TogglePo => self.style.po ^= true,
             InspectorMessage::ToggleRf => self.style.rf ^= true,
             InspectorMessage::ToggleCo => self.style.co ^= true,
+            InspectorMessage::ToggleFarArrows => self.style.far_arrows ^= true,
             InspectorMessage::ToggleBookkeeping => self.style.bookkeeping ^= true,
             InspectorMessage::ToggleThread(thread) => {
                 if !self.style.hidden_threads.remove(&thread) {
@@ -89,7 +100,7 @@ impl Inspector {
             Row::Event { reported, mark, .. } => {
                 (reported.is_some(), mark.is_some() && !row.is_ghost())
             }
-            Row::Gap(_) => (false, false),
+            Row::Gap { .. } => (false, false),
         };
         let focus = diagram
             .rows()

@@ -33,6 +33,8 @@ pub enum Message {
     SetTheme(Theme),
     SetMargin(f64),
     SetTextSize(f64),
+    /// Whole graphs in boxes, or excerpts of the large ones.
+    ToggleWholeGraphs,
     Tree(TreeMessage),
     Inspector(InspectorMessage),
 }
@@ -103,6 +105,7 @@ pub enum InspectorMessage {
     TogglePo,
     ToggleRf,
     ToggleCo,
+    ToggleFarArrows,
     ToggleBookkeeping,
     ToggleThread(u32),
 }

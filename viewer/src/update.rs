@@ -24,6 +24,7 @@ pub fn update(state: &mut State, message: Message) {
         Message::SetTheme(theme) => state.settings.theme = theme,
         Message::SetMargin(margin) => restyle(state, |style| style.margin = margin),
         Message::SetTextSize(size) => restyle(state, |style| style.text_size = size),
+        Message::ToggleWholeGraphs => restyle(state, |style| style.graph.excerpt ^= true),
         Message::Tree(message) => {
             if !matches!(message, TreeMessage::Camera(_)) {
                 state

@@ -45,16 +45,15 @@ impl Glyphs {
         }
     }
 
-    /// The rasterised size that stands in for `pixels`.
-    pub fn raster_size(pixels: f32) -> u8 {
-        let grain = if pixels <= 20.0 {
-            1.0
-        } else if pixels <= 48.0 {
-            4.0
-        } else {
-            24.0
-        };
-        ((pixels / grain).ceil() * grain).min(LARGEST) as u8
+    /// The rasterised size that stands in for `pixels`, and how much to stretch it. Small text is
+    /// sharper if it is not stretched.
+    pub fn raster_size(pixels: f32) -> (u8, f32) {
+        if pixels <= 20.0 {
+            return (pixels.round() as u8, 1.0);
+        }
+        let grain = if pixels <= 48.0 { 4.0 } else { 24.0 };
+        let size = ((pixels / grain).ceil() * grain).min(LARGEST);
+        (size as u8, pixels / size)
     }
 
     pub fn get(&mut self, size: u8, character: char) -> Glyph {
@@ -91,7 +90,7 @@ impl Glyphs {
 fn options(ctx: &Context) -> TextOptions {
     TextOptions {
         max_texture_side: 2048,
-        font_hinting: false,
+
         ..ctx.global_style().visuals.text_options
     }
 }

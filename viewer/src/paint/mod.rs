@@ -3,17 +3,19 @@
 //! Coordinates stay `f64` until they are on the screen, so nothing jitters far from the origin.
 
 mod glyphs;
+mod lines;
 
 use eframe::egui::epaint::tessellator::Path;
-use eframe::egui::epaint::{PathStroke, RectShape, TessellationOptions, Tessellator, WHITE_UV};
+use eframe::egui::epaint::{RectShape, TessellationOptions, Tessellator, WHITE_UV};
 use eframe::egui::{self, Color32, Mesh, Pos2, StrokeKind, Ui, pos2, vec2};
 use figure::{Ink, Point, Rect, Scene, Shape, Stroke, Theme, Transform, point, text};
 pub use glyphs::Glyphs;
+use lines::shows_dashes;
 
 /// Text under this size, in pixels, is drawn as a bar.
 const SMALLEST_TEXT: f64 = 4.6;
 /// Below this scale a scene is only its rectangles.
-const LINE_SCALE: f64 = 0.25;
+const LINE_SCALE: f64 = 0.15;
 
 pub fn color(theme: Theme, ink: Ink) -> Color32 {
     let [red, green, blue] = theme.color(ink);
@@ -170,65 +172,6 @@ impl<'a> Brush<'a> {
         }
     }
 
-    /// The cheapest line.
-    pub fn hairline(&mut self, from: Point, to: Point, ink: Ink) {
-        if let Some((enter, leave)) = self
-            .clip
-            .clip(from, to)
-            .filter(|_| (to - from).length() > 0.5)
-        {
-            let ends = [enter, leave].map(|t| to_pos(from.towards(to, t)));
-            self.tessellator.tessellate_line_segment(
-                ends,
-                (0.6, color(self.theme, ink)),
-                &mut self.shapes,
-            );
-        }
-    }
-
-    /// `stroke` is already in screen units.
-    pub fn line(&mut self, points: &[Point], to_screen: Transform, stroke: Stroke) {
-        let bounds = to_screen.rect(Rect::holding(points));
-        if !bounds.expand(1.0).overlaps(self.clip) {
-            return;
-        }
-        let pen = PathStroke::from(self.pen(stroke));
-        let dash = stroke.dash.filter(|_| shows_dashes(&stroke));
-        let mut travelled = 0.0;
-        let mut from = to_screen.point(points[0]);
-        for (index, &next) in points.iter().enumerate().skip(1) {
-            let to = to_screen.point(next);
-            let length = (to - from).length();
-            if length < 1.5 && index + 1 < points.len() {
-                continue;
-            }
-            match (self.clip.clip(from, to), dash) {
-                (None, _) => self.end_run(&pen),
-                (Some((enter, leave)), None) => {
-                    self.extend_run(from.towards(to, enter), from.towards(to, leave), &pen)
-                }
-                (Some((enter, leave)), Some((on, off))) => {
-                    let (enter, leave) = (travelled + enter * length, travelled + leave * length);
-                    let at = |distance: f64| from.towards(to, (distance - travelled) / length);
-                    let mut start = (enter / (on + off)).floor() * (on + off);
-                    while start < leave {
-                        if start + on > enter {
-                            self.extend_run(
-                                at(start.max(enter)),
-                                at((start + on).min(leave)),
-                                &pen,
-                            );
-                        }
-                        start += on + off;
-                    }
-                }
-            }
-            travelled += length;
-            from = to;
-        }
-        self.end_run(&pen);
-    }
-
     pub fn text(&mut self, at: Point, line: &str, size: f64, ink: Ink) {
         // The length in bytes is never too short, and is good enough for culling.
         let reach = Rect::new(
@@ -247,21 +190,21 @@ impl<'a> Brush<'a> {
             );
             return self.tinted_block(bar, color.gamma_multiply(0.4));
         }
-        let raster = Glyphs::raster_size(pixels);
-        let stretch = size as f32 / f32::from(raster);
-        let baseline = ((at.y + size * text::BASELINE) as f32 * self.pixels_per_point).round()
-            / self.pixels_per_point;
-        let mut pen = vec2(at.x as f32, baseline);
-        for character in line.chars() {
-            if character != ' ' {
-                let glyph = self.glyphs.get(raster, character);
-                self.letters.add_rect_with_uv(
-                    (glyph.quad * stretch).translate(pen),
-                    glyph.uv,
-                    color,
-                );
-            }
-            pen.x += (size * text::ADVANCE) as f32;
+        let (raster, stretch) = Glyphs::raster_size(pixels);
+        let pixels_per_point = self.pixels_per_point;
+        let snap = |points: f64| (points as f32 * pixels_per_point).round() / pixels_per_point;
+        let baseline = snap(at.y + size * text::BASELINE);
+        // Letters are snapped relative to the line's start, so that they move together in a pan.
+        let left = snap(at.x);
+        for (index, character) in line
+            .chars()
+            .enumerate()
+            .filter(|&(_, character)| character != ' ')
+        {
+            let glyph = self.glyphs.get(raster, character);
+            let pen = vec2(left + snap(index as f64 * size * text::ADVANCE), baseline);
+            let quad = (glyph.quad * (stretch / pixels_per_point)).translate(pen);
+            self.letters.add_rect_with_uv(quad, glyph.uv, color);
         }
     }
 
@@ -287,32 +230,6 @@ impl<'a> Brush<'a> {
         }
     }
 
-    /// Adds a segment to the run of joined segments, or starts a new run with it.
-    fn extend_run(&mut self, from: Point, to: Point, pen: &PathStroke) {
-        let (from, to) = (to_pos(from), to_pos(to));
-        if self
-            .points
-            .last()
-            .is_none_or(|last| last.distance_sq(from) > 0.01)
-        {
-            self.end_run(pen);
-            self.points.push(from);
-        }
-        if from.distance_sq(to) > 0.001 {
-            self.points.push(to);
-        }
-    }
-
-    fn end_run(&mut self, pen: &PathStroke) {
-        if self.points.len() >= 2 {
-            self.path.clear();
-            self.path.add_open_points(&self.points);
-            self.path
-                .stroke_open(1.0 / self.pixels_per_point, pen, &mut self.shapes);
-        }
-        self.points.clear();
-    }
-
     /// Thin lines keep some width, or they would fade away as one zooms out.
     fn pen(&self, stroke: Stroke) -> egui::Stroke {
         egui::Stroke::new(stroke.width.max(0.8) as f32, color(self.theme, stroke.ink))
@@ -322,8 +239,4 @@ impl<'a> Brush<'a> {
         rect.overlaps(self.clip)
             .then(|| to_rect(rect).intersect(to_rect(self.clip)))
     }
-}
-
-fn shows_dashes(stroke: &Stroke) -> bool {
-    stroke.dash.is_some_and(|(_, gap)| gap >= 1.4)
 }

@@ -1,7 +1,9 @@
 //! The tree. The cost of a frame depends on what is in sight, and detail drops with the zoom.
 
 use eframe::egui::{CursorIcon, Response, Sense, Ui};
-use figure::{Ink, Layout, Node, Outcome, Rect, Scene, Span, Stroke, Transform, edge_stroke};
+use figure::{
+    GraphStyle, Ink, Layout, Node, Outcome, Rect, Scene, Span, Stroke, Transform, edge_stroke,
+};
 use rustc_hash::FxHashMap;
 
 use super::gestures::{self, Wheel};
@@ -11,8 +13,8 @@ use crate::document::Document;
 use crate::message::{Control, TreeMessage};
 use crate::paint::{Brush, from_vec};
 
-/// Below this scale a box is empty, and an edge is straight.
-const GRAPH_SCALE: f64 = 0.14;
+/// Below this scale a box is empty. Edges lose their heads before that, and their curves after.
+const GRAPH_SCALE: f64 = 0.08;
 /// A subtree that is thinner, in points, is one block.
 const THINNEST_SUBTREE: f64 = 3.0;
 /// Boxes past this many stay empty until the next frame.
@@ -23,8 +25,8 @@ const KEPT_SCENES: usize = 3000;
 pub struct Canvas {
     /// By span, and whether the node is a stub.
     scenes: FxHashMap<(Span, bool), (Appearance, Scene)>,
-    /// The document, and whether it showed bookkeeping, when the scenes were made.
-    scenes_of: (u64, bool),
+    /// The document and its style when the scenes were made.
+    scenes_of: (u64, GraphStyle),
     pub boxes_in_sight: usize,
     /// No box of the last frame had to wait for its scene.
     pub is_complete: bool,
@@ -35,17 +37,16 @@ type Appearance = (bool, bool, std::ops::Range<u32>);
 
 impl Canvas {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, document: &Document) {
-        let response = ui
-            .allocate_rect(ui.available_rect_before_wrap(), Sense::CLICK | Sense::DRAG)
-            .accessible_name("Tree");
+        let response = super::picture(ui, ui.available_size(), Sense::CLICK | Sense::DRAG, "Tree");
         let (motions, camera) = gestures::motions(ui, &response, &document.camera, Wheel::Zooms);
         motions
             .into_iter()
             .for_each(|motion| view.send(TreeMessage::Camera(motion)));
         click(ui, view, document, &response, &camera);
 
-        let scenes_of = (document.id, document.folding.bookkeeping);
-        if std::mem::replace(&mut self.scenes_of, scenes_of) != scenes_of {
+        let scenes_of = (document.id, document.graph_style());
+        if self.scenes_of != scenes_of {
+            self.scenes_of = scenes_of;
             self.scenes.clear();
         }
         let (layout, to_screen) = (&document.layout, camera.to_screen());
@@ -60,6 +61,11 @@ impl Canvas {
                 None,
                 Some(Stroke::solid(Ink::Selection, 2.5)),
             );
+        }
+        if in_sight.is_empty() && camera.zoom >= GRAPH_SCALE {
+            let hint = "No box is in sight. F shows them all.";
+            let half = figure::point(figure::text::width(hint, 14.0) / 2.0, 0.0);
+            brush.text(camera.area.center() - half, hint, 14.0, Ink::Muted);
         }
         let used = controls::show(ui, document, &in_sight, to_screen, &mut brush);
         brush.finish(ui);

@@ -9,7 +9,7 @@ use crate::message::{Control, TreeMessage};
 use crate::paint::{Brush, to_rect};
 
 /// Below this scale the controls would be too small to hit.
-const CONTROL_SCALE: f64 = 0.45;
+const CONTROL_SCALE: f64 = 0.33;
 const RADIUS: f64 = 7.0;
 
 /// Returns what a click on one of them asks for.

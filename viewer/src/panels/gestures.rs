@@ -46,7 +46,7 @@ pub fn motions(
                 None | Some(MouseWheelSource::Wheel | MouseWheelSource::Unknown)
             )
         {
-            zoom *= (std::mem::take(&mut scroll.y) / 220.0).exp();
+            zoom *= (std::mem::take(&mut scroll.y) / 320.0).exp();
         }
         pan += scroll;
         if zoom != 1.0 {

@@ -102,6 +102,19 @@ fn switches(ui: &mut Ui, view: &mut View, document: &Document) {
         view.checkbox(ui, style.po, "po", InspectorMessage::TogglePo);
         view.checkbox(ui, style.rf, "rf", InspectorMessage::ToggleRf);
         view.checkbox(ui, style.co, "co", InspectorMessage::ToggleCo);
+        if document
+            .inspector
+            .diagram
+            .as_ref()
+            .is_some_and(|diagram| diagram.is_crowded)
+        {
+            view.checkbox(
+                ui,
+                style.far_arrows,
+                "Far arrows",
+                InspectorMessage::ToggleFarArrows,
+            );
+        }
         view.checkbox(
             ui,
             style.bookkeeping,
@@ -125,9 +138,7 @@ fn switches(ui: &mut Ui, view: &mut View, document: &Document) {
 
 fn graph(ui: &mut Ui, view: &mut View, document: &Document) {
     let inspector = &document.inspector;
-    let response = ui
-        .allocate_rect(ui.available_rect_before_wrap(), Sense::CLICK | Sense::DRAG)
-        .accessible_name("Graph");
+    let response = super::picture(ui, ui.available_size(), Sense::CLICK | Sense::DRAG, "Graph");
     let (motions, camera) = gestures::motions(ui, &response, &inspector.camera, Wheel::Pans);
     motions
         .into_iter()

@@ -79,6 +79,13 @@ impl View<'_> {
     }
 }
 
+/// Takes up `size` for a picture that is painted by hand.
+fn picture(ui: &mut Ui, size: egui::Vec2, sense: egui::Sense, name: &str) -> egui::Response {
+    let response = ui.allocate_response(size, sense);
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, name));
+    response
+}
+
 #[derive(Default)]
 pub struct Panels {
     pub canvas: canvas::Canvas,

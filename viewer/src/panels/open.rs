@@ -41,6 +41,7 @@ impl OpenForm {
 
     fn form(&mut self, ui: &mut Ui, view: &mut View, takes_focus: bool) {
         ui.horizontal(|ui| {
+            ui.visuals_mut().extreme_bg_color = view.color(figure::Ink::Subtree);
             let field = TextEdit::singleline(&mut self.path)
                 .hint_text("Path")
                 .margin(Margin::symmetric(6, 3));

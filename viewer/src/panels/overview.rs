@@ -30,9 +30,7 @@ impl Overview {
             ui.available_width(),
             (ICICLE_HEIGHT + ENDS_HEIGHT + 1.0) as f32,
         );
-        let response = ui
-            .allocate_response(size, Sense::CLICK)
-            .accessible_name("Overview of the whole tree");
+        let response = super::picture(ui, size, Sense::CLICK, "Overview of the whole tree");
         let area = from_rect(response.rect);
         let key = (document.id, (area.width() as usize).max(1));
         self.icicle.take_if(|(made_for, _)| *made_for != key);

@@ -1,6 +1,6 @@
 //! The bar along the bottom: what the trace holds, and the legend.
 
-use eframe::egui::{RichText, Sense, Ui, vec2};
+use eframe::egui::{RichText, Sense, TextWrapMode, Ui, vec2};
 use figure::text::counted;
 use figure::{Outcome, Transform};
 use trace::printable;
@@ -15,6 +15,7 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
     ui.spacing_mut().interact_size.y = 16.0;
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().item_spacing.x = 16.0;
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
         ui.monospace(&document.name);
         if !run.header.model.is_empty() {
             ui.monospace(printable(&run.header.model));
@@ -37,10 +38,7 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
             ui.available_width(),
             legend.bounds().max.y.ceil() as f32 + 1.0,
         );
-        let area = ui
-            .allocate_response(size, Sense::hover())
-            .accessible_name("Key to the picture")
-            .rect;
+        let area = super::picture(ui, size, Sense::hover(), "Key to the picture").rect;
         let mut brush = view.brush(ui, area);
         brush.scene(&legend, Transform::shift(from_vec(area.min.to_vec2())));
         brush.finish(ui);

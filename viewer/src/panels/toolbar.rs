@@ -1,13 +1,15 @@
 //! The bar along the top.
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
-use eframe::egui::{Key, PopupCloseBehavior, Slider, TextEdit, Ui};
+use eframe::egui::{Button, Key, Margin, PopupCloseBehavior, Slider, SliderClamping, TextEdit, Ui};
 use figure::Theme;
 
 use super::View;
 use crate::camera::{MAX_ZOOM, Motion};
 use crate::document::Document;
 use crate::message::{Direction, Message, Move, Panel, Sought, TreeMessage};
+
+const FIELD_WIDTH: f32 = 160.0;
 
 #[derive(Default)]
 pub struct Toolbar {
@@ -55,26 +57,28 @@ impl Toolbar {
             (Sought::Blocked, total.blocked, "blocked", 'B'),
             (Sought::Failing, total.failing, "failing", 'E'),
         ] {
-            ui.add_enabled_ui(count > 0, |ui| {
-                let direction = if ui.input(|input| input.modifiers.shift) {
-                    Direction::Previous
-                } else {
-                    Direction::Next
-                };
-                let tip =
-                    format!("Go to the next {word} execution ({key}); with Shift, the previous");
-                view.button(
-                    ui,
-                    &format!("Next {word}"),
-                    &tip,
-                    TreeMessage::Move(Move::Execution(sought, direction)),
-                );
-            });
+            let direction = if ui.input(|input| input.modifiers.shift) {
+                Direction::Previous
+            } else {
+                Direction::Next
+            };
+            let tip = format!("Go to the next {word} execution ({key}); with Shift, the previous");
+            if ui
+                .add_enabled(count > 0, Button::new(format!("Next {word}")))
+                .on_hover_text(tip)
+                .clicked()
+            {
+                view.send(TreeMessage::Move(Move::Execution(sought, direction)));
+            }
+        }
+        // A text field shrinks where a button would move to the next line.
+        if ui.available_size_before_wrap().x < FIELD_WIDTH {
+            ui.end_row();
         }
         let field = TextEdit::singleline(&mut self.go_to)
             .hint_text("Go to step or hash")
-            .desired_width(160.0)
-            .margin(eframe::egui::Margin::symmetric(6, 3));
+            .desired_width(FIELD_WIDTH)
+            .margin(Margin::symmetric(6, 3));
         let field = ui.add(field).accessible_name("Go to step or hash");
         if field.lost_focus()
             && ui.input(|input| input.key_pressed(Key::Enter))
@@ -117,8 +121,7 @@ fn zoom(ui: &mut Ui, view: &mut View, document: &Document) {
         "Zoom out (−)",
         TreeMessage::Camera(Motion::ZoomBy(0.8)),
     );
-    let button =
-        eframe::egui::Button::new(format!("{percent:.digits$}%")).min_size([56.0, 0.0].into());
+    let button = Button::new(format!("{percent:.digits$}%")).min_size([56.0, 0.0].into());
     if ui.add(button).on_hover_text("Zoom to 100% (0)").clicked() {
         view.send(TreeMessage::Camera(Motion::ZoomTo(1.0)));
     }
@@ -153,6 +156,12 @@ fn view_menu(ui: &mut Ui, view: &mut View) {
         view.checkbox(ui, settings.shows(panel), label, Message::Toggle(panel));
     }
     ui.separator();
+    view.checkbox(
+        ui,
+        !settings.style.graph.excerpt,
+        "Whole graphs in boxes",
+        Message::ToggleWholeGraphs,
+    );
     let (mut margin, mut text_size) = (settings.style.margin, settings.style.text_size);
     if ui
         .add(
@@ -178,7 +187,7 @@ fn view_menu(ui: &mut Ui, view: &mut View) {
         let mut percent = document.camera.zoom * 100.0;
         let slider = Slider::new(&mut percent, 1.0..=MAX_ZOOM * 100.0)
             .logarithmic(true)
-            .clamping(eframe::egui::SliderClamping::Edits);
+            .clamping(SliderClamping::Edits);
         if ui
             .add(slider.max_decimals(0).suffix("%").text("Zoom"))
             .changed()

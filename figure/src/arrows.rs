@@ -1,0 +1,131 @@
+//! Chooses the rf and co arrows of a diagram.
+
+use rustc_hash::FxHashMap;
+use trace::{Graph, Pos, Tree};
+
+use crate::changes::{Changes, Mark};
+use crate::columns::Column;
+use crate::diagram::GraphStyle;
+use crate::folding::Span;
+use crate::routing::Cell;
+use crate::rows::Row;
+use crate::scene::Stroke;
+use crate::theme::Ink;
+
+/// With more events than this, long arrows merge into bundles that nobody can follow.
+pub const CROWD: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    Rf,
+    /// An rf edge that the step re-pointed.
+    NewRf,
+    Co,
+}
+
+impl Relation {
+    pub fn stroke(self) -> Stroke {
+        match self {
+            Relation::Rf => Stroke::solid(Ink::Rf, 1.3),
+            Relation::NewRf => Stroke::solid(Ink::Rf, 2.5),
+            Relation::Co => Stroke::dashed(Ink::Co, 1.3),
+        }
+    }
+
+    /// Each relation meets a label at its own height, so that arrows stay apart.
+    pub(crate) fn ports(self) -> (f64, f64) {
+        if self == Relation::Co {
+            (6.0, -5.0)
+        } else {
+            (1.5, -1.5)
+        }
+    }
+}
+
+/// Where each event is that an arrow can reach.
+pub fn cells(columns: &[Column]) -> FxHashMap<Pos, Cell> {
+    let mut cells = FxHashMap::default();
+    for (column, Column { rows, .. }) in columns.iter().enumerate() {
+        for (row, entry) in rows
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| !entry.is_ghost())
+        {
+            if let Row::Event { pos, .. } = entry {
+                cells.insert(*pos, Cell { column, row });
+            }
+        }
+    }
+    cells
+}
+
+/// Also takes the source out of the label of each read that gets an arrow.
+pub fn arrows(
+    tree: &Tree,
+    graph: Graph,
+    span: Span,
+    changes: &Changes,
+    cells: &FxHashMap<Pos, Cell>,
+    columns: &mut [Column],
+    style: &GraphStyle,
+) -> Vec<(Relation, Pos, Pos)> {
+    let is_crowded = cells.len() > CROWD;
+    let is_drawn = |from: Pos, to: Pos| {
+        let (a, b) = (cells[&from], cells[&to]);
+        let is_near = a.column.abs_diff(b.column) <= 1 && a.row.abs_diff(b.row) <= 4;
+        let is_marked = |pos: Pos| changes.marks.contains_key(&pos) || is_reported(tree, span, pos);
+        style.far_arrows || !is_crowded || is_near || is_marked(from) || is_marked(to)
+    };
+    let mut arrows = Vec::new();
+    for row in columns
+        .iter_mut()
+        .flat_map(|column| &mut column.rows)
+        .filter(|row| !row.is_ghost())
+    {
+        let Row::Event {
+            id,
+            pos,
+            mark,
+            names_rf,
+            ..
+        } = row
+        else {
+            continue;
+        };
+        let event = tree.tables().event(*id);
+        let source = event
+            .rf()
+            .filter(|write| style.rf && cells.contains_key(write));
+        if let Some(write) = source.filter(|&write| is_drawn(write, *pos)) {
+            *names_rf = false;
+            let is_new = *mark == Some(Mark::Repointed);
+            arrows.push((
+                if is_new {
+                    Relation::NewRf
+                } else {
+                    Relation::Rf
+                },
+                write,
+                *pos,
+            ));
+        }
+        let mut earlier = std::iter::successors(event.co_predecessor(), |&write| {
+            graph.get(write)?.co_predecessor()
+        })
+        // A damaged trace can have a cycle.
+        .take(if style.co { 4096 } else { 0 });
+        let neighbour = earlier.find(|write| cells.contains_key(write));
+        arrows.extend(
+            neighbour
+                .filter(|&write| write != *pos && is_drawn(write, *pos))
+                .map(|write| (Relation::Co, write, *pos)),
+        );
+    }
+
+    arrows
+}
+
+fn is_reported(tree: &Tree, span: Span, pos: Pos) -> bool {
+    tree.reports_at(span.first)
+        .any(|report| [report.event, report.conflicting].contains(&Some(pos)))
+}

@@ -1,0 +1,114 @@
+//! Chooses the threads and events that a diagram shows.
+
+use std::collections::BTreeSet;
+
+use trace::{End, Event, EventId, Graph, Kind, Pos, Tree};
+
+use crate::changes::{Changes, Mark};
+use crate::diagram::GraphStyle;
+use crate::folding::Span;
+use crate::outcome::Outcome;
+use crate::rows::Row;
+use crate::text;
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub thread: u32,
+    pub heading: String,
+    pub rows: Vec<Row>,
+    pub(crate) index_digits: usize,
+}
+
+pub fn columns(
+    tree: &Tree,
+    graph: Graph,
+    span: Span,
+    changes: &Changes,
+    style: &GraphStyle,
+) -> Vec<Column> {
+    let tables = tree.tables();
+    let mut reported = Vec::new();
+    for report in tree.reports_at(span.first) {
+        reported.extend(
+            [report.event, report.conflicting]
+                .into_iter()
+                .flatten()
+                .map(|pos| (pos, Outcome::of_report(report))),
+        );
+    }
+    let report_of = |pos: Pos| {
+        reported
+            .iter()
+            .rfind(|(at, _)| *at == pos)
+            .map(|&(_, outcome)| outcome)
+    };
+    // Where a blocked execution stopped is the point of its box.
+    let is_blocked = matches!(tree.end(span.last), Some(End::Blocked | End::Superseded));
+    let subject = tree
+        .parent(span.first)
+        .map(|_| tree.delta(span.first).event);
+    let is_shown = |event: &Event| {
+        style.bookkeeping
+            || !event.kind.is_bookkeeping()
+            || (is_blocked && event.kind.is_block() && event.kind != Kind::BlockJoin)
+            || report_of(event.pos).is_some()
+            || Some(event.pos) == subject
+    };
+    let row = |id: EventId, mark: Option<Mark>| {
+        let event = tables.event(id);
+        is_shown(event).then(|| Row::Event {
+            id,
+            pos: event.pos,
+            mark,
+            reported: report_of(event.pos),
+            names_rf: true,
+        })
+    };
+
+    let threads: BTreeSet<u32> = graph
+        .threads()
+        .chain(changes.deleted.keys().map(|pos| pos.thread))
+        .collect();
+    let column = |&thread: &u32| {
+        let mark_of = |id: EventId| changes.marks.get(&tables.event(id).pos).copied();
+        let mut rows: Vec<Row> = graph
+            .thread_ids(thread)
+            .filter_map(|id| row(id, mark_of(id)))
+            .collect();
+        let deleted = changes
+            .deleted
+            .range(Pos::new(thread, 0)..=Pos::new(thread, u32::MAX));
+        // A ghost gives way to the access that has taken its position.
+        let ghosts =
+            deleted.filter(|&(&pos, _)| graph.get(pos).is_none_or(|now| now.kind.is_bookkeeping()));
+        rows.extend(ghosts.filter_map(|(_, &id)| row(id, Some(Mark::Deleted))));
+        let index = |row: &Row| {
+            if let Row::Event { pos, .. } = row {
+                pos.index
+            } else {
+                0
+            }
+        };
+        rows.sort_by_key(index);
+        let index_digits = index(rows.last()?).max(1).ilog10() as usize + 1;
+        Some(Column {
+            thread,
+            heading: heading(graph, thread),
+            rows,
+            index_digits,
+        })
+    };
+    threads
+        .difference(&style.hidden_threads)
+        .filter_map(column)
+        .collect()
+}
+
+/// `thread 1`, or `T1 producer` where the trace names the thread's function.
+pub fn heading(graph: Graph, thread: u32) -> String {
+    match graph.thread_name(thread) {
+        Some(name) => format!("T{thread} {}", text::one_line(name, 20)),
+        None if thread == 0 && graph.thread_name(1).is_some() => "T0 main".into(),
+        None => format!("thread {thread}"),
+    }
+}

@@ -1,0 +1,8 @@
+//! The viewer, tested through its messages, through its widgets, and as a program.
+
+mod controls;
+mod files;
+mod generated;
+mod messages;
+mod program;
+mod session;

@@ -364,6 +364,24 @@ fn the_inspector_fits_a_long_graph_and_hides_its_rf() {
 }
 
 #[test]
+fn pointing_at_an_event_gives_its_line_and_its_source() {
+    let mut window = window(example("lb"));
+    window.send(TreeMessage::Select(window.boxes()[3]));
+    let inspector = &window.document().inspector;
+    let read = inspector
+        .diagram
+        .as_ref()
+        .unwrap()
+        .rect_of(trace::Pos::new(2, 1))
+        .unwrap();
+    window.hover_at(to_pos(inspector.camera.to_screen().point(read.center())));
+    window.run_steps(6);
+    window.get_by_label("(2, 1): Racq (x, 1) [(1, 2)]");
+    window.get_by_label_contains("lb.c:");
+    window.get_by_label("Double-click to go to (1, 2)");
+}
+
+#[test]
 fn the_overview_jumps_to_the_part_that_was_clicked() {
     let mut window = window(showing(generated(50_000, 0)));
     let strip = window.get_by_label("Overview of the whole tree").rect();

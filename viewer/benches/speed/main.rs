@@ -23,6 +23,10 @@ const BOXES: usize = 20_000;
 const ZOOMS: [f64; 10] = [2.0, 1.0, 0.6, 0.45, 0.3, 0.15, 0.1, 0.03, 0.01, 0.001];
 
 fn main() -> Result<()> {
+    // `cargo test --all-targets` runs this too, unoptimised.
+    if cfg!(debug_assertions) {
+        return Ok(());
+    }
     let arguments: Vec<_> = std::env::args_os()
         .skip(1)
         .filter(|argument| argument != "--bench")

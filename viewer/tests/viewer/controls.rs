@@ -1,45 +1,17 @@
-//! Every control, used as a person would use it.
+//! The controls on boxes and in the toolbar, used as a person would use it.
 
 use eframe::egui::{self, Event, Key, Modifiers, Role, vec2};
 use egui_kittest::kittest::Queryable;
-use figure::{Relation, Theme, point};
+use figure::{Theme, point};
 use genmc_trace_viewer::TreeMessage;
 use genmc_trace_viewer::paint::{from_vec, to_pos};
-use trace::{End, StepId};
+use trace::StepId;
 
 use crate::generated::generated;
-use crate::session::{Session, Window, assert_near, click_at, example, showing, window};
-
-fn click(window: &mut Window, label: &str) {
-    window.get_by_label(label).click();
-    window.remove_cursor();
-    window.run();
-}
-
-fn press(window: &mut Window, key: Key) {
-    window.key_press(key);
-    window.run();
-}
-
-fn hidden_graphs(window: &Window) -> usize {
-    window
-        .document()
-        .layout
-        .nodes
-        .iter()
-        .filter(|node| node.is_hidden)
-        .count()
-}
-
-/// The index of the selected box.
-fn selected(window: &Window) -> usize {
-    let first = window.document().selected_box().unwrap().span.first;
-    window
-        .boxes()
-        .iter()
-        .position(|&step| step == first)
-        .unwrap()
-}
+use crate::session::{
+    Session, Window, assert_near, click, click_at, example, hidden_graphs, is_fitted, press,
+    showing, window,
+};
 
 #[test]
 fn child_connectors_remember_nested_collapses() {
@@ -191,13 +163,7 @@ fn the_zoom_buttons_zoom() {
         assert!((zoom(&window) - expected).abs() < 1e-9);
     }
     click(&mut window, "Fit");
-    assert!(
-        window
-            .document()
-            .camera
-            .sight()
-            .encloses(window.document().layout.bounds())
-    );
+    assert!(is_fitted(&window));
 }
 
 #[test]
@@ -287,190 +253,4 @@ fn help_counts_the_graphs_and_lists_the_keys() {
     window.get_by_label("Next failing execution");
     press(&mut window, Key::F1);
     assert!(window.query_by_label("Next failing execution").is_none());
-}
-
-#[test]
-fn a_click_on_a_box_opens_the_inspector_with_its_switches() {
-    let mut window = window(example("two-writers"));
-    let leaf = window.place(window.boxes()[4]).center();
-    click_at(&mut window, to_pos(leaf));
-    assert_eq!(selected(&window), 4);
-    assert!(
-        window
-            .document()
-            .camera
-            .area
-            .encloses(window.place(window.boxes()[4]))
-    );
-
-    let shapes = |window: &Window| window.document().inspector.scene.shapes.len();
-    let whole = shapes(&window);
-    let graph = window
-        .document()
-        .inspector
-        .cursor
-        .graph(&window.document().trace.tree);
-    let thread = figure::heading(graph, 1);
-    for switch in ["po", "co", &thread, "Bookkeeping events"] {
-        click(&mut window, switch);
-        assert_eq!(shapes(&window) > whole, switch == "Bookkeeping events");
-        assert_ne!(shapes(&window), whole);
-        click(&mut window, switch);
-        assert_eq!(shapes(&window), whole);
-    }
-    click(&mut window, "Close");
-    assert_eq!(window.document().selected, None);
-}
-
-#[test]
-fn the_inspector_fits_a_long_graph_and_hides_its_rf() {
-    let mut window = window(showing(generated(400, 300)));
-    window.send(TreeMessage::Select(StepId(300)));
-    let has_rf = |window: &Window| {
-        let diagram = window.document().inspector.diagram.as_ref().unwrap();
-        diagram
-            .arrows
-            .iter()
-            .any(|&(relation, ..)| relation == Relation::Rf)
-    };
-    assert!(has_rf(&window));
-    let arrows = |window: &Window| {
-        window
-            .document()
-            .inspector
-            .diagram
-            .as_ref()
-            .unwrap()
-            .arrows
-            .len()
-    };
-    assert!(arrows(&window) < 297);
-    click(&mut window, "Far arrows");
-    // Every event has one, but the first write to each of three locations.
-    assert_eq!(arrows(&window), 297);
-    click(&mut window, "rf");
-    assert!(!has_rf(&window));
-    let is_whole = |window: &Window| {
-        window
-            .document()
-            .inspector
-            .camera
-            .sight()
-            .encloses(window.document().inspector.scene.bounds())
-    };
-    assert!(!is_whole(&window));
-    click(&mut window, "Fit graph");
-    assert!(is_whole(&window));
-}
-
-#[test]
-fn pointing_at_an_event_gives_its_line_and_its_source() {
-    let mut window = window(example("lb"));
-    window.send(TreeMessage::Select(window.boxes()[3]));
-    let inspector = &window.document().inspector;
-    let read = inspector
-        .diagram
-        .as_ref()
-        .unwrap()
-        .rect_of(trace::Pos::new(2, 1))
-        .unwrap();
-    window.hover_at(to_pos(inspector.camera.to_screen().point(read.center())));
-    window.run_steps(6);
-    window.get_by_label("(2, 1): Racq (x, 1) [(1, 2)]");
-    window.get_by_label_contains("lb.c:");
-    window.get_by_label("Double-click to go to (1, 2)");
-}
-
-#[test]
-fn the_overview_jumps_to_the_part_that_was_clicked() {
-    let mut window = window(showing(generated(50_000, 0)));
-    let strip = window.get_by_label("Overview of the whole tree").rect();
-    click_at(&mut window, strip.lerp_inside([0.3, 0.95]));
-    let step = window.document().selected.unwrap();
-    assert!(step.0.abs_diff(15_000) < 100);
-    assert!(window.document().camera.area.overlaps(window.place(step)));
-}
-
-#[test]
-fn buttons_and_keys_find_executions() {
-    let mut window = window(showing(generated(2000, 0)));
-    let end = |window: &Window| {
-        window
-            .document()
-            .trace
-            .tree
-            .end(window.document().selected.unwrap())
-    };
-    for (button, key, expected) in [
-        ("Next complete", Key::C, End::Complete),
-        ("Next blocked", Key::B, End::Blocked),
-    ] {
-        click(&mut window, button);
-        let first = window.document().selected;
-        assert_eq!(end(&window), Some(expected));
-        press(&mut window, key);
-        assert!(window.document().selected > first && end(&window) == Some(expected));
-        window.key_press_modifiers(Modifiers::SHIFT, key);
-        window.run();
-        assert_eq!(window.document().selected, first);
-    }
-    click(&mut window, "Next failing");
-    assert_eq!(window.document().selected, Some(StepId(1999)));
-    press(&mut window, Key::Escape);
-    press(&mut window, Key::E);
-    assert_eq!(window.document().selected, Some(StepId(1999)));
-}
-
-#[test]
-fn keys_walk_and_fold_the_tree() {
-    let mut window = window(example("lb"));
-    let (right, left) = (Key::ArrowRight, Key::ArrowLeft);
-    let walk = [
-        (right, 0),
-        (right, 1),
-        (right, 2),
-        (right, 3),
-        (Key::ArrowDown, 5),
-        (Key::ArrowUp, 3),
-        (left, 2),
-    ];
-    for (key, expected) in walk {
-        press(&mut window, key);
-        assert_eq!(selected(&window), expected);
-    }
-    for (key, boxes) in [
-        (Key::Space, 3),
-        (Key::X, 9),
-        (Key::S, 7),
-        (Key::S, 9),
-        (Key::M, 5),
-        (Key::H, 5),
-        (Key::Home, 5),
-    ] {
-        press(&mut window, key);
-        assert_eq!(window.boxes().len(), boxes);
-    }
-    assert_eq!((hidden_graphs(&window), selected(&window)), (1, 0));
-    press(&mut window, Key::Num0);
-    press(&mut window, Key::Plus);
-    assert_eq!(window.document().camera.zoom, 1.25);
-    press(&mut window, Key::F);
-    assert!(
-        window
-            .document()
-            .camera
-            .sight()
-            .encloses(window.document().layout.bounds())
-    );
-}
-
-#[test]
-fn g_goes_to_a_typed_step_and_typing_is_no_command() {
-    let mut window = window(showing(generated(2000, 0)));
-    press(&mut window, Key::G);
-    press(&mut window, Key::E);
-    assert_eq!(window.document().selected, None);
-    window.get_by_label("Go to step or hash").type_text("1234");
-    press(&mut window, Key::Enter);
-    window.get_by_label("Step 1,234");
 }

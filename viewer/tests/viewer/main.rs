@@ -3,6 +3,8 @@
 mod controls;
 mod files;
 mod generated;
+mod inspector;
 mod messages;
+mod navigation;
 mod program;
 mod session;

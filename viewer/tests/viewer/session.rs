@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use eframe::egui::{self, Event, Modifiers, PointerButton, Pos2};
+use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
 use figure::Rect;
 use genmc_trace_viewer::{App, Document, Message, State, update};
 use trace::{StepId, Trace};
@@ -112,4 +113,40 @@ pub fn click_at(window: &mut Window, pos: Pos2) {
 
 pub fn assert_near(a: figure::Point, b: figure::Point) {
     assert!((a - b).length() < 1e-3, "{a:?} is not {b:?}");
+}
+
+pub fn click(window: &mut Window, label: &str) {
+    window.get_by_label(label).click();
+    window.remove_cursor();
+    window.run();
+}
+
+pub fn press(window: &mut Window, key: Key) {
+    window.key_press(key);
+    window.run();
+}
+
+pub fn hidden_graphs(window: &Window) -> usize {
+    window
+        .document()
+        .layout
+        .nodes
+        .iter()
+        .filter(|node| node.is_hidden)
+        .count()
+}
+
+/// The index of the selected box.
+pub fn selected(window: &Window) -> usize {
+    let first = window.document().selected_box().unwrap().span.first;
+    window
+        .boxes()
+        .iter()
+        .position(|&step| step == first)
+        .unwrap()
+}
+
+pub fn is_fitted(window: &Window) -> bool {
+    let document = window.document();
+    document.camera.sight().encloses(document.layout.bounds())
 }

@@ -26,6 +26,10 @@ void addOptions(llvm::cl::OptionCategory &category, int argc, char **argv)
 		"trace-no-sources", cl::cat(category),
 		cl::desc("Leave the program's source files out of the trace"),
 		cl::callback([](const bool &omit) { chosen.omitSources = omit; }));
+	static cl::opt<bool> printHb(
+		"trace-print-hb", cl::Hidden, cl::cat(category),
+		cl::desc("While recording, print each execution's hb views, to test genmc-trace's own"),
+		cl::callback([](const bool &print) { chosen.printHb = print; }));
 }
 
 } // namespace genmc_trace

@@ -12,6 +12,7 @@ struct Options {
 	std::string out;
 	uint64_t maxSteps = 0;
 	bool omitSources = false;
+	bool printHb = false;
 	std::vector<std::string> arguments;
 };
 

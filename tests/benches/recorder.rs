@@ -1,1 +1,244 @@
-fn main() {}
+//! What recording costs, and how fast traces are read. docs/recorder-speed.md has the method.
+//!
+//! `GENMC` and `GENMC_UNPATCHED` name the two builds. Arguments choose among `time`,
+//! `instructions` (needs valgrind), `memory` and `reading`; with none, all run.
+
+use anyhow::{Context, Result, ensure};
+use genmc_trace_tests::{cli_command, info, repository, run};
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+/// A program, the size to compare at, and one with about ten times the steps.
+const PROGRAMS: [(&str, u32, u32); 5] = [
+    ("counter", 8, 9),
+    ("readers", 15, 18),
+    ("stack", 4, 5),
+    ("bank", 4, 5),
+    ("ticket-lock", 7, 8),
+];
+const ROUNDS: usize = 5;
+
+#[derive(Clone, Copy)]
+enum Setup<'a> {
+    Unpatched,
+    Idle,
+    Recording(&'a Path),
+}
+
+fn genmc(setup: Setup, program: &str, size: u32) -> Result<Command> {
+    let variable = if matches!(setup, Setup::Unpatched) {
+        "GENMC_UNPATCHED"
+    } else {
+        "GENMC"
+    };
+    let mut command =
+        Command::new(std::env::var_os(variable).with_context(|| format!("set {variable}"))?);
+    if let Setup::Recording(path) = setup {
+        command.arg(format!("-trace-out={}", path.display()));
+    }
+    command.args(["-disable-estimation", "--", &format!("-DN={size}")]);
+    command.arg(repository().join(format!("examples/{program}.c")));
+    Ok(command)
+}
+
+fn wrapped(wrapper: &[&str], command: &Command) -> Command {
+    let words: Vec<OsString> = [command.get_program()]
+        .into_iter()
+        .chain(command.get_args())
+        .map(Into::into)
+        .collect();
+    let mut outer = Command::new(wrapper[0]);
+    outer.args(&wrapper[1..]).args(words);
+    outer
+}
+
+struct Usage {
+    seconds: f64,
+    megabytes: f64,
+}
+
+#[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
+fn usage(command: &mut Command) -> Usage {
+    let child = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .expect("a program to measure");
+    // SAFETY: all zeroes is a valid rusage, and the pointers are to live locals.
+    let usage = unsafe {
+        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+        libc::wait4(child.id() as i32, &mut status, 0, &mut usage);
+        usage
+    };
+    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
+    Usage {
+        seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
+        megabytes: usage.ru_maxrss as f64 / 1024.0,
+    }
+}
+
+fn least_seconds(command: &mut Command) -> f64 {
+    (0..3)
+        .map(|_| usage(command).seconds)
+        .fold(f64::MAX, f64::min)
+}
+
+fn instructions(command: &Command) -> Result<f64> {
+    let counter = [
+        "valgrind",
+        "--tool=cachegrind",
+        "--cache-sim=no",
+        "--cachegrind-out-file=/dev/null",
+    ];
+    let report = run(&mut wrapped(&counter, command)).stderr;
+    let line = report
+        .lines()
+        .rfind(|line| line.contains("refs:"))
+        .context("valgrind gave no count")?;
+    Ok(line
+        .rsplit(' ')
+        .next()
+        .unwrap_or_default()
+        .replace(',', "")
+        .parse()?)
+}
+
+fn steps(trace: &Path) -> f64 {
+    info(trace)["steps"].as_f64().unwrap_or(f64::NAN)
+}
+
+fn overheads([plain, idle, recording]: [f64; 3]) -> String {
+    format!(
+        "{:+.2}% | {:+.2}%",
+        100.0 * (idle / plain - 1.0),
+        100.0 * (recording / plain - 1.0)
+    )
+}
+
+fn time(trace: &Path) -> Result<()> {
+    println!("| Program | Steps | Bytes a step | CPU seconds | Patched | Recording |");
+    for (program, size, _) in PROGRAMS {
+        let mut least = [f64::MAX; 3];
+        for _ in 0..ROUNDS {
+            for (least, setup) in
+                least
+                    .iter_mut()
+                    .zip([Setup::Unpatched, Setup::Idle, Setup::Recording(trace)])
+            {
+                *least = least.min(usage(&mut genmc(setup, program, size)?).seconds);
+            }
+        }
+        let (steps, bytes) = (steps(trace), trace.metadata()?.len() as f64);
+        println!(
+            "| {program} {size} | {steps} | {:.3} | {:.2} | {} |",
+            bytes / steps,
+            least[0],
+            overheads(least)
+        );
+    }
+    Ok(())
+}
+
+fn count_instructions(trace: &Path) -> Result<()> {
+    println!("| Program | Instructions | Patched | Recording |");
+    for (program, size, _) in PROGRAMS {
+        let count = |setup| instructions(&genmc(setup, program, size)?);
+        let counts = [
+            count(Setup::Unpatched)?,
+            count(Setup::Idle)?,
+            count(Setup::Recording(trace))?,
+        ];
+        println!(
+            "| {program} {size} | {:.2e} | {} |",
+            counts[0],
+            overheads(counts)
+        );
+    }
+    Ok(())
+}
+
+/// GenMC's own memory hardly grows with the run, so its first seconds stand for it.
+fn memory(trace: &Path) -> Result<()> {
+    // The compiler that GenMC starts would be the peak, so the program is compiled beforehand.
+    let compiled = tempfile::Builder::new().suffix(".ll").tempfile()?;
+    println!("| Program | Steps | Peak MB of GenMC | More when recording |");
+    for (program, _, size) in PROGRAMS {
+        let original = genmc(Setup::Idle, program, size)?;
+        let with_flags = |flags: &[String]| {
+            let mut command = Command::new(original.get_program());
+            command.args(flags);
+            command
+        };
+        let mut compile =
+            with_flags(&[format!("-output-llvm-before={}", compiled.path().display())]);
+        run(&mut wrapped(
+            &["timeout", "3"],
+            compile.args(original.get_args()),
+        ));
+        let peak = |seconds: &str, flags: &[String]| {
+            let mut command = with_flags(flags);
+            usage(&mut wrapped(
+                &["timeout", seconds],
+                command.arg("-disable-estimation").arg(compiled.path()),
+            ))
+            .megabytes
+        };
+        let (alone, recording) = (
+            peak("5", &[]),
+            peak("120", &[format!("-trace-out={}", trace.display())]),
+        );
+        println!(
+            "| {program} {size} | {} | {alone:.1} | {:.1} |",
+            steps(trace),
+            recording - alone
+        );
+    }
+    Ok(())
+}
+
+fn reading(trace: &Path) -> Result<()> {
+    let packed = tempfile::NamedTempFile::new()?;
+    println!(
+        "| Program | `info`, s per 10 million steps | Text, MB | `convert`, s | Its peak MB | `zstd -dc`, s |"
+    );
+    for (program, size, _) in PROGRAMS {
+        run(&mut genmc(Setup::Recording(trace), program, size)?);
+        let mut convert = cli_command();
+        convert.arg("convert").arg(trace);
+        let pack = format!(
+            "\"$@\" | zstd -3 -f -o '{0}' && zstd -dc '{0}' | wc -c",
+            packed.path().display()
+        );
+        let text = run(&mut wrapped(&["sh", "-c", &pack, "sh"], &convert));
+        ensure!(text.status == 0, "{}", text.stderr);
+        println!(
+            "| {program} {size} | {:.2} | {:.0} | {:.3} | {:.1} | {:.3} |",
+            least_seconds(cli_command().arg("info").arg(trace)) / steps(trace) * 1e7,
+            text.stdout.trim().parse::<f64>()? / 1e6,
+            least_seconds(&mut convert),
+            usage(&mut convert).megabytes,
+            least_seconds(Command::new("zstd").arg("-dc").arg(packed.path())),
+        );
+    }
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    type Part = fn(&Path) -> Result<()>;
+    let parts: [(&str, Part); 4] = [
+        ("time", time),
+        ("instructions", count_instructions),
+        ("memory", memory),
+        ("reading", reading),
+    ];
+    let chosen: Vec<_> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    let trace = tempfile::NamedTempFile::new()?;
+    let mut wanted = parts
+        .into_iter()
+        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|word| word == name));
+    wanted.try_for_each(|(_, part)| part(trace.path()))
+}

@@ -3,15 +3,17 @@
 
 atomic_int x, zero;
 void no_such_function(void);
-int raise(int);
+void abort(void);
 
 int main(void)
 {
 	atomic_store(&x, 7);
 #if defined(DIVIDE)
 	return 1 / atomic_load(&zero);
-#elif defined(RAISE)
-	raise(RAISE);
+#elif defined(ABORT)
+	abort();
+#elif defined(CALL_NULL)
+	((void (*)(void))(long)atomic_load(&zero))();
 #elif defined(UNKNOWN)
 	no_such_function();
 #elif defined(COUNT)

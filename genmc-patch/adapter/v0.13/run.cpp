@@ -3,6 +3,7 @@
 #include "worker.hpp"
 
 #include "Config/Config.hpp"
+#include "ExecutionGraph/Consistency/ConsistencyChecker.hpp"
 #include "Support/Error.hpp"
 #include "config.h"
 #include "rust/cxx.h"
@@ -19,6 +20,7 @@ struct Run {
 	rust::Box<Session> session;
 	std::mutex lock;
 	std::map<llvm::Interpreter *, Worker> workers;
+	const Config *config = nullptr;
 	bool isEstimating = false;
 };
 Run *run = nullptr;
@@ -46,7 +48,7 @@ RunInfo describeRun(const Config &config, const llvm::Module &module)
 void openSession(const Config &config, const llvm::Module &module)
 {
 	try {
-		run = new Run{open_session(options().out, describeRun(config, module)), {}, {}};
+		run = new Run{open_session(options().out, describeRun(config, module)), {}, {}, &config};
 	} catch (const rust::Error &error) {
 		llvm::errs() << "ERROR: Cannot write the trace to " << options().out << ": " << error.what() << "\n";
 		std::exit(EUSER);
@@ -58,6 +60,24 @@ void openSession(const Config &config, const llvm::Module &module)
 }
 
 } // namespace
+
+void printHbViews(const ExecutionGraph &graph)
+{
+	auto checker = ConsistencyChecker::create(run->config);
+	std::string text;
+	llvm::raw_string_ostream out(text);
+	out << "hb-views:\n";
+	for (const auto &label : graph.labels()) {
+		// GenMC works out no views for these.
+		if (llvm::isa<InitLabel, BlockLabel, EmptyLabel>(label))
+			continue;
+		out << "hb " << label.getThread() << " " << label.getIndex() << ":";
+		for (auto thread : graph.thr_ids())
+			out << " " << checker->getHbView(&label).getMax(thread);
+		out << "\n";
+	}
+	llvm::errs() << out.str();
+}
 
 Phase::Phase(const Config &config, const llvm::Module &module, bool isEstimation)
 {

@@ -1,4 +1,5 @@
 #include "worker.hpp"
+#include "../options.hpp"
 
 #include "Runtime/Interpreter.h"
 #include "Verification/VerificationError.hpp"
@@ -196,6 +197,8 @@ void executionEnded(bool isMoot, bool isBlocked, bool isHalting)
 	self.isUnsafe_ = true;
 	self.sync();
 	end(self.recorder(), isMoot ? GT_END_MOOT : isBlocked ? GT_END_BLOCKED : GT_END_COMPLETE, isHalting);
+	if (!isMoot && options().printHb)
+		printHbViews(*self.state_.graph);
 }
 
 void errorFound(VerificationError kind, bool halts, const std::string &message, int thread, int index,

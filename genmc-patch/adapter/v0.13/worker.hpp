@@ -8,6 +8,8 @@
 
 namespace genmc_trace {
 
+void printHbViews(const ExecutionGraph &graph);
+
 // GenMC chooses rf and co after it adds a label, so a step is read only when the next begins,
 // its revisit returns, its execution ends or an error is found.
 class Worker {

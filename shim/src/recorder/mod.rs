@@ -60,6 +60,8 @@ pub struct Recorder {
     reports: Vec<Report>,
     queue: Vec<Queued>,
     blocked_leaves: VecDeque<u64>,
+    /// GenMC takes one off its count even if no leaf has blocked yet; a later one makes up for it.
+    blocked_leaves_owed: u64,
     needs_anchor: bool,
     restart: write::RestartPlan,
 }
@@ -93,6 +95,7 @@ impl Recorder {
             reports: Vec::new(),
             queue: Vec::new(),
             blocked_leaves: VecDeque::new(),
+            blocked_leaves_owed: 0,
             needs_anchor: false,
         }
     }
@@ -163,10 +166,11 @@ impl Recorder {
                 ));
             };
             this.path.truncate(queued.depth + 1);
-            if kind == StepKind::Optional
-                && let Some(leaf) = this.blocked_leaves.pop_back()
-            {
-                this.encoder.supersede(leaf);
+            if kind == StepKind::Optional {
+                match this.blocked_leaves.pop_back() {
+                    Some(leaf) => this.encoder.supersede(leaf),
+                    None => this.blocked_leaves_owed += 1,
+                }
             }
             this.open(kind, event, cause);
             Ok(())
@@ -184,7 +188,11 @@ impl Recorder {
 
     /// Says that the current step is a leaf, and how it ended.
     pub fn end(&mut self, leaf: impl Into<Leaf>) {
-        let leaf = leaf.into();
+        let mut leaf = leaf.into();
+        if leaf.end == End::Blocked && self.blocked_leaves_owed > 0 {
+            self.blocked_leaves_owed -= 1;
+            leaf.end = End::Superseded;
+        }
         self.close_step();
         self.attempt(|this| {
             if leaf.end == End::Blocked {

@@ -139,18 +139,20 @@ fn same_label(
     let is_global = !object.contains(['#', ':', '@', '(']) && object != "NULL";
     let same_name =
         !object.is_empty() && (!is_global || name.starts_with(object) || name.starts_with("_Z"));
-    let same_in_some_width = |ours: u64| {
-        [0, 32, 48, 56].iter().any(|shift| {
-            let extend = |bits: u64| ((bits << shift) as i64 >> shift) as u64;
-            ours == number << shift >> shift && extend(number) == number
-                || ours == extend(number) && number << shift >> shift == number
-        })
+    // GenMC prints all 64 bits that it holds; we cut them to the access's size, and give them a sign.
+    let same_in_some_size = |ours: u64| {
+        let signed = |shift: u32| ((number << shift) as i64 >> shift) as u64;
+        let fits =
+            |shift: u32| shift <= 32 || number >> (64 - shift) <= 1 || signed(shift) == number;
+        [0, 32, 48, 56]
+            .into_iter()
+            .any(|shift| fits(shift) && [signed(shift), number << shift >> shift].contains(&ours))
     };
     same_name
         && match event.value {
             Value::None => number == 0,
-            Value::Unsigned(value) => value == number || same_in_some_width(value),
-            Value::Negative(value) => value as u64 == number || same_in_some_width(value as u64),
+            Value::Unsigned(value) => same_in_some_size(value),
+            Value::Negative(value) => same_in_some_size(value as u64),
             Value::Pointer(_) => *addresses.entry(event.value).or_insert(number) == number,
         }
 }

@@ -37,6 +37,7 @@ fn main() {
         reference::small_programs_give_the_reference_trees,
         reference::counts_reports_and_leaves_are_genmcs,
         reference::run_records_a_program_with_an_awkward_name,
+        reference::an_optional_revisit_after_a_moot_leaf_keeps_the_count,
         names::events_have_their_kinds_names_and_lines,
         names::cpp_names_are_demangled,
         parallel::workers_find_the_same_executions,

@@ -50,12 +50,12 @@ pub fn a_crash_keeps_the_last_event() {
             libc::SIGFPE,
             "Rsc (zero, 0)",
         ),
-        ("-DRAISE=6", StopReason::Signal, libc::SIGABRT, "Wsc (x, 7)"),
+        ("-DABORT", StopReason::Signal, libc::SIGABRT, "Wsc (x, 7)"),
         (
-            "-DRAISE=11",
+            "-DCALL_NULL",
             StopReason::Signal,
             libc::SIGSEGV,
-            "Wsc (x, 7)",
+            "Rsc (zero, 0)",
         ),
         ("-DUNKNOWN", StopReason::Exit, 17, "Wsc (x, 7)"),
     ];

@@ -1,6 +1,6 @@
 //! The example programs against what GenMC is known to do with them.
 
-use crate::genmc::{command, record, scratch_file};
+use crate::genmc::{command, printed_counts, record, scratch_file};
 use crate::leaves;
 use genmc_trace_tests::{Ran, cli, edges, info, load, repository, run};
 
@@ -138,4 +138,11 @@ pub fn run_records_a_program_with_an_awkward_name() {
     std::fs::write(&program, "not C").unwrap();
     cli(&[&"run", &program, &"-o", &trace]).exited(5);
     assert_eq!(std::fs::read(&trace).unwrap(), before);
+}
+
+pub fn an_optional_revisit_after_a_moot_leaf_keeps_the_count() {
+    let (trace, ran) = record("", "", "tests/programs/optional-moot.c");
+    let tally = load(&trace).tree.total();
+    assert_eq!((tally.complete, tally.blocked), printed_counts(&ran));
+    assert_eq!((tally.moot, tally.superseded), (1, 1));
 }

@@ -3,7 +3,7 @@
 
 use crate::genmc::{command, printed_counts, scratch_file};
 use crate::leaves;
-use genmc_trace_tests::{load, run};
+use genmc_trace_tests::{cli, load, run};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -39,6 +39,15 @@ fn arguments(test: &Path) -> (String, String) {
     let text = read("args.rc11.mo.in").unwrap_or_default();
     let line = text.lines().next().unwrap_or_default();
     let (flags, cflags) = line.split_once('|').unwrap_or(("", line));
+    // Some tests name a flag that GenMC no longer has, and folders relative to its source tree.
+    let tree = test
+        .ancestors()
+        .find(|folder| folder.ends_with("tests"))
+        .unwrap();
+    let (flags, cflags) = (
+        flags.replace("-lapor", ""),
+        cflags.replace("./tests", &tree.to_string_lossy()),
+    );
     let unroll = read("unroll.in")
         .map(|bound| format!("-unroll={}", bound.trim()))
         .unwrap_or_default();
@@ -48,7 +57,7 @@ fn arguments(test: &Path) -> (String, String) {
             "{flags} {unroll} {}",
             own.lines().next().unwrap_or_default()
         ),
-        cflags.into(),
+        cflags,
     )
 }
 
@@ -89,6 +98,9 @@ pub fn genmcs_own_tests_have_the_printed_leaves() {
             }
             None if (tally.failing > 0) != (ran.status == 42) => {
                 Err("the error is not reported".into())
+            }
+            None if cli(&[&"convert", &path, &"-o", &"/dev/null"]).status != 0 => {
+                Err("it has no text log".into())
             }
             None => leaves::compare(&trace.tree, &ran.stderr),
         };

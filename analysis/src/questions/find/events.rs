@@ -1,0 +1,136 @@
+//! Which of a trace's events fit a pattern.
+
+use super::QueryError;
+use super::parse::keywords;
+use super::query::{Action, Part, Pattern, Spanned};
+use crate::questions::variables::{UnknownVariable, locations_named, without_allocation};
+use std::cmp::Ordering;
+use std::collections::BTreeSet;
+use std::path::Path;
+use trace::{Event, Kind, Link, Tables, Value};
+
+type Test<'a> = Box<dyn Fn(&Event) -> bool + 'a>;
+
+/// Adds a note for each thread or line that no event has.
+pub fn fitting<'a>(
+    tables: &'a Tables,
+    pattern: &'a Pattern,
+    notes: &mut Vec<String>,
+) -> Result<impl Fn(&Event) -> bool + use<'a>, QueryError> {
+    let mut tests = Vec::new();
+    for part in pattern {
+        let test = test(tables, part)?;
+        if !tables.events().any(|(_, event)| test(event)) {
+            notes.extend(absence(tables, part));
+        }
+        tests.push(test);
+    }
+    Ok(move |event: &Event| tests.iter().all(|test| test(event)))
+}
+
+fn absence(tables: &Tables, part: &Part) -> Option<String> {
+    let has_lines = || tables.events().any(|(_, event)| event.source.is_known());
+    Some(match part {
+        Part::Line(..) if !has_lines() => {
+            "this input has no source lines, so `line` fits no event".into()
+        }
+        Part::Line(None, line) => format!("no event comes from line {line}"),
+        Part::Line(Some(file), line) => format!("no event comes from line {line} of {file}"),
+        Part::Thread(thread) => format!("no event is in thread {thread}"),
+        _ => return None,
+    })
+}
+
+fn test<'a>(tables: &'a Tables, part: &'a Part) -> Result<Test<'a>, QueryError> {
+    Ok(match part {
+        Part::Action(action) => Box::new(|event| does(event.kind, *action)),
+        Part::Thread(thread) => Box::new(|event| event.pos.thread == *thread),
+        Part::At(pos) => Box::new(|event| event.pos == *pos),
+        Part::Function(function) => {
+            let threads = threads_running(tables, function)?;
+            Box::new(move |event| threads.contains(&event.pos.thread))
+        }
+        Part::Line(file, line) => Box::new(move |event| {
+            let is_in = |file| Path::new(tables.name(event.source.file)).ends_with(file);
+            event.source.line == *line && file.as_ref().is_none_or(is_in)
+        }),
+        Part::Variable(Spanned { text, span }) => {
+            let locations = locations_named(tables, text);
+            if locations.is_empty() {
+                let keywords: Vec<_> = keywords().collect();
+                return Err(QueryError {
+                    message: UnknownVariable::new(text, &[tables], &keywords).to_string(),
+                    span: span.clone(),
+                });
+            }
+            Box::new(move |event| locations.contains(&event.location))
+        }
+        Part::Number(orders, number) => Box::new(|event| match accessed_value(event) {
+            Value::Negative(value) => orders.contains(&i128::from(value).cmp(number)),
+            Value::Unsigned(value) => orders.contains(&i128::from(value).cmp(number)),
+            Value::Pointer(_) => *orders == [Ordering::Less, Ordering::Greater],
+            Value::None => false,
+        }),
+        Part::Pointer { is_equal, target } => Box::new(|event| match accessed_value(event) {
+            Value::Pointer(name) => {
+                let name = tables.name(name);
+                *is_equal == (name == *target || without_allocation(name) == *target)
+            }
+            Value::None => false,
+            _ => !*is_equal,
+        }),
+    })
+}
+
+/// Other events use their value for a size or a thread, and a read without rf has read nothing.
+fn accessed_value(event: &Event) -> Value {
+    if event.kind.is_write() || (event.kind.is_read() && event.link != Link::None) {
+        event.value
+    } else {
+        Value::None
+    }
+}
+
+fn does(kind: Kind, action: Action) -> bool {
+    use Kind::*;
+    match action {
+        Action::Read => kind.is_read(),
+        Action::Write => kind.is_write(),
+        Action::Rmw => {
+            kind.is_rmw_write()
+                || matches!(
+                    kind,
+                    RmwRead | CasRead | LockRead | TrylockRead | BarrierArriveRead
+                )
+        }
+        Action::Fence => kind == Fence,
+        Action::Malloc => kind == Malloc,
+        Action::Free => matches!(kind, Free | Retire),
+        Action::Block => kind.is_block(),
+    }
+}
+
+fn threads_running(tables: &Tables, function: &Spanned) -> Result<BTreeSet<u32>, QueryError> {
+    let starts = tables.events().map(|(_, event)| event);
+    let starts = starts.filter(|event| event.kind == Kind::ThreadStart);
+    let named: BTreeSet<_> = starts
+        .map(|start| (tables.name(start.source.function), start.pos.thread))
+        .filter(|(name, _)| !name.is_empty())
+        .collect();
+    let running = named.iter().filter(|(name, _)| *name == function.text);
+    let mut threads: BTreeSet<_> = running.map(|&(_, thread)| thread).collect();
+    threads.extend((function.text == "main").then_some(0));
+    if !threads.is_empty() {
+        return Ok(threads);
+    }
+    let mut known: Vec<_> = named.iter().map(|&(name, _)| name).collect();
+    known.dedup();
+    let hint = match known[..] {
+        [] => "this input knows threads by number alone".into(),
+        _ => format!("they run {}", known.join(", ")),
+    };
+    Err(QueryError {
+        message: format!("no thread runs `{}`; {hint}", function.text),
+        span: function.span.clone(),
+    })
+}

@@ -1,0 +1,193 @@
+//! Why a run is as big as it is.
+//!
+//! A revisit is a choice, and belongs to the event that it revisits. An execution is charged, once,
+//! to each line and each variable with a choice on the way to it. So a line's charge is what the
+//! run would lose if that line's events kept their first rf and their first place in co, and does
+//! not depend on whether the line comes early or late in an execution.
+
+mod cost;
+mod loops;
+
+pub use cost::{Cost, Counts};
+pub use loops::Loop;
+
+use super::Line;
+use super::executions::{caveats, is_cut_short, is_execution};
+use super::variables::without_allocation;
+use cost::{Accounts, Choice};
+use std::collections::BTreeSet;
+use trace::{Cursor, Event, Name, StepId, StepKind, Trace, Tree};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Profile {
+    pub total: Counts,
+    /// The costliest first.
+    pub lines: Vec<LineCost>,
+    /// The costliest first.
+    pub variables: Vec<VariableCost>,
+    /// The loop that kept a run from ending, as far as its trace can show.
+    pub endless_loop: Option<Loop>,
+    /// In a run cut short, the last step of an unfinished execution, and that step's line.
+    pub stopped_at: Option<(StepId, Option<Line>)>,
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct LineCost {
+    pub line: Line,
+    /// Those that the line's choices were about.
+    pub variables: Vec<String>,
+    pub cost: Cost,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct VariableCost {
+    /// A field of all the allocations of one type is one variable.
+    pub variable: String,
+    pub cost: Cost,
+}
+
+pub fn profile(trace: &Trace) -> Profile {
+    let mut profile = charge(&trace.tree);
+    profile.notes = caveats(trace);
+    if !trace.run.has_tree() {
+        profile.notes.push(
+            "a flat list of printed executions has no tree, so it does not say which choices led \
+             to them; record the run with a patched GenMC"
+                .into(),
+        );
+    } else if !trace.run.has_ends() {
+        profile.notes.push(
+            "a text log has neither source lines nor ends, so its leaves are charged to variables \
+             alone, and waste is not known"
+                .into(),
+        );
+    } else if is_cut_short(trace) {
+        let tree = &trace.tree;
+        let is_open = |&step: &StepId| is_execution(tree, step) && tree.leaf(step).is_none();
+        profile.stopped_at = tree.steps().rfind(is_open).map(|step| {
+            let event = event_of(tree, step, &mut Cursor::default());
+            (step, event.and_then(|e| Line::of(tree.tables(), e.source)))
+        });
+        profile.endless_loop = loops::endless(tree);
+    }
+    profile
+}
+
+/// The accounts that a revisit is charged to.
+#[derive(Clone, Copy)]
+struct Site {
+    choice: Choice,
+    line: Option<usize>,
+    variable: Option<usize>,
+}
+
+/// A revisit whose subtree is being counted.
+struct Open {
+    step: StepId,
+    site: Site,
+    before: Counts,
+}
+
+#[derive(Default)]
+struct Ledger {
+    lines: Accounts<Line>,
+    variables: Accounts<String>,
+    /// Pairs of a line's account and a variable's.
+    meetings: BTreeSet<(usize, usize)>,
+    total: Counts,
+}
+
+fn charge(tree: &Tree) -> Profile {
+    let (mut ledger, mut cursor) = (Ledger::default(), Cursor::default());
+    let mut sites = vec![None; tree.tables().deltas().len()];
+    let mut path: Vec<Open> = Vec::new();
+    for step in tree.steps() {
+        let delta = tree.delta(step);
+        if delta.kind.is_revisit() {
+            let known = &mut sites[tree.delta_id(step).index()];
+            let site = known.unwrap_or_else(|| ledger.site(tree, step, &mut cursor));
+            // A delta that does not hold its event may mean another in another graph.
+            if known.is_none() && put_by(tree, step).is_some() {
+                *known = Some(site);
+            }
+            ledger.lines.open(site.line, site.choice);
+            ledger.variables.open(site.variable, site.choice);
+            let before = ledger.total;
+            path.push(Open { step, site, before });
+        }
+        if is_execution(tree, step) {
+            let counts = Counts::of(tree, step);
+            ledger.total += counts;
+            if let Some(Open { site, .. }) = path.last() {
+                ledger.lines.charge_last(site.line, counts);
+                ledger.variables.charge_last(site.variable, counts);
+            }
+            while let Some(open) = path.pop_if(|open| tree.subtree(open.step).end == step.0 + 1) {
+                let (site, below) = (open.site, ledger.total - open.before);
+                (ledger.lines).close(site.line, site.choice, open.step, below);
+                (ledger.variables).close(site.variable, site.choice, open.step, below);
+            }
+        }
+    }
+    ledger.into_profile()
+}
+
+fn put_by(tree: &Tree, step: StepId) -> Option<&Event> {
+    let delta = tree.delta(step);
+    let mut puts = delta.puts().map(|id| tree.tables().event(id));
+    puts.find(|event| event.pos == delta.event)
+}
+
+/// The event that a step added or revisited. An optional revisit removes its own.
+fn event_of<'a>(tree: &'a Tree, step: StepId, cursor: &mut Cursor) -> Option<&'a Event> {
+    put_by(tree, step).or_else(|| {
+        let pos = tree.delta(step).event;
+        let kept = cursor.seek(tree, step).id_at(pos);
+        let in_sibling = || put_by(tree, tree.children(tree.parent(step)?).next()?);
+        let event = kept.map(|id| tree.tables().event(id));
+        event.or_else(in_sibling).filter(|event| event.pos == pos)
+    })
+}
+
+impl Ledger {
+    fn site(&mut self, tree: &Tree, step: StepId, cursor: &mut Cursor) -> Site {
+        let (tables, event) = (tree.tables(), event_of(tree, step, cursor));
+        let line = event.and_then(|event| Line::of(tables, event.source));
+        let location = event.map(|e| e.location).filter(|&l| l != Name::EMPTY);
+        let variable = location.map(|name| without_allocation(tables.name(name)).into_owned());
+        let site = Site {
+            choice: match tree.delta(step).kind {
+                StepKind::ForwardRead | StepKind::Backward => Choice::Rf,
+                StepKind::ForwardWrite => Choice::Co,
+                _ => Choice::Other,
+            },
+            line: line.map(|line| self.lines.number(line)),
+            variable: variable.map(|variable| self.variables.number(variable)),
+        };
+        self.meetings.extend(site.line.zip(site.variable));
+        site
+    }
+
+    fn into_profile(self) -> Profile {
+        let lines = self.lines.ranked().map(|(number, line, cost)| {
+            let met = self.meetings.range((number, 0)..(number + 1, 0));
+            let variables = met.map(|&(_, variable)| self.variables.key(variable));
+            let mut variables: Vec<_> = variables.collect();
+            variables.sort();
+            LineCost {
+                line,
+                variables,
+                cost,
+            }
+        });
+        let variables = self.variables.ranked();
+        let variables = variables.map(|(_, variable, cost)| VariableCost { variable, cost });
+        Profile {
+            total: self.total,
+            lines: lines.collect(),
+            variables: variables.collect(),
+            ..Profile::default()
+        }
+    }
+}

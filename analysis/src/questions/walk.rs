@@ -1,0 +1,157 @@
+//! Visits executions in order, and tells only which events differ from the execution before.
+
+use super::sum::{ONE, Word};
+use trace::{EventId, Graph, Pos, Replay, StepId, Tree};
+
+/// Events of one thread that are numbered together, in program order.
+pub type Series = u32;
+
+pub trait Observer {
+    /// `None` for an event of no interest.
+    fn series(&self, event: EventId) -> Option<Series>;
+
+    /// `sign` is 1 for an event that has come and -1 for one that has gone. `rank` is how many of
+    /// its series precede it.
+    fn count(&mut self, event: EventId, rank: u32, sign: Word);
+
+    /// The events that have come and not gone are now those of this step.
+    fn reach(&mut self, step: StepId);
+}
+
+pub fn walk(tree: &Tree, wanted: impl Fn(StepId) -> bool, observer: &mut impl Observer) {
+    let (mut replay, mut told) = (Replay::default(), Told::default());
+    let mut path = Vec::new();
+    for step in tree.steps() {
+        let mut rewind_to = None;
+        while let Some((_, mark)) = path.pop_if(|(end, _)| *end <= step.0) {
+            rewind_to = Some(mark);
+        }
+        if let Some(mark) = rewind_to {
+            told.suspect(replay.edits_since(mark));
+            replay.rewind(tree.tables(), mark);
+        }
+        let mark = replay.mark();
+        path.push((tree.subtree(step).end, mark));
+        replay.apply(tree.tables(), tree.delta(step));
+        told.suspect(replay.edits_since(mark));
+        if wanted(step) {
+            told.update(replay.graph(tree.tables()), observer);
+            observer.reach(step);
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Counted {
+    event: EventId,
+    series: Series,
+    rank: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cell {
+    counted: Option<Counted>,
+    is_suspect: bool,
+}
+
+#[derive(Default)]
+struct Thread {
+    cells: Vec<Cell>,
+    /// The indices that were edited since the last update.
+    suspects: Vec<u32>,
+    /// No cell from here on is counted.
+    counted_end: u32,
+}
+
+/// The graph as the observer knows it.
+#[derive(Default)]
+struct Told {
+    threads: Vec<Thread>,
+    suspect_threads: Vec<u32>,
+    series_lengths: Vec<u32>,
+}
+
+/// The item at `index` of a list that grows as needed.
+#[inline]
+pub fn grown<T: Default>(items: &mut Vec<T>, index: u32) -> &mut T {
+    if items.len() <= index as usize {
+        items.resize_with(index as usize + 1, T::default);
+    }
+    &mut items[index as usize]
+}
+
+impl Told {
+    #[inline]
+    fn suspect(&mut self, edits: &[(Pos, Option<EventId>)]) {
+        for (pos, _) in edits {
+            let thread = grown(&mut self.threads, pos.thread);
+            let cell = grown(&mut thread.cells, pos.index);
+            if !std::mem::replace(&mut cell.is_suspect, true) {
+                if thread.suspects.is_empty() {
+                    self.suspect_threads.push(pos.thread);
+                }
+                thread.suspects.push(pos.index);
+            }
+        }
+    }
+
+    fn update(&mut self, graph: Graph, observer: &mut impl Observer) {
+        for number in self.suspect_threads.drain(..) {
+            let event_at = |index| graph.id_at(Pos::new(number, index));
+            self.threads[number as usize].update(event_at, &mut self.series_lengths, observer);
+        }
+    }
+}
+
+impl Thread {
+    fn update(
+        &mut self,
+        event_at: impl Fn(u32) -> Option<EventId>,
+        series_lengths: &mut Vec<u32>,
+        observer: &mut impl Observer,
+    ) {
+        // Ranks hold up to the first index whose series has changed.
+        let (mut first_shifted, mut end) = (u32::MAX, self.counted_end);
+        for &index in &self.suspects {
+            let old = self.cells[index as usize].counted.map(|old| old.series);
+            let new = event_at(index).and_then(|event| observer.series(event));
+            if old != new {
+                (first_shifted, end) = (first_shifted.min(index), end.max(index + 1));
+            }
+        }
+        for index in self.suspects.drain(..) {
+            let cell = &mut self.cells[index as usize];
+            cell.is_suspect = false;
+            if index < first_shifted
+                && let (Some(old), Some(new)) = (&mut cell.counted, event_at(index))
+                && old.event != new
+            {
+                observer.count(old.event, old.rank, -ONE);
+                observer.count(new, old.rank, ONE);
+                old.event = new;
+            }
+        }
+        for index in first_shifted..end {
+            if let Some(old) = self.cells[index as usize].counted.take() {
+                series_lengths[old.series as usize] -= 1;
+                observer.count(old.event, old.rank, -ONE);
+            }
+        }
+        self.counted_end = self.counted_end.min(first_shifted);
+        for index in first_shifted..end {
+            if let Some(event) = event_at(index)
+                && let Some(series) = observer.series(event)
+            {
+                let length = grown(series_lengths, series);
+                let rank = std::mem::replace(length, *length + 1);
+                observer.count(event, rank, ONE);
+                self.cells[index as usize].counted = Some(Counted {
+                    event,
+                    series,
+                    rank,
+                });
+                self.counted_end = index + 1;
+            }
+        }
+    }
+}

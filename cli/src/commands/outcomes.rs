@@ -1,8 +1,210 @@
+use super::profile::report::{self, Format, counted, write_rest, write_table};
+use crate::input;
+use analysis::questions::{Column, Observe, Outcome, OutcomeTable, Outcomes, outcomes};
+use anyhow::{Context, Result};
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde_json::json;
+use std::cell::RefCell;
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
+use trace::{Cursor, Tree, Value, printable};
 
+/// List the distinct results of the complete executions
+///
+/// A result is the values that each thread read on each source line, and the final values.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// A trace or a text file; - for standard input
+    file: PathBuf,
+    /// Look only at these variables, with their fields and elements
+    #[arg(long = "var", value_name = "NAME,…", value_delimiter = ',')]
+    variables: Vec<String>,
+    /// Look only at the values read
+    #[arg(long)]
+    reads: bool,
+    /// Look only at the final values
+    #[arg(long = "final", conflicts_with = "reads")]
+    final_values: bool,
+    #[command(flatten)]
+    format: Format,
+}
 
-pub fn run(_: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("outcomes is not built yet")
+/// With more columns than this, a table would wrap, and each outcome gets a paragraph instead.
+const TABLE_COLUMNS: usize = 12;
+const SHARED_SHOWN: usize = 12;
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let trace = input::load(&args.file)?;
+    let observe = Observe {
+        variables: args.variables,
+        ignore_reads: args.final_values,
+        ignore_final_values: args.reads,
+    };
+    let found = input::with_progress("counting", || None, || outcomes(&trace, &observe));
+    let found = found.with_context(|| input::name(&args.file))?;
+    report::warn_of(&args.file, &found.notes);
+    let limit = args.format.limit(20);
+    if args.format.json {
+        report::print_long_json(&as_json(&trace.tree, &found, limit))?;
+    } else {
+        report::print(|out| write_text(out, &trace.tree, &found, limit))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write_text(out: &mut dyn Write, tree: &Tree, found: &Outcomes, limit: usize) -> Result<()> {
+    let (all, table) = (found.outcomes.len(), found.table(tree, limit));
+    let executions = counted(found.executions, "complete execution");
+    writeln!(out, "{} in {executions}", counted(all as u64, "outcome"))?;
+    if table.columns.len() > TABLE_COLUMNS {
+        write_paragraphs(out, &table)?;
+    } else if !table.rows.is_empty() {
+        writeln!(out)?;
+        write_columns(out, &table)?;
+    }
+    write_rest(out, all, limit)?;
+
+    if !table.shared.is_empty() {
+        let scope = if all > limit { "shown" } else { "of them" };
+        writeln!(out, "\nIn all {scope}:")?;
+        let shown = SHARED_SHOWN.max(limit);
+        for (column, cell) in table.shared.iter().take(shown) {
+            writeln!(out, "  {} = {cell}", printable(&column.name))?;
+        }
+        if table.shared.len() > shown {
+            writeln!(out, "  … and {} more", table.shared.len() - shown)?;
+        }
+    }
+    if all > limit {
+        writeln!(out, "\n--var, --reads and --final narrow the outcomes.")?;
+    }
+    Ok(())
+}
+
+fn or_dash(cell: &str) -> &str {
+    if cell.is_empty() { "-" } else { cell }
+}
+
+fn write_columns(out: &mut dyn Write, table: &OutcomeTable) -> Result<()> {
+    let heading = |start: [&str; 2], cell: fn(&Column) -> String| -> Vec<String> {
+        let cells = table.columns.iter().map(cell);
+        start.map(String::from).into_iter().chain(cells).collect()
+    };
+    let mut rows = vec![
+        heading(["", ""], |column| {
+            (column.thread).map_or("final".into(), |thread| format!("thread {thread}"))
+        }),
+        heading(["", ""], |column| {
+            column.line.iter().map(ToString::to_string).collect()
+        }),
+        heading(["executions", "step"], |column| column.variable.clone()),
+    ];
+    rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
+    rows.extend(table.rows.iter().map(|(outcome, cells)| {
+        let start = [outcome.executions.to_string(), outcome.step.to_string()];
+        let cells = cells.iter().map(|cell| or_dash(cell).to_owned());
+        start.into_iter().chain(cells).collect()
+    }));
+    write_table(out, 2, rows)
+}
+
+fn write_paragraphs(out: &mut dyn Write, table: &OutcomeTable) -> Result<()> {
+    for (outcome, cells) in &table.rows {
+        let executions = counted(outcome.executions, "execution");
+        writeln!(out, "\n{executions}, first at step {}", outcome.step)?;
+        let cells = table.columns.iter().zip(cells);
+        let cells: Vec<_> = cells.filter(|(_, cell)| !cell.is_empty()).collect();
+        for on_line in cells.chunk_by(|(a, _), (b, _)| (a.thread, &a.line) == (b.thread, &b.line)) {
+            let (first, rest) = (on_line[0], &on_line[1..]);
+            let mut text = format!("  {} = {}", first.0.name, first.1);
+            text.extend(
+                (rest.iter()).map(|(column, cell)| format!("; {} = {cell}", column.variable)),
+            );
+            writeln!(out, "{}", printable(&text))?;
+        }
+    }
+    Ok(())
+}
+
+/// A list that is made while it is written, and so is never in memory as a whole.
+struct Lazy<I>(RefCell<I>);
+
+impl<I: Iterator<Item: Serialize>> Serialize for Lazy<I> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(&mut *self.0.borrow_mut())
+    }
+}
+
+fn as_json<'a>(tree: &'a Tree, found: &'a Outcomes, limit: usize) -> impl Serialize + 'a {
+    #[derive(serde::Serialize)]
+    struct Answer<'a, L> {
+        executions: u64,
+        count: usize,
+        notes: &'a [String],
+        columns: Vec<serde_json::Value>,
+        outcomes: L,
+    }
+    #[derive(serde::Serialize)]
+    struct Entry<'a> {
+        executions: u64,
+        step: u32,
+        values: Values<'a>,
+    }
+
+    let columns = found.columns().iter().map(|column| {
+        json!({
+            "name": column.name,
+            "thread": column.thread,
+            "file": column.line.as_ref().map(|line| &line.file),
+            "line": column.line.as_ref().map(|line| line.line),
+            "variable": column.variable,
+        })
+    });
+    let mut cursor = Cursor::default();
+    let entry = move |&Outcome { executions, step }| Entry {
+        executions,
+        step: step.0,
+        values: Values {
+            tree,
+            columns: found.columns(),
+            values: found.values(cursor.seek(tree, step)),
+        },
+    };
+    Answer {
+        executions: found.executions,
+        count: found.outcomes.len(),
+        notes: &found.notes,
+        columns: columns.collect(),
+        outcomes: Lazy(RefCell::new(found.outcomes.iter().take(limit).map(entry))),
+    }
+}
+
+/// Maps a column's name to the list of values read, or to the final value.
+struct Values<'a> {
+    tree: &'a Tree,
+    columns: &'a [Column],
+    values: Vec<(usize, Value)>,
+}
+
+impl Serialize for Values<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let as_json = |&(_, value): &(usize, Value)| match value {
+            Value::None => json!(null),
+            Value::Negative(number) => json!(number),
+            Value::Unsigned(number) => json!(number),
+            Value::Pointer(target) => json!(format!("&{}", self.tree.tables().name(target))),
+        };
+        let mut map = serializer.serialize_map(None)?;
+        for values in self.values.chunk_by(|a, b| a.0 == b.0) {
+            let column = &self.columns[values[0].0];
+            if column.thread.is_some() {
+                let reads = Lazy(RefCell::new(values.iter().map(as_json)));
+                map.serialize_entry(&column.name, &reads)?;
+            } else {
+                map.serialize_entry(&column.name, &as_json(&values[0]))?;
+            }
+        }
+        map.end()
+    }
 }

@@ -1,0 +1,77 @@
+//! What the reports of `profile`, `outcomes`, `find` and `diff` have in common.
+
+use crate::{input, output};
+use anyhow::Result;
+use comfy_table::{CellAlignment, presets};
+use std::io::{BufWriter, Write, stdout};
+use std::path::Path;
+use trace::printable;
+
+pub fn warn_of(path: &Path, notes: &[String]) {
+    for note in notes {
+        output::warn(printable(&format!("{}: {note}", input::name(path))));
+    }
+}
+
+/// Writes to standard output through a buffer, since an answer may have millions of rows.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, stdout().lock());
+    write(&mut out)?;
+    Ok(out.flush()?)
+}
+
+/// Prints on one line, as it goes.
+pub fn print_long_json(value: &impl serde::Serialize) -> Result<()> {
+    let mut out = BufWriter::with_capacity(64 << 10, stdout().lock());
+    serde_json::to_writer(&mut out, value).map_err(std::io::Error::from)?;
+    writeln!(out)?;
+    Ok(out.flush()?)
+}
+
+/// Aligns the first `numbers` columns to the right, and the rest to the left.
+pub fn write_table(
+    out: &mut dyn Write,
+    numbers: usize,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> Result<()> {
+    let mut table = comfy_table::Table::new();
+    table.load_preset(presets::NOTHING);
+    for row in rows {
+        table.add_row(row.iter().map(|cell| printable(cell)));
+    }
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if index < numbers {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    Ok(writeln!(out, "{}", table.trim_fmt())?)
+}
+
+pub fn write_rest(out: &mut dyn Write, all: usize, limit: usize) -> Result<()> {
+    if all > limit {
+        writeln!(out, "… and {} more; --limit {all} shows all", all - limit)?;
+    }
+    Ok(())
+}
+
+/// `1 outcome`, `2 outcomes`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[derive(clap::Args)]
+pub struct Format {
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// List at most this many [default: what fits a screen; with --json, all]
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
+}
+
+impl Format {
+    pub fn limit(&self, for_text: usize) -> usize {
+        (self.limit).unwrap_or(if self.json { usize::MAX } else { for_text })
+    }
+}

@@ -1,0 +1,139 @@
+//! What a person who steps through one execution wants to know.
+
+use super::words;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+use trace::{Cursor, End, Event, Graph, Kind, Link, Pos, StepId, StepKind, Tree, Value};
+
+/// Calls `visit` at each step on the way from below the root to `step`.
+fn descend(tree: &Tree, step: StepId, mut visit: impl FnMut(StepId, &Cursor)) {
+    let path: Vec<_> = std::iter::successors(Some(step), |&at| tree.parent(at)).collect();
+    let mut cursor = Cursor::default();
+    for &at in path.iter().rev().skip(1) {
+        cursor.seek(tree, at);
+        visit(at, &cursor);
+    }
+}
+
+/// The events of a step's graph in the order in which the explorer added them. A read that was
+/// revisited keeps its place, so it may come before its write.
+pub fn addition_order(tree: &Tree, step: StepId) -> Vec<Pos> {
+    let mut stamps = FxHashMap::default();
+    descend(tree, step, |at, cursor| {
+        let graph = cursor.graph(tree);
+        for &(pos, old) in cursor.changed() {
+            let old = old.map(|id| tree.tables().event(id).kind);
+            match graph.get(pos) {
+                None => drop(stamps.remove(&pos)),
+                Some(new) if old == Some(new.kind) => {}
+                Some(_) => drop(stamps.insert(pos, (at, pos != tree.delta(at).event))),
+            }
+        }
+    });
+    let mut order: Vec<_> = stamps.into_iter().collect();
+    order.sort_unstable_by_key(|&(pos, stamp)| (stamp, pos));
+    order.into_iter().map(|(pos, _)| pos).collect()
+}
+
+/// Another write that a read reads from, elsewhere in the tree.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Choice {
+    /// In the graph of `step`; the graph that the question was about need not have it.
+    pub write: Link,
+    pub value: Value,
+    /// Where the read makes this choice: a sibling of the step or of one of its ancestors.
+    pub step: StepId,
+}
+
+/// The reads of a step's graph that have other choices, each with those.
+pub fn choices(tree: &Tree, step: StepId) -> BTreeMap<Pos, Vec<Choice>> {
+    let mut choices = BTreeMap::<Pos, Vec<Choice>>::new();
+    descend(tree, step, |at, cursor| {
+        let (graph, delta) = (cursor.graph(tree), tree.delta(at));
+        let siblings = || {
+            let all = tree.children(tree.parent(at).unwrap_or_default());
+            all.filter(|&other| other != at && tree.end(other) != Some(End::Inconsistent))
+        };
+        let mut offer = |read: &Event, step| {
+            let (write, value) = (read.link, read.value);
+            if read.kind.is_read() && write != Link::None {
+                let known = choices.entry(read.pos).or_default();
+                known.push(Choice { write, value, step });
+            }
+        };
+        for sibling in siblings().filter(|&other| tree.delta(other).kind != StepKind::Whole) {
+            let other = tree.delta(sibling);
+            let mut events = other.puts().map(|id| tree.tables().event(id));
+            if let Some(read) = events.find(|event| event.pos == other.event) {
+                offer(read, sibling);
+            }
+        }
+        // The siblings of a backward revisit that merely add the write leave the read as it was.
+        let mut changed = cursor.changed().iter();
+        if delta.kind == StepKind::Backward
+            && let Some(&(_, Some(old))) = changed.find(|(pos, _)| *pos == delta.event)
+            && let Some(plain) = siblings().find(|&at| tree.delta(at).kind != StepKind::Backward)
+        {
+            offer(tree.tables().event(old), plain);
+        }
+        for (pos, _) in cursor.changed() {
+            if !graph.get(*pos).is_some_and(|event| event.kind.is_read()) {
+                choices.remove(pos);
+            }
+        }
+    });
+    let mut cursor = Cursor::default();
+    let graph = cursor.seek(tree, step);
+    choices.retain(|&pos, choices| {
+        let Some(read) = graph.get(pos).filter(|event| event.kind.is_read()) else {
+            return false;
+        };
+        // Of the steps that offer one write, the last is the nearest.
+        choices.reverse();
+        choices.sort_by_key(|choice| (choice.write, choice.value));
+        choices.dedup_by_key(|choice| (choice.write, choice.value));
+        choices.retain(|choice| (choice.write, choice.value) != (read.link, read.value));
+        !choices.is_empty()
+    });
+    choices
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct BarrierRound {
+    /// The write by which each member arrived, in the order of arrival.
+    pub arrivals: Vec<Pos>,
+    /// How many threads the barrier waits for.
+    pub size: u64,
+}
+
+impl BarrierRound {
+    pub fn is_full(&self) -> bool {
+        self.arrivals.len() as u64 >= self.size
+    }
+}
+
+/// The round that `event` belongs to, if it is a part of a wait at a barrier.
+pub fn barrier_round(graph: Graph, event: Pos) -> Option<BarrierRound> {
+    // A wait reads the barrier's size, increments a counter, reads that again, and may block.
+    let index = match graph.get(event)?.kind {
+        Kind::BarrierArriveRead => event.index + 1,
+        Kind::BarrierArriveWrite => event.index,
+        Kind::BarrierWait => event.index.checked_sub(1)?,
+        Kind::BlockBarrier => event.index.checked_sub(2)?,
+        _ => return None,
+    };
+    let is_arrival = |event: &&Event| event.kind == Kind::BarrierArriveWrite;
+    let own = graph
+        .get(Pos::new(event.thread, index))
+        .filter(is_arrival)?;
+    let size_read = words::previous(graph, words::previous(graph, own)?)?;
+    let Value::Unsigned(size @ 1..) = size_read.value else {
+        return None;
+    };
+    let (_, writes) = (graph.coherence().into_iter()).find(|(at, _)| *at == own.location)?;
+    // Any other write initialises the barrier again.
+    let uses = writes.split(|&write| graph.get(write).filter(is_arrival).is_none());
+    let mut rounds = uses.flat_map(|arrivals| arrivals.chunks(size as usize));
+    let arrivals = rounds.find(|round| round.contains(&own.pos))?.to_vec();
+    Some(BarrierRound { arrivals, size })
+}

@@ -1,0 +1,134 @@
+mod diagnostic;
+mod json;
+
+use crate::{input, output};
+use analysis::findings::{self, Finding, FindingKind};
+use anyhow::{Context, Result};
+use diagnostic::Printer;
+use std::io::{IsTerminal, Write, stdout};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use trace::{Cursor, Link, StepId, Trace};
+
+/// Say what went wrong and why, or what one step changed
+#[derive(clap::Args)]
+pub struct Args {
+    /// A trace or a text file; - for standard input
+    file: PathBuf,
+    /// Explain this step alone
+    #[arg(long, value_name = "N")]
+    step: Option<u64>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+/// Correct programs have blocked executions too, so they must not bury the findings.
+const MAX_BLOCKED_SHOWN: usize = 3;
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let trace = input::load(&args.file)?;
+    let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    let printer = Printer::new(&trace.run, wants_colour && stdout().is_terminal());
+    if let Some(number) = args.step {
+        let step = trace.tree.step(number).with_context(|| {
+            let (file, last) = (input::name(&args.file), trace.tree.step_count() - 1);
+            format!("{file} has no step {number}; its steps are 0 to {last}")
+        })?;
+        explain_step(&trace, step, args.json, &printer)?;
+    } else {
+        input::warn_if_no_ends(&args.file, &trace.run);
+        let found = input::with_progress("analysing", || None, || findings::find(&trace));
+        if args.json {
+            output::print_json(&json::findings(&found))?;
+        } else {
+            print_all(&trace, &found, &printer)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_all(trace: &Trace, found: &[Finding], printer: &Printer) -> Result<()> {
+    let mut out = stdout().lock();
+    let (faults, blocked) =
+        found.split_at(found.partition_point(|finding| finding.kind < FindingKind::Blocked));
+    // Beside an error they are noise, and a vacuous pass has shown the first already.
+    let has_error = !trace.tree.failing_steps().is_empty();
+    let is_new = |blocked: &&Finding| faults.iter().all(|fault| fault.step != blocked.step);
+    let blocked: Vec<_> = blocked.iter().filter(is_new).collect();
+    let shown = if has_error { 0 } else { MAX_BLOCKED_SHOWN };
+    for finding in faults.iter().chain(blocked.iter().copied().take(shown)) {
+        writeln!(out, "{}\n", printer.render(finding))?;
+    }
+    if !has_error && blocked.len() > shown {
+        let more = blocked.len() - shown;
+        writeln!(out, "Causes of blocking that only --json lists: {more}.")?;
+    }
+    Ok(writeln!(out, "{}", summary(trace, faults))?)
+}
+
+fn summary(trace: &Trace, faults: &[Finding]) -> String {
+    let Trace { tree, run, .. } = trace;
+    let kinds = faults.chunk_by(|a, b| a.kind == b.kind);
+    let counts = kinds.map(|kind| format!("{} {}", kind[0].kind.name(), kind.len()));
+    let found = match counts.collect::<Vec<_>>().join(", ") {
+        counts if counts.is_empty() => "No findings".into(),
+        counts => format!("Findings: {counts}"),
+    };
+    let tally = tree.total();
+    let (complete, blocked) = (tally.complete, tally.blocked);
+    let scope = if !run.has_ends() {
+        "A text log holds no errors and no ends; record a trace to have them explained".into()
+    } else if run.sample {
+        "This is one random execution from estimation, not an exploration".into()
+    } else if run.is_finished() {
+        format!("Executions: {complete} complete, {blocked} blocked")
+    } else {
+        format!("Executions before the trace breaks off: {complete} complete, {blocked} blocked")
+    };
+    format!("{found}. {scope}.")
+}
+
+fn explain_step(trace: &Trace, step: StepId, as_json: bool, printer: &Printer) -> Result<()> {
+    let (tree, mut cursor) = (&trace.tree, Cursor::default());
+    let sentence = findings::sentence(tree, &mut cursor, step);
+    let found = findings::at_step(trace, step);
+    let event = tree.delta(step).event;
+    let choices = findings::choices(tree, step).remove(&event);
+    let choices = choices.unwrap_or_default();
+    let round = findings::barrier_round(cursor.graph(tree), event);
+    if as_json {
+        let mut value = json::findings(&found);
+        value["step"] = step.0.into();
+        value["sentence"] = sentence.into();
+        value["choices"] = json::choices(tree.tables(), &choices);
+        value["barrier_round"] = round.as_ref().map(json::barrier_round).into();
+        return output::print_json(&value);
+    }
+    let mut out = stdout().lock();
+    writeln!(out, "Step {step}: {sentence}")?;
+    for choice in choices {
+        let value = tree.tables().value_text(choice.value);
+        let write = match choice.write {
+            Link::Event(pos) => format!("the write {pos}"),
+            _ => "the initial value".into(),
+        };
+        writeln!(
+            out,
+            "At step {} it reads {value} instead, {write}.",
+            choice.step
+        )?;
+    }
+    if let Some(round) = round {
+        let threads: Vec<_> = (round.arrivals.iter().map(|at| at.thread.to_string())).collect();
+        let (threads, size) = (threads.join(", "), round.size);
+        writeln!(
+            out,
+            "Threads in this round of the barrier so far: {threads} (it takes {size})."
+        )?;
+    }
+    for finding in &found {
+        writeln!(out, "\n{}", printer.render(finding))?;
+    }
+    Ok(())
+}

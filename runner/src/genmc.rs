@@ -1,5 +1,7 @@
 //! Records with GenMC.
 
+mod unpatched;
+
 use crate::command::invocation;
 use crate::watch::{OutputWatcher, supervise};
 use crate::{Error, Job, Outcome, Stop, Update};
@@ -19,10 +21,7 @@ pub fn run(job: &Job, stop: &Stop, update: &mut dyn FnMut(Update)) -> Result<Out
         .or_else(from_environment)
         .unwrap_or_else(|| "genmc".into());
     if !is_patched(&genmc)? {
-        return Err(Error::Job(format!(
-            "{} is not patched. Run `genmc-trace patch DIR` on GenMC's source tree, and build it again.",
-            genmc.display()
-        )));
+        return unpatched::run(&genmc, job, stop, update);
     }
     let mut trace_out = OsString::from("-trace-out=");
     trace_out.push(&job.output);

@@ -47,9 +47,11 @@ impl Block {
         }
     }
 
-    pub fn add_coherence_line(&mut self, line: &str) -> Result<(), String> {
+    /// Returns the first write that the line lists.
+    pub fn add_coherence_line(&mut self, line: &str) -> Result<Option<Pos>, String> {
+        let writes = parse::coherence(line).map_err(|expected| unexpected(expected, line))?;
         let mut predecessor = Link::Init;
-        for pos in parse::coherence(line).map_err(|expected| unexpected(expected, line))? {
+        for &pos in &writes {
             let write = self
                 .events
                 .get_mut(&pos)
@@ -61,13 +63,19 @@ impl Block {
             }
             write.link = std::mem::replace(&mut predecessor, Link::Event(pos));
         }
-        Ok(())
+        Ok(writes.first().copied())
     }
 
-    /// Returns the events in order, and starts an empty graph.
-    pub fn take(&mut self, tables: &mut Tables) -> Vec<EventId> {
+    /// Returns the events in order, as their lines have them, and starts an empty graph.
+    pub fn drain(&mut self) -> Vec<Event> {
         let mut events: Vec<_> = self.events.drain().map(|(_, event)| event).collect();
         events.sort_unstable_by_key(|event| event.pos);
+        events
+    }
+
+    /// Like [`drain`](Self::drain), where a name stands for one location.
+    pub fn take(&mut self, tables: &mut Tables) -> Vec<EventId> {
+        let mut events = self.drain();
         // A location with one write has no coherence line.
         let listed = events
             .iter()

@@ -46,6 +46,11 @@ impl<'a> Lines<'a> {
         }
     }
 
+    pub fn next_numbered_line(&mut self) -> Result<Option<(u64, &str)>, Error> {
+        let is_line = self.next_line()?.is_some();
+        Ok(is_line.then_some((self.number, &self.line)))
+    }
+
     /// The number of the latest line, from 1.
     pub fn number(&self) -> u64 {
         self.number

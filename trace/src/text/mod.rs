@@ -5,29 +5,40 @@ pub(crate) mod label;
 mod lines;
 mod log;
 mod parse;
+mod printed;
 mod write;
 
 pub use label::printable;
+pub use printed::PrintedReader;
 pub use write::TextWriter;
 
 use crate::{Error, Input, Trace};
 use lines::Lines;
 
-/// Skips whatever precedes the first graph, such as GenMC's banner.
+/// The first graph tells a text log from GenMC's own output. Both may begin with its banner.
 pub(crate) fn read(input: Input) -> Result<Trace, Error> {
     let mut lines = Lines::new(input);
-    while let Some(line) = lines.next_line()? {
-        if line == log::BLOCK_START {
-            return log::read(lines);
+    let mut printed = PrintedReader::default();
+    while let Some((number, line)) = lines.next_numbered_line()? {
+        if !printed.has_graphs() {
+            if line == log::BLOCK_START {
+                return log::read(lines);
+            }
+            if parse::labelled(line).is_some() || line.starts_with("Hash:") {
+                return Err(lines.error(format!(
+                    "expected `{}` or `<-1, 0> main:` before this line",
+                    log::BLOCK_START
+                )));
+            }
         }
-        if parse::position(line).is_some_and(|(_, rest)| rest.starts_with(':'))
-            || line.starts_with("Hash:")
-        {
-            return Err(lines.error(format!("expected `{}` before this line", log::BLOCK_START)));
-        }
+        printed.line(number, line)?;
     }
-    Err(Error::Content(format!(
-        "it is neither a trace nor a text log: no line says `{}`",
-        log::BLOCK_START
-    )))
+    if !printed.is_genmc_output() {
+        return Err(Error::Content(format!(
+            "it is neither a trace, a text log nor GenMC's output: no line says `{}` or \
+             `<-1, 0> main:`",
+            log::BLOCK_START
+        )));
+    }
+    printed.finish(lines.number())
 }

@@ -5,12 +5,22 @@ use strum::VariantArray;
 
 /// `(1, 2)` at the start of `text`, and what follows it.
 pub fn position(text: &str) -> Option<(Pos, &str)> {
-    let (inside, rest) = text.strip_prefix('(')?.split_once(')')?;
+    // Callers try every bracket of a line, so the search must not run to its end.
+    const MAX_BYTES: usize = 64;
+    let text = text.strip_prefix('(')?;
+    let end = text.bytes().take(MAX_BYTES).position(|byte| byte == b')')?;
+    let (inside, rest) = (&text[..end], &text[end + 1..]);
     let (thread, index) = inside.split_once(',')?;
     Some((
         Pos::new(thread.trim().parse().ok()?, index.trim().parse().ok()?),
         rest,
     ))
+}
+
+/// The position and the label of a line that begins `(1, 2):`.
+pub fn labelled(line: &str) -> Option<(Pos, &str)> {
+    let (pos, rest) = position(line)?;
+    Some((pos, rest.strip_prefix(':')?.trim_start()))
 }
 
 /// A line such as `(1, 1): Racq (y, 0) [INIT]`. A write is left outside coherence.
@@ -164,9 +174,7 @@ pub fn coherence(line: &str) -> Result<Vec<Pos>, &'static str> {
         writes.push(pos);
         rest = after.trim_start();
         if rest.starts_with(':') {
-            let starts_label = |&at: &usize| {
-                position(&rest[at..]).is_some_and(|(_, after)| after.starts_with(':'))
-            };
+            let starts_label = |&at: &usize| labelled(&rest[at..]).is_some();
             let next = rest.match_indices('(').map(|(at, _)| at).find(starts_label);
             rest = next.map_or("", |at| &rest[at..]);
         }

@@ -1,0 +1,248 @@
+//! Records with a GenMC that has no hooks, from the graphs that it prints.
+
+use crate::command::invocation;
+use crate::watch::supervise;
+use crate::{Counts, Error, Job, Outcome, Stop, Update};
+use std::fs::{File, Permissions};
+use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+use tempfile::NamedTempFile;
+use trace::limits::{MAX_LINE_BYTES, MAX_SOURCE_BYTES};
+use trace::text::PrintedReader;
+use trace::{RunEnd, SourceFile, StopReason, Trace};
+
+const PRINTING_FLAGS: [&str; 2] = ["print-exec-graphs", "print-blocked-execs"];
+const MODELS: [&str; 5] = ["sc", "tso", "ra", "rc11", "imm"];
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+
+pub fn run(
+    genmc: &Path,
+    job: &Job,
+    stop: &Stop,
+    update: &mut dyn FnMut(Update),
+) -> Result<Outcome, Error> {
+    let given = || job.genmc_args.iter().map(String::as_str);
+    if flag_value(given(), "nthreads").is_some_and(|workers| workers != "1") {
+        return Err(Error::Job(format!(
+            "{} is not patched, and with -nthreads its workers print their graphs into each \
+             other; leave that flag out",
+            genmc.display()
+        )));
+    }
+    let cannot_write = |cause| Error::File {
+        path: job.output.clone(),
+        cause,
+    };
+    let output = Output::prepare(&job.output).map_err(cannot_write)?;
+    update(Update::Note(format!(
+        "{} is not patched, so the trace is a flat list of executions: it has no tree, revisits \
+         or moot executions, no names for heap memory, and source lines only in reports. \
+         `genmc-trace patch DIR` adds the recorder to GenMC's source tree.",
+        genmc.display()
+    )));
+    let missing = PRINTING_FLAGS
+        .iter()
+        .filter(|name| flag_value(given(), name).is_none());
+    let flags: Vec<_> = missing.map(|name| format!("-{name}").into()).collect();
+    let mut listener = Listener::new(job, flags.len() < PRINTING_FLAGS.len())?;
+    let mut invocation = invocation(genmc, job, flags)?;
+    let command = &mut invocation.command;
+    let status = supervise(command, None, stop, &mut |line| listener.hear(line, update))?;
+    let reached_limit = listener.is_full();
+    let Some(mut trace) = listener.finish()? else {
+        return Ok(Outcome {
+            status,
+            wrote_trace: false,
+        });
+    };
+    let early_end = match status {
+        _ if reached_limit => Some((StopReason::StepLimit, 0)),
+        // 42 is GenMC's status for a program with an error.
+        0 | 42 => None,
+        _ if stop.is_requested() => Some((StopReason::Cancelled, 0)),
+        129.. => Some((StopReason::Signal, status - 128)),
+        _ => Some((StopReason::Exit, status)),
+    };
+    // The first note, that there is no tree, was given above; an early end explains the others.
+    let warnings = std::mem::take(&mut trace.warnings).into_iter().skip(1);
+    for warning in warnings.filter(|_| early_end.is_none() || job.estimate) {
+        update(Update::Note(warning.to_string()));
+    }
+    if let Some((reason, code)) = early_end {
+        let reason = reason.into();
+        trace.run.end = Some(RunEnd { reason, code });
+    }
+    describe(&mut trace, job, command);
+    output.write(&trace).map_err(cannot_write)?;
+    let tally = trace.tree.total();
+    update(Update::Progress(Counts {
+        steps: trace.tree.step_count() as u64,
+        complete: tally.complete,
+        blocked: tally.blocked,
+    }));
+    Ok(Outcome {
+        status,
+        wrote_trace: true,
+    })
+}
+
+/// What follows `-name=` or `-name` among GenMC's own arguments.
+fn flag_value<'a>(arguments: impl Iterator<Item = &'a str>, name: &str) -> Option<&'a str> {
+    let mut own = arguments.take_while(|&argument| argument != "--");
+    let rest = own.find_map(|argument| {
+        let rest = argument
+            .strip_prefix('-')?
+            .trim_start_matches('-')
+            .strip_prefix(name)?;
+        (rest.is_empty() || rest.starts_with('=')).then_some(rest)
+    })?;
+    Some(rest.strip_prefix('=').or_else(|| own.next()).unwrap_or(""))
+}
+
+/// Adds what the job knows and GenMC does not print.
+fn describe(trace: &mut Trace, job: &Job, command: &Command) {
+    let header = &mut trace.run.header;
+    let arguments = command
+        .get_args()
+        .map(|argument| argument.to_string_lossy().into());
+    header.arguments = arguments.collect();
+    let flag = |name| flag_value(header.arguments.iter().map(String::as_str), name);
+    header.unroll = flag("unroll").and_then(|bound| bound.parse().ok());
+    if header.model.is_empty() {
+        let model = MODELS.into_iter().find(|model| flag(model).is_some());
+        header.model = model.unwrap_or("rc11").to_uppercase();
+    }
+    let is_small = |file: std::fs::Metadata| file.len() <= MAX_SOURCE_BYTES;
+    let embeds = !job.omit_sources && job.program.metadata().is_ok_and(is_small);
+    trace.run.files = vec![SourceFile {
+        path: header.program.clone(),
+        content: embeds.then(|| std::fs::read(&job.program).ok()).flatten(),
+        ..SourceFile::default()
+    }];
+}
+
+/// Reads the graphs as they come, and passes on everything else.
+struct Listener {
+    reader: PrintedReader,
+    lines: u64,
+    /// The pieces of a long line so far.
+    pending: Vec<u8>,
+    /// Kept for the end, since its lines would land in mid-graph.
+    standard_output: BufWriter<File>,
+    shows_graphs: bool,
+    max_steps: u64,
+    reported_at: Instant,
+    failure: Option<trace::Error>,
+}
+
+impl Listener {
+    fn new(job: &Job, shows_graphs: bool) -> io::Result<Self> {
+        Ok(Self {
+            reader: PrintedReader::for_program(&job.program.to_string_lossy())
+                .keeping_at_most(job.max_steps.unwrap_or(u64::MAX)),
+            lines: 0,
+            pending: Vec::new(),
+            standard_output: BufWriter::new(tempfile::tempfile()?),
+            shows_graphs,
+            max_steps: job.max_steps.unwrap_or(u64::MAX),
+            reported_at: Instant::now(),
+            failure: None,
+        })
+    }
+
+    fn is_full(&self) -> bool {
+        self.reader.counts().steps > self.max_steps
+    }
+
+    fn hear(&mut self, heard: Update, update: &mut dyn FnMut(Update)) {
+        match heard {
+            Update::Stdout(line) => {
+                if let Err(error) = self.standard_output.write_all(&line) {
+                    self.failure.get_or_insert(error.into());
+                }
+                update(Update::Stdout(line));
+            }
+            Update::Stderr(piece) => {
+                self.pending.extend(piece);
+                if self.pending.ends_with(b"\n") || self.pending.len() > MAX_LINE_BYTES {
+                    let line = std::mem::take(&mut self.pending);
+                    let rest = self.read_line(&line);
+                    let shown = if self.shows_graphs { Some(line) } else { rest };
+                    shown
+                        .into_iter()
+                        .for_each(|text| update(Update::Stderr(text)));
+                }
+            }
+            other => update(other),
+        }
+        if self.reported_at.elapsed() >= PROGRESS_INTERVAL {
+            self.reported_at = Instant::now();
+            update(Update::Progress(self.reader.counts()));
+        }
+    }
+
+    /// Returns what is no part of a graph.
+    fn read_line(&mut self, line: &[u8]) -> Option<Vec<u8>> {
+        self.lines += 1;
+        match self.reader.line(self.lines, &String::from_utf8_lossy(line)) {
+            Ok(rest) => rest.map(|rest| rest.into()),
+            Err(error) => {
+                self.failure.get_or_insert(error);
+                None
+            }
+        }
+    }
+
+    /// `None` if GenMC ended before it printed a graph.
+    fn finish(mut self) -> Result<Option<Trace>, Error> {
+        self.standard_output.rewind()?;
+        let standard_output = BufReader::new(self.standard_output.get_ref().try_clone()?);
+        for line in standard_output.split(b'\n') {
+            self.read_line(&line?);
+        }
+        let has_graphs = self.reader.has_graphs();
+        match self
+            .failure
+            .map_or_else(|| self.reader.finish(self.lines), Err)
+        {
+            Ok(trace) => Ok(Some(trace)),
+            Err(_) if !has_graphs => Ok(None),
+            Err(error) => Err(Error::Job(format!("cannot read GenMC's graphs: {error}"))),
+        }
+    }
+}
+
+/// Opened before the run, so that a bad path costs no time; an older file stays until the end.
+enum Output {
+    Staged(NamedTempFile, std::path::PathBuf),
+    Device(File),
+}
+
+impl Output {
+    fn prepare(path: &Path) -> io::Result<Self> {
+        if path.exists() && !path.is_file() {
+            return File::create(path).map(Self::Device);
+        }
+        // A link keeps pointing to its file.
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let permissions = path.metadata().map(|existing| existing.permissions());
+        let staged = tempfile::Builder::new()
+            .permissions(permissions.unwrap_or(Permissions::from_mode(0o666)))
+            .tempfile_in(target.parent().unwrap_or(&target))
+            .map_err(|error| error.kind())?;
+        Ok(Self::Staged(staged, target))
+    }
+
+    fn write(self, trace: &Trace) -> io::Result<()> {
+        match self {
+            Self::Device(file) => trace::file::save(trace, BufWriter::new(file)),
+            Self::Staged(staged, target) => {
+                trace::file::save(trace, BufWriter::new(staged.as_file()))?;
+                Ok(staged.persist(target).map(drop)?)
+            }
+        }
+    }
+}

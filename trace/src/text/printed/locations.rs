@@ -1,0 +1,148 @@
+//! Gives each location of a printed graph a name of its own.
+//!
+//! GenMC prints no name for heap memory, and one name for the local variables of two threads.
+//! Which accesses share a location is known all the same: rf and coherence join them.
+
+use super::graph::index_of;
+use crate::{Event, Link, Name, Pos, Report, Tables};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The address of each global variable that has a coherence line, by its first write.
+pub type Addresses = FxHashMap<Pos, Name>;
+
+#[derive(Default)]
+pub struct Naming {
+    pub made_up_a_name: bool,
+    /// Writes with one name are in no common coherence order.
+    pub split_a_name: bool,
+}
+
+/// The `G#(0, 4)` of a coherence line.
+pub fn global_address(line: &str) -> Option<&str> {
+    let address = &line[line.find("(G#(")? + 1..];
+    Some(&address[..=address.find(')')?])
+}
+
+/// Also places in coherence the writes that no coherence line lists.
+pub fn tell_apart(
+    tables: &mut Tables,
+    events: &mut [Event],
+    addresses: &Addresses,
+    report: Option<&Report>,
+) -> Naming {
+    let mut namer = Namer {
+        tables,
+        naming: Naming::default(),
+    };
+    let successors: FxHashMap<Pos, usize> = (events.iter().enumerate())
+        .filter_map(|(index, event)| Some((event.co_predecessor()?, index)))
+        .collect();
+    // An error can stop a thread before its last write has a place in coherence.
+    let may_be_unplaced = |index: usize| {
+        let (write, next) = (&events[index], events.get(index + 1));
+        write.link == Link::None && next.is_none_or(|next| next.pos.thread != write.pos.thread)
+    };
+    let reported = report.and_then(|report| report.event);
+    let mut first_writes: Vec<_> = (0..events.len())
+        .filter(|&index| events[index].kind.is_write() && events[index].link.pos().is_none())
+        .map(|index| {
+            (
+                may_be_unplaced(index),
+                reported == Some(events[index].pos),
+                index,
+            )
+        })
+        .collect();
+    first_writes
+        .sort_unstable_by_key(|&(unplaced, reported, at)| (unplaced, unplaced && reported, at));
+    let mut taken = FxHashSet::default();
+    for (may_be_unplaced, _, first) in first_writes {
+        let Event { pos, location, .. } = events[first];
+        if !namer.is_named(location) {
+            match addresses.get(&pos) {
+                Some(&address) => set_location(&mut events[first], address),
+                None => namer.make_up(&mut events[first]),
+            }
+        } else if !taken.insert(location) {
+            if may_be_unplaced {
+                continue;
+            }
+            namer.naming.split_a_name = true;
+            namer.make_up(&mut events[first]);
+        }
+        events[first].link = Link::Init;
+        let mut write = first;
+        while let Some(&next) = successors.get(&events[write].pos) {
+            share_location(events, write, next);
+            write = next;
+        }
+    }
+    for read in 0..events.len() {
+        if !events[read].kind.is_read() {
+            continue;
+        }
+        let own_write = Some(read + 1).filter(|&next| {
+            events
+                .get(next)
+                .is_some_and(|next| next.kind.is_rmw_write())
+        });
+        let rf = events[read].rf().and_then(|write| index_of(events, write));
+        match rf.or(own_write) {
+            Some(write) => share_location(events, write, read),
+            None if namer.is_named(events[read].location) => {}
+            None => namer.make_up(&mut events[read]),
+        }
+    }
+    if let Some(report) = report {
+        join_conflicting(events, report);
+    }
+    namer.naming
+}
+
+struct Namer<'a> {
+    tables: &'a mut Tables,
+    naming: Naming,
+}
+
+impl Namer<'_> {
+    fn is_named(&self, location: Name) -> bool {
+        !matches!(self.tables.name(location), "" | "???")
+    }
+
+    /// Names a location after its first access, which mostly is the same in every execution.
+    fn make_up(&mut self, event: &mut Event) {
+        let printed = match self.is_named(event.location) {
+            true => self.tables.name(event.location),
+            false => "unnamed",
+        };
+        let name = format!("{printed}@{}:{}", event.pos.thread, event.pos.index);
+        set_location(event, self.tables.intern_name(&name));
+        self.naming.made_up_a_name = true;
+    }
+}
+
+fn set_location(event: &mut Event, name: Name) {
+    (event.location, event.object) = (name, name);
+}
+
+fn share_location(events: &mut [Event], from: usize, to: usize) {
+    (events[to].location, events[to].object) = (events[from].location, events[from].object);
+}
+
+/// Two accesses that conflict have one location, even if no edge joins them yet.
+fn join_conflicting(events: &mut [Event], report: &Report) -> Option<()> {
+    let access = |pos: Option<Pos>| {
+        let index = index_of(events, pos?)?;
+        (events[index].kind.is_read() || events[index].kind.is_write()).then_some(index)
+    };
+    let (event, other) = (access(report.event)?, access(report.conflicting)?);
+    let location = events[event].location;
+    let is_alone = events.iter().filter(|at| at.location == location).count() == 1;
+    if is_alone {
+        share_location(events, other, event);
+        if events[event].kind.is_write() && events[other].kind.is_write() {
+            events[event].link = Link::None;
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,83 @@
+//! Squares the printed executions with GenMC's totals.
+
+use super::Execution;
+use super::remarks::Remarks;
+use crate::End;
+
+fn count(executions: &[Execution], end: End) -> u64 {
+    executions.iter().filter(|at| at.leaf.end == end).count() as u64
+}
+
+/// Estimation prints its samples unmarked, ahead of the real executions. Returns a note.
+pub fn leave_out(executions: &mut Vec<Execution>, remarks: &Remarks) -> Option<String> {
+    if !remarks.estimates || executions.is_empty() {
+        return None;
+    }
+    let samples = match remarks.estimation_failed {
+        true => Some(executions.len()),
+        false => remarks.samples.or_else(|| by_totals(executions, remarks)),
+    };
+    let Some(samples) = samples else {
+        return Some(
+            "the first graphs are random samples from GenMC's estimation, and cannot be told from \
+             the executions; run GenMC with -disable-estimation"
+                .into(),
+        );
+    };
+    executions.drain(..samples.min(executions.len()));
+    None
+}
+
+/// The real executions are the last ones that add up to the totals.
+fn by_totals(executions: &[Execution], remarks: &Remarks) -> Option<usize> {
+    // Either flag for printing may have been left out.
+    let wanted = |end, total| total * u64::from(count(executions, end) > 0);
+    let mut complete = wanted(End::Complete, remarks.complete?);
+    let mut blocked = wanted(End::Blocked, remarks.blocked);
+    let mut first = executions.len();
+    // A sample never skips an optional block.
+    let first_skip = executions.iter().position(|at| at.skips_optional);
+    while complete > 0 || blocked > 0 || first_skip.is_some_and(|skip| skip < first) {
+        first = first.checked_sub(1)?;
+        match executions[first].leaf.end {
+            End::Complete => complete = complete.checked_sub(1)?,
+            _ => blocked = blocked.saturating_sub(1),
+        }
+    }
+    Some(first)
+}
+
+/// Some releases take a blocked execution off the total when they go back for its optional block.
+pub fn mark_superseded(executions: &mut [Execution], remarks: &Remarks) {
+    if remarks.complete.is_some() {
+        let excess = count(executions, End::Blocked).saturating_sub(remarks.blocked);
+        let skipping = executions.iter_mut().filter(|at| at.skips_optional);
+        skipping
+            .take(excess as usize)
+            .for_each(|execution| execution.leaf.end = End::Superseded);
+    }
+}
+
+/// A note for each total that the graphs do not bear out.
+pub fn disagreements(executions: &[Execution], remarks: &Remarks) -> Vec<String> {
+    let Some(complete) = remarks.complete else {
+        return Vec::new();
+    };
+    let totals = [
+        (End::Complete, complete, "-print-exec-graphs"),
+        (End::Blocked, remarks.blocked, "-print-blocked-execs"),
+    ];
+    let note = |(end, total, flag): (End, u64, &str)| {
+        let (graphs, end) = (count(executions, end), end.name());
+        let advice = match graphs {
+            0 => format!("; GenMC prints them to standard error with {flag}"),
+            _ => String::new(),
+        };
+        (graphs != total).then(|| {
+            format!(
+                "GenMC's total of {end} executions is {total}, but the text has {graphs}{advice}"
+            )
+        })
+    };
+    totals.into_iter().filter_map(note).collect()
+}

@@ -1,1 +1,121 @@
-//! Writes figures and JSON Lines.
+//! Writes figures and JSON Lines. docs/export.md describes both.
+//!
+//! A figure is a [`Scene`], which [`render`] turns into a file's bytes. One graph's scene comes
+//! from [`figure::step_scene`], a subtree's from [`subtree`], and a window's from [`visible_tree`].
+
+mod dot;
+mod font;
+mod jsonl;
+mod page;
+mod png;
+mod svg;
+mod tikz;
+mod trees;
+
+pub use jsonl::write_jsonl;
+pub use trees::{MAX_BOXES, Subtree, subtree, visible_tree};
+
+use figure::{Scene, Theme, text::grouped};
+use page::Page;
+use std::path::Path;
+
+pub const MAX_SHAPES: usize = 500_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Svg,
+    Png,
+    /// A LaTeX document that holds the picture.
+    Tex,
+    /// The picture alone, for `\input`.
+    Tikz,
+    Dot,
+}
+
+impl Format {
+    pub const ALL: [Self; 5] = [Self::Svg, Self::Png, Self::Tex, Self::Tikz, Self::Dot];
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::Tex => "tex",
+            Self::Tikz => "tikz",
+            Self::Dot => "dot",
+        }
+    }
+
+    pub fn from_path(path: &Path) -> Result<Self, Error> {
+        path.extension()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .parse()
+    }
+}
+
+impl std::str::FromStr for Format {
+    type Err = Error;
+
+    fn from_str(extension: &str) -> Result<Self, Error> {
+        let is_named = |format: &Self| extension.eq_ignore_ascii_case(format.extension());
+        let format = Self::ALL.into_iter().find(is_named);
+        format.ok_or(Error::UnknownFormat)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Options {
+    pub theme: Theme,
+    /// Adds the key below the figure.
+    pub legend: bool,
+    /// Leaves out the background.
+    pub transparent: bool,
+    /// A PNG's pixels for each of the window's.
+    pub scale: f64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            theme: Theme::Light,
+            legend: false,
+            transparent: false,
+            scale: 2.0,
+        }
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("the formats for figures are svg, png, tex, tikz and dot")]
+    UnknownFormat,
+    /// No format takes it; the caller knows how to show less.
+    #[error("the figure is past the limit of {} {unit}", grouped(*limit as u64))]
+    TooLarge { limit: usize, unit: &'static str },
+    #[error("the figure is past the limit for {format}, {limit}; SVG takes larger ones")]
+    TooLargeFor { format: &'static str, limit: String },
+    #[error("cannot make the PNG: {0}")]
+    Png(String),
+}
+
+fn check_shapes(scene: &Scene) -> Result<(), Error> {
+    if scene.shapes.len() > MAX_SHAPES {
+        return Err(Error::TooLarge {
+            limit: MAX_SHAPES,
+            unit: "shapes",
+        });
+    }
+    Ok(())
+}
+
+pub fn render(scene: Scene, format: Format, options: &Options) -> Result<Vec<u8>, Error> {
+    check_shapes(&scene)?;
+    let page = Page::new(scene, options);
+    Ok(match format {
+        Format::Svg => svg::Svg(&page).to_string().into(),
+        Format::Png => png::render(&page, options.scale)?,
+        Format::Tex => tikz::document(&page)?.into(),
+        Format::Tikz => tikz::picture(&page)?.into(),
+        Format::Dot => dot::Dot::new(&page).to_string().into(),
+    })
+}

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use trace::text::TextWriter;
 
-/// Convert between traces and text
+/// Convert between traces and text, or to JSON Lines
 #[derive(clap::Args)]
 pub struct Args {
     /// A trace or a text file; - for standard input
@@ -17,7 +17,7 @@ pub struct Args {
     /// The format to write [default: by the output's extension, else text]
     #[arg(long)]
     to: Option<Format>,
-    /// In text, keep the events other than reads, writes and fences
+    /// In text and JSON Lines, keep the events other than reads, writes and fences
     #[arg(long)]
     all_events: bool,
     /// In a trace, leave out the source files
@@ -29,6 +29,7 @@ pub struct Args {
 enum Format {
     Text,
     Gtrace,
+    Jsonl,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -39,6 +40,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     output::write_to(args.output.as_deref(), &args.input, |out| match format {
         Format::Text => write_text(&args.input, args.all_events, out),
+        Format::Jsonl => {
+            let tree = input::load(&args.input)?.tree;
+            export::write_jsonl(&tree, args.all_events, out).context("cannot write the output")
+        }
         Format::Gtrace => {
             let mut trace = input::load(&args.input)?;
             if args.no_sources {

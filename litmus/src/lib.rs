@@ -1,1 +1,24 @@
-//! A small TruSt for litmus tests.
+//! A small TruSt for litmus tests in herd's C format.
+//!
+//! [`parse`] reads a test, and [`record`] explores it into a trace. The algorithm is in `trust.rs`
+//! and the memory models are in `model.rs`.
+
+mod condition;
+mod examples;
+mod graph;
+pub mod limits;
+mod model;
+mod parse;
+mod program;
+mod recording;
+mod run;
+mod set;
+mod thread;
+mod trust;
+mod verdict;
+
+pub use examples::{EXAMPLES, Example};
+pub use model::Model;
+pub use parse::{SyntaxError, parse};
+pub use program::Test;
+pub use run::{Ending, Explored, Settings, record};

@@ -2,8 +2,11 @@
 
 mod command;
 mod genmc;
+mod litmus;
 mod watch;
 
+pub use self::litmus::{LitmusError, LitmusRun, explore_litmus, is_litmus};
+pub use ::litmus::{EXAMPLES, Example, Model, SyntaxError};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -81,6 +84,8 @@ pub enum Error {
         path: PathBuf,
         cause: std::io::Error,
     },
+    #[error("{}:{cause}", path.display())]
+    Litmus { path: PathBuf, cause: SyntaxError },
     #[error("{0}")]
     Job(String),
     #[error(transparent)]
@@ -98,6 +103,9 @@ pub fn run(job: &Job, stop: &Stop, update: &mut dyn FnMut(Update)) -> Result<Out
             "{} is the program; name another output",
             job.output.display()
         )));
+    }
+    if is_litmus(&job.program) {
+        return litmus::run(job, stop, update);
     }
     genmc::run(job, stop, update)
 }

@@ -1,0 +1,179 @@
+//! Records litmus tests with the built-in explorer.
+
+use crate::{Counts, Error, Job, Outcome, Stop, Update};
+use litmus::{Ending, Explored, Model, Settings, SyntaxError, Test};
+use std::io::Read;
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::{Duration, Instant};
+use trace::{Trace, printable};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// The statuses are those of GenMC, when it finds an error and when it is stopped.
+const FAILED: i32 = 42;
+const STOPPED: i32 = 128 + libc::SIGTERM;
+/// [`explore_litmus`] records no more, so that loading the trace stays quick.
+const MAX_LOADED_STEPS: u64 = 10_000_000;
+
+pub fn is_litmus(program: &Path) -> bool {
+    let extension = program.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("litmus")
+}
+
+pub fn run(job: &Job, stop: &Stop, update: &mut dyn FnMut(Update)) -> Result<Outcome, Error> {
+    let file = job.program.to_string_lossy();
+    let settings = Settings {
+        file: &file,
+        model: model(job)?,
+        omit_source: job.omit_sources,
+        max_steps: job.max_steps,
+    };
+    refuse_genmc_options(job)?;
+    let text = read(&job.program).map_err(file_error(&job.program))?;
+    let test = litmus::parse(&text).map_err(|cause| Error::Litmus {
+        path: job.program.clone(),
+        cause,
+    })?;
+    let mut progress = |counts| update(Update::Progress(counts));
+    let explored = record(&test, settings, &job.output, stop, &mut progress)
+        .map_err(file_error(&job.output))?;
+    if let Ending::Finished(verdict) = &explored.ending {
+        let lines = verdict.split_inclusive('\n');
+        lines.for_each(|line| update(Update::Stdout(line.into())));
+    }
+    notes(&explored).for_each(|note| update(Update::Note(note)));
+    Ok(Outcome {
+        status: match explored.ending {
+            Ending::Finished(_) => 0,
+            Ending::Stopped => STOPPED,
+            Ending::Failed => FAILED,
+        },
+        wrote_trace: true,
+    })
+}
+
+fn model(job: &Job) -> Result<Model, Error> {
+    let Some(name) = &job.model else {
+        return Ok(Model::default());
+    };
+    Model::from_name(name).ok_or_else(|| {
+        Error::Job(format!(
+            "a litmus test runs under sc, tso, ra or rc11, not {}",
+            printable(name)
+        ))
+    })
+}
+
+fn refuse_genmc_options(job: &Job) -> Result<(), Error> {
+    let options = [
+        (!job.defines.is_empty(), "-D"),
+        (!job.include_dirs.is_empty(), "-I"),
+        (job.genmc.is_some(), "--genmc"),
+        (job.estimate, "--estimate"),
+        (!job.genmc_args.is_empty(), "an argument after `--`"),
+    ];
+    match options.into_iter().find(|&(is_given, _)| is_given) {
+        Some((_, option)) => Err(Error::Job(format!(
+            "{option} does not apply to a litmus test, which runs without GenMC"
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Reads just enough for the parser to tell that a file is too long.
+fn read(path: &Path) -> std::io::Result<String> {
+    let mut bytes = Vec::new();
+    let limit = litmus::limits::MAX_BYTES as u64 + 1;
+    std::fs::File::open(path)?
+        .take(limit)
+        .read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into())
+}
+
+fn file_error(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
+    |cause| Error::File {
+        path: path.into(),
+        cause,
+    }
+}
+
+fn record(
+    test: &Test,
+    settings: Settings,
+    output: &Path,
+    stop: &Stop,
+    progress: &mut dyn FnMut(Counts),
+) -> std::io::Result<Explored> {
+    let mut reported_at = Instant::now();
+    let explored = litmus::record(test, settings, output, &mut |counts| {
+        if reported_at.elapsed() >= PROGRESS_INTERVAL {
+            reported_at = Instant::now();
+            progress(counts);
+        }
+        if stop.is_requested() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    })?;
+    progress(explored.counts);
+    Ok(explored)
+}
+
+fn notes(explored: &Explored) -> impl Iterator<Item = String> {
+    let reports = explored.reports.iter();
+    let reports = reports.map(|report| format!("{}: {}", report.kind, report.message));
+    let steps = explored.counts.steps;
+    let truncated = (explored.is_truncated).then(|| format!("recording stopped at {steps} steps"));
+    let stopped = (explored.ending == Ending::Stopped)
+        .then(|| "the exploration was stopped, so there is no verdict".into());
+    reports.chain(truncated).chain(stopped)
+}
+
+/// A litmus test, explored and loaded.
+pub struct LitmusRun {
+    pub trace: Trace,
+    /// The final states and the verdict, as herd prints them. `None` if the exploration was stopped
+    /// or failed.
+    pub verdict: Option<String>,
+    /// A sentence for each race and error, and for why the trace or the verdict is missing something.
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum LitmusError {
+    #[error(transparent)]
+    Syntax(#[from] SyntaxError),
+    #[error("cannot record into a temporary file: {0}")]
+    Record(#[from] std::io::Error),
+    #[error("cannot load the recording: {0}")]
+    Load(#[from] trace::Error),
+}
+
+/// Explores the text of a test, which the trace calls `file`. If it is stopped, the trace holds
+/// what was explored until then.
+pub fn explore_litmus(
+    file: &str,
+    text: &str,
+    model: Model,
+    stop: &Stop,
+    progress: &mut dyn FnMut(Counts),
+) -> Result<LitmusRun, LitmusError> {
+    let test = litmus::parse(text)?;
+    let settings = Settings {
+        file,
+        model,
+        omit_source: false,
+        max_steps: Some(MAX_LOADED_STEPS),
+    };
+    let output = tempfile::NamedTempFile::new()?;
+    let explored = record(&test, settings, output.path(), stop, progress)?;
+    Ok(LitmusRun {
+        trace: trace::load(output.path(), &trace::Progress::default())?,
+        notes: notes(&explored).collect(),
+        verdict: match explored.ending {
+            Ending::Finished(verdict) => Some(verdict),
+            _ => None,
+        },
+    })
+}

@@ -7,7 +7,7 @@ use eframe::egui::Ui;
 use crate::message::Message;
 use crate::panels::Panels;
 use crate::state::State;
-use crate::{keys, update};
+use crate::{debugger, keys, update};
 
 /// How often the progress of a task is drawn.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(30);
@@ -36,6 +36,7 @@ impl App {
         {
             self.state.finish_task();
         }
+        debugger::after_update(&mut self.state);
         let mut messages = Vec::new();
         keys::handle(ui.ctx(), &self.state, &mut messages);
         let dropped = ui.input(|input| {
@@ -54,13 +55,13 @@ impl App {
         }
         if self.was_changed {
             ui.ctx().request_repaint();
-        } else if self.state.task.is_some() {
+        } else if self.state.is_busy() {
             ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
         }
     }
 
     /// Whether the last frame showed all that there is to show.
     pub fn is_settled(&self) -> bool {
-        !self.was_changed && self.state.task.is_none() && self.panels.canvas.is_complete
+        !self.was_changed && !self.state.is_busy() && self.panels.canvas.is_complete
     }
 }

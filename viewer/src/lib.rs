@@ -5,6 +5,7 @@
 
 mod app;
 pub mod camera;
+pub mod debugger;
 mod document;
 mod inspector;
 mod keys;

@@ -37,6 +37,7 @@ pub enum Message {
     ToggleWholeGraphs,
     Tree(TreeMessage),
     Inspector(InspectorMessage),
+    Debugger(crate::debugger::Message),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 
 use figure::{Theme, TreeStyle};
 
+use crate::debugger;
 use crate::document::Document;
 use crate::message::Panel;
 use crate::task::Task;
@@ -14,14 +15,22 @@ pub struct State {
     pub task: Option<Task>,
     /// Shown under the toolbar until they are dismissed.
     pub notices: Vec<Notice>,
+    pub debugger: debugger::State,
 }
 
 impl State {
     /// Waits for the work in the background, and applies what comes of it.
     pub fn finish_tasks(&mut self) {
-        while self.task.is_some() {
+        while self.is_busy() {
             self.finish_task();
+            debugger::after_update(self);
+            std::thread::sleep(std::time::Duration::from_millis(1));
         }
+    }
+
+    /// Whether work in the background is pending.
+    pub fn is_busy(&self) -> bool {
+        self.task.is_some() || self.debugger.is_busy()
     }
 
     pub(crate) fn finish_task(&mut self) {

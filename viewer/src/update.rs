@@ -6,13 +6,20 @@ use std::sync::Arc;
 use figure::text::grouped;
 use trace::{Trace, printable};
 
+use crate::debugger;
 use crate::document::Document;
 use crate::message::{Message, Panel, TreeMessage};
 use crate::state::{Notice, State};
 use crate::task::Task;
 
 pub fn update(state: &mut State, message: Message) {
+    apply(state, message);
+    debugger::after_update(state);
+}
+
+fn apply(state: &mut State, message: Message) {
     match message {
+        Message::Debugger(message) => debugger::update(state, message),
         Message::Open { path, step } => open(state, path, step),
         Message::Browse => state.task = Some(Task::start("Choosing a file".into(), |_| browse())),
         Message::Show { name, trace, step } => show(state, name, trace, step),

@@ -80,7 +80,12 @@ impl View<'_> {
 }
 
 /// Takes up `size` for a picture that is painted by hand.
-fn picture(ui: &mut Ui, size: egui::Vec2, sense: egui::Sense, name: &str) -> egui::Response {
+pub(crate) fn picture(
+    ui: &mut Ui,
+    size: egui::Vec2,
+    sense: egui::Sense,
+    name: &str,
+) -> egui::Response {
     let response = ui.allocate_response(size, sense);
     response.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Canvas, true, name));
     response
@@ -90,6 +95,7 @@ fn picture(ui: &mut Ui, size: egui::Vec2, sense: egui::Sense, name: &str) -> egu
 pub struct Panels {
     pub canvas: canvas::Canvas,
     pub help: help::Help,
+    pub debugger: crate::debugger::Panels,
     toolbar: toolbar::Toolbar,
     overview: overview::Overview,
     open: open::OpenForm,
@@ -118,7 +124,7 @@ impl Panels {
 
         egui::Panel::top("toolbar")
             .frame(bar)
-            .show(ui, |ui| self.toolbar.show(ui, view));
+            .show(ui, |ui| self.toolbar.show(ui, view, &mut self.debugger));
         notices::show(ui, view);
         if let Some(document) = &state.document {
             egui::Panel::bottom("status")
@@ -139,6 +145,7 @@ impl Panels {
                 self.help.show(ui, view, self.canvas.boxes_in_sight)
             });
         }
+        self.debugger.panels(ui, view);
         if let Some(document) = &state.document
             && let Some(step) = document
                 .selected

@@ -17,7 +17,7 @@ pub struct Toolbar {
 }
 
 impl Toolbar {
-    pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View, debugger: &mut crate::debugger::Panels) {
         let state = view.state;
         ui.horizontal_wrapped(|ui| {
             view.button(
@@ -39,6 +39,7 @@ impl Toolbar {
                 ui.separator();
                 self.navigation(ui, view, document);
             }
+            debugger.toolbar(ui, view);
             ui.separator();
             view.switch(
                 ui,

@@ -43,12 +43,7 @@ impl Model {
         if matches!(self, Self::Sc | Self::Tso) {
             return event.porf;
         }
-        let acquiring_reads = match event.access.kind {
-            _ if !event.ordering.acquires() => Set::EMPTY,
-            Kind::Fence => event.access.po().filter(|read| is_atomic(graph, read)),
-            _ => Set::of(id),
-        };
-        let writes = acquiring_reads.before(|read| graph[read].rf.into());
+        let writes = acquired_writes(graph, id);
         Set::of(id) | graph.seen_by(&event.access) | writes.before(|write| graph[write].released)
     }
 
@@ -97,6 +92,17 @@ fn is_sc(graph: &Graph, id: Id) -> bool {
 
 fn is_fence(graph: &Graph, id: Id) -> bool {
     graph[id].access.kind == Kind::Fence
+}
+
+/// The second half of sw: rf; (po; [F])?; [acq].
+fn acquired_writes(graph: &Graph, id: Id) -> Set {
+    let event = &graph[id];
+    let reads = match event.access.kind {
+        _ if !event.ordering.acquires() => Set::EMPTY,
+        Kind::Fence => event.access.po().filter(|read| is_atomic(graph, read)),
+        _ => Set::of(id),
+    };
+    reads.before(|read| graph[read].rf.into())
 }
 
 /// The write of an RMW comes right after the write that it read.
@@ -174,6 +180,26 @@ pub fn races(graph: &Graph) -> impl Iterator<Item = (Id, Id)> {
             } else {
                 (other, one)
             }
+        })
+    })
+}
+
+/// A relaxed write that something acquires from, and that would synchronise with it before C++20,
+/// because a release write to its location comes earlier in its thread.
+pub fn lapsed_release_sequence(graph: &Graph) -> Option<Id> {
+    let acquirers = graph.all.filter(|id| graph[id].ordering.acquires());
+    acquirers.iter().find_map(|acquirer| {
+        let sources = acquired_writes(graph, acquirer).iter();
+        let continued = |&write: &Id| {
+            let is_rmw = graph[write].access.kind.is_rmw_write();
+            is_rmw.then(|| graph[write - 1].rf)?
+        };
+        let mut sequence = sources.flat_map(|write| std::iter::successors(Some(write), continued));
+        sequence.find(|&write| {
+            let access = &graph[write].access;
+            let unseen = access.po() - graph[acquirer].hb;
+            let is_head = |id: Id| unseen.has(id) && graph[id].ordering.releases();
+            is_atomic(graph, write) && graph.writes(access.location).any(is_head)
         })
     })
 }

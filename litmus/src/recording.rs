@@ -34,6 +34,7 @@ pub struct Recording<'a> {
     verdict: Verdict<'a>,
     racing_lines: HashSet<(u32, u32)>,
     reports: Vec<Report>,
+    lapsed_release_line: Option<u32>,
 }
 
 const THREAD_START: EventRecord = EventRecord {
@@ -91,6 +92,7 @@ impl<'a> Recording<'a> {
             verdict: Verdict::new(test),
             racing_lines: HashSet::new(),
             reports: Vec::new(),
+            lapsed_release_line: None,
         }
     }
 
@@ -101,6 +103,7 @@ impl<'a> Recording<'a> {
             counts: self.counts,
             is_truncated: !self.is_on(),
             reports: self.reports,
+            lapsed_release_line: self.lapsed_release_line,
         }
     }
 
@@ -187,6 +190,10 @@ impl<'a> Recording<'a> {
     pub fn complete(&mut self, graph: &Graph, machine: &mut Machine) {
         for (later, earlier) in model::races(graph) {
             self.race(&graph[later].access, &graph[earlier].access);
+        }
+        if self.lapsed_release_line.is_none() {
+            let write = model::lapsed_release_sequence(graph);
+            self.lapsed_release_line = write.map(|write| graph[write].access.line);
         }
         self.recorder.end(Leaf {
             witness: self.verdict.count(graph, machine),

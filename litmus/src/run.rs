@@ -37,6 +37,8 @@ pub struct Explored {
     pub is_truncated: bool,
     /// Races and errors; each message names its lines.
     pub reports: Vec<Report>,
+    /// A write that continues a release sequence in the RC11 of 2017, but not here or in GenMC.
+    pub lapsed_release_line: Option<u32>,
 }
 
 /// Explores a test into the trace at `output`. `poll` is called often, and may stop it.

@@ -127,7 +127,13 @@ fn notes(explored: &Explored) -> impl Iterator<Item = String> {
     let truncated = (explored.is_truncated).then(|| format!("recording stopped at {steps} steps"));
     let stopped = (explored.ending == Ending::Stopped)
         .then(|| "the exploration was stopped, so there is no verdict".into());
-    reports.chain(truncated).chain(stopped)
+    let lapsed = explored.lapsed_release_line.map(|line| {
+        format!(
+            "as in GenMC and C++20, the write on line {line} continues no release sequence; \
+             in herd's rc11.cat it does, so herd may answer otherwise"
+        )
+    });
+    reports.chain(lapsed).chain(truncated).chain(stopped)
 }
 
 /// A litmus test, explored and loaded.

@@ -10,7 +10,7 @@ use crate::limits::{MAX_BYTES, MAX_THREADS};
 use crate::program::{Test, Thread, Value};
 use token::*;
 use winnow::Parser;
-use winnow::ascii::{dec_uint, space0, space1};
+use winnow::ascii::{dec_uint, space0};
 use winnow::combinator::{alt, delimited, eof, opt, peek, preceded, repeat, terminated};
 use winnow::token::{take_till, take_while};
 
@@ -27,6 +27,7 @@ pub fn parse(text: &str) -> Result<Test, SyntaxError> {
     let is_too_long = text.len() > MAX_BYTES;
     let text = &text[..text.floor_char_boundary(MAX_BYTES)];
     let text = text.trim_start_matches('\u{feff}');
+    let text: &str = &text.replace("\r\n", "\n").replace('\r', "\n");
     let starts = text.match_indices('\n').map(|(offset, _)| offset + 1);
     let lines = [0].into_iter().chain(starts);
     let state = Scope {
@@ -75,7 +76,8 @@ fn test(input: &mut Input) -> Parsed<Test> {
 fn title<'a>(input: &mut Input<'a>) -> Parsed<&'a str> {
     blanks(input)?;
     let place = here(input);
-    let language = terminated(take_while(1.., char::is_alphanumeric), space1);
+    let spaces = take_while(1.., |c: char| c.is_whitespace() && c != '\n');
+    let language = terminated(take_while(1.., char::is_alphanumeric), spaces);
     let language = expect(input, "`C` and the test's name", language)?;
     if language != "C" {
         return place.refuse(format!(

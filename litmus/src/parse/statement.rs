@@ -5,7 +5,7 @@ use super::expression::*;
 use super::token::*;
 use crate::program::{Op, Operator};
 use winnow::Parser;
-use winnow::combinator::{alt, opt, peek};
+use winnow::combinator::{alt, delimited, not, opt, peek, preceded};
 
 pub fn body(input: &mut Input) -> Parsed<Code> {
     input.state.is_code = true;
@@ -19,10 +19,7 @@ fn block_up_to_brace(input: &mut Input) -> Parsed<Code> {
     let mut code = Code::new();
     loop {
         // No statement starts like this, so it is one of herd's own comments.
-        if ["(* ", "(**", "(*\n", "(*\r"]
-            .iter()
-            .any(|s| input.starts_with(s))
-        {
+        if ["(* ", "(**", "(*\n"].iter().any(|s| input.starts_with(s)) {
             input.state.is_code = false;
             blanks(input)?;
             input.state.is_code = true;
@@ -133,7 +130,8 @@ fn declare(input: &mut Input, place: Place, name: &str) -> Parsed<usize> {
 /// To a register, which the first assignment declares, or a plain one to a location.
 fn assignment(input: &mut Input) -> Parsed<Code> {
     let place = here(input);
-    let plain = (peek(('=', winnow::combinator::not('='))), symbol("="));
+    let is_bare_dereference = input.starts_with('*');
+    let plain = (peek(('=', not('='))), symbol("="));
     let step = alt((symbol("++").value(ADD), symbol("--").value(SUBTRACT)));
     let compound = alt((
         symbol("+=").value(ADD),
@@ -147,9 +145,13 @@ fn assignment(input: &mut Input) -> Parsed<Code> {
         step.map(|operator| (Some(operator), true)),
         compound.map(|operator| (Some(operator), false)),
     ));
-    let in_parentheses = winnow::combinator::delimited(symbol("("), dereference, symbol(")"));
+    let in_parentheses = delimited(symbol("("), dereference, symbol(")"));
     let target = alt((alt((dereference, in_parentheses)).map(Ok), word.map(Err)));
     let (target, (operator, by_one)) = (target, how).parse_next(input)?;
+    if by_one && is_bare_dereference {
+        return place
+            .refuse("this moves the pointer, which is not supported; write `(*x)++` or `(*x)--`");
+    }
     let target = match target {
         Ok(location) => Target::Location(location),
         Err(name) if operator.is_some() => Target::Register(register(input, place, name)?),
@@ -172,8 +174,10 @@ fn assignment(input: &mut Input) -> Parsed<Code> {
 /// A call or an expression whose value, if it has one, is not used.
 fn discarded(input: &mut Input) -> Parsed<Code> {
     opt((symbol("("), symbol("void"), symbol(")"))).parse_next(input)?;
+    let has_no_value = |name: &str| name.starts_with("atomic_store") || name.ends_with("_fence");
+    let procedure = preceded(peek(word.verify(has_no_value)), call);
     let (mut code, has_value) =
-        alt((call, operators.map(|code| (code, true)))).parse_next(input)?;
+        alt((procedure, operators.map(|code| (code, true)))).parse_next(input)?;
     code.extend(has_value.then(|| pure(Op::Pop)));
     Ok(code)
 }

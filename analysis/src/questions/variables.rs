@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use trace::{Name, Tables};
+use trace::{Name, Tables, printable};
 
 const NAMES_LISTED: usize = 12;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("no variable is named `{name}`; {hint}")]
+#[error("no variable is named `{}`; {}", printable(.name), printable(.hint))]
 pub struct UnknownVariable {
     pub name: String,
     hint: String,

@@ -11,6 +11,8 @@ use trace::{End, StepId, Tree};
 pub struct Counts {
     /// Leaves, however they ended.
     pub executions: u64,
+    /// As GenMC counts them.
+    pub complete: u64,
     pub blocked: u64,
     pub moot: u64,
     pub inconsistent: u64,
@@ -25,6 +27,7 @@ impl Counts {
         let end = tree.end(leaf);
         Self {
             executions: 1,
+            complete: (end == Some(End::Complete)).into(),
             blocked: (end == Some(End::Blocked)).into(),
             moot: (end == Some(End::Moot)).into(),
             inconsistent: (end == Some(End::Inconsistent)).into(),
@@ -35,6 +38,7 @@ impl Counts {
 impl AddAssign for Counts {
     fn add_assign(&mut self, other: Self) {
         self.executions += other.executions;
+        self.complete += other.complete;
         self.blocked += other.blocked;
         self.moot += other.moot;
         self.inconsistent += other.inconsistent;
@@ -47,6 +51,7 @@ impl Sub for Counts {
     fn sub(self, other: Self) -> Self {
         Self {
             executions: self.executions - other.executions,
+            complete: self.complete - other.complete,
             blocked: self.blocked - other.blocked,
             moot: self.moot - other.moot,
             inconsistent: self.inconsistent - other.inconsistent,

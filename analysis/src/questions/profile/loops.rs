@@ -49,20 +49,24 @@ pub fn endless(tree: &Tree) -> Option<Loop> {
     let usual = early.map(|step| rounds(cursor.seek(tree, step)));
     let usual = usual.unwrap_or_default();
     let graph = cursor.seek(tree, deepest);
-    let mut growing = rounds(graph);
-    let all = growing.clone();
-    growing.retain(|key, &mut rounds| {
-        rounds >= MIN_ROUNDS && 4 * rounds > 5 * usual.get(key).unwrap_or(&0)
-    });
-    // A loop that its thread has left is not the one.
-    let candidates = graph.threads().filter_map(|thread| {
-        let events: Vec<_> = graph.thread(thread).collect();
-        let recent = events[events.len() / 2..].iter();
-        let recent = recent.map(|event| (thread, event.source));
-        let most = recent.clone().filter_map(|key| growing.get(&key)).max()?;
-        let body = recent.filter(|key| all.get(key).is_some_and(|&rounds| rounds > 2));
-        let body: BTreeSet<_> = body.map(|(_, source)| source).collect();
-        Some((*most, Reverse(thread), body))
+    let all = rounds(graph);
+    let is_growing = |key| {
+        let rounds = all.get(&key).copied().unwrap_or(0);
+        rounds >= MIN_ROUNDS && 4 * rounds > 5 * usual.get(&key).unwrap_or(&0)
+    };
+    // With no execution to compare with, only the thread that is running is suspect.
+    let running = tree.delta(deepest).event.thread;
+    let suspects = graph.threads().filter(|&t| early.is_some() || t == running);
+    let candidates = suspects.filter_map(|thread| {
+        let keys: Vec<_> = graph.thread(thread).map(|e| (thread, e.source)).collect();
+        // Loops that the thread has left are not the one.
+        let recent = &keys[keys.len() / 2..];
+        let latest = recent.iter().rfind(|&&key| is_growing(key))?;
+        let body = recent.iter().skip_while(|&key| key != latest);
+        let body = body.filter(|key| all.get(key).is_some_and(|&rounds| rounds > 2));
+        let body: BTreeSet<_> = body.map(|&(_, source)| source).collect();
+        let most = body.iter().map(|&source| all[&(thread, source)]).max()?;
+        Some((most, Reverse(thread), body))
     });
     let (rounds, Reverse(thread), body) = candidates.max()?;
     let lines = body.iter().filter_map(|&at| Line::of(tree.tables(), at));

@@ -42,6 +42,7 @@ fn as_json(trace: &Trace, profile: &Profile, limit: usize) -> Value {
     let counts = |counts: Counts| {
         json!({
             "executions": counts.executions,
+            "complete": with_ends(counts.complete),
             "wasted": with_ends(counts.wasted()),
             "blocked": with_ends(counts.blocked),
             "moot": with_tree(counts.moot),
@@ -103,6 +104,9 @@ fn write_text(out: &mut dyn Write, trace: &Trace, profile: &Profile, limit: usiz
     let waste = waste.iter().filter(|(count, _)| *count > 0);
     let waste: Vec<_> = waste.map(|(count, end)| format!("{count} {end}")).collect();
     write!(out, "{}", counted(total.executions, "execution"))?;
+    if trace.run.has_ends() {
+        write!(out, ": {} complete", total.complete)?;
+    }
     match &waste[..] {
         [] if !trace.run.has_ends() => writeln!(out)?,
         [] => writeln!(out, ", none wasted")?,

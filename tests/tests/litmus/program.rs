@@ -54,6 +54,48 @@ pub fn sample(for_genmc: bool, count: usize) -> Vec<Program> {
     (0..count).map(draw).collect()
 }
 
+/// Shapes that turn on one part of RC11's SC axiom each, and that chance seldom draws.
+pub fn sc_axiom_shapes() -> [Program; 5] {
+    use Statement::*;
+    let (x, y, z) = (0, 1, 2);
+    let fenced = |first, last| vec![first, Fence(SeqCst), last];
+    let publish = |ordering| vec![Store(x, 1, ordering), Store(z, 1, Release)];
+    let buffer = |at| vec![Store(at, 1, SeqCst), Load(x, SeqCst)];
+    let fenced_buffer = fenced(Store(y, 1, Relaxed), Load(x, Relaxed));
+    let observer = |first, last| vec![Load(first, Acquire), Load(last, SeqCst)];
+    let writer = |at, ordering| vec![Store(at, 1, ordering)];
+    let read_to_write = vec![
+        writer(x, Relaxed),
+        fenced(Load(x, Relaxed), Load(y, Relaxed)),
+        fenced_buffer.clone(),
+    ];
+    let through_hb = vec![
+        publish(Relaxed),
+        fenced(Load(z, Acquire), Load(y, Relaxed)),
+        fenced_buffer,
+    ];
+    let across_locations = vec![publish(SeqCst), observer(z, y), buffer(y)];
+    let on_one_location = vec![
+        publish(SeqCst),
+        vec![Add(z, SeqCst), Load(z, Relaxed)],
+        buffer(z),
+    ];
+    let independent_reads = vec![
+        writer(x, SeqCst),
+        writer(y, SeqCst),
+        observer(x, y),
+        observer(y, x),
+    ];
+    [
+        read_to_write,
+        through_hb,
+        across_locations,
+        on_one_location,
+        independent_reads,
+    ]
+    .map(Program)
+}
+
 pub fn seeded(cases: u32) -> TestRunner {
     TestRunner::new(Config {
         cases,

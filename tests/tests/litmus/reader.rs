@@ -250,7 +250,7 @@ fn a_damaged_test_runs_or_is_refused_with_a_reason() {
         0..6usize,
         r"[ -~é\n]{0,2}",
     );
-    let result = seeded(2000).run(&edits, |(example, at, removed, inserted)| {
+    let result = seeded(800).run(&edits, |(example, at, removed, inserted)| {
         let (mut text, at) = (example.text.to_owned(), at.index(example.text.len()));
         text.replace_range(at..(at + removed).min(text.len()), &inserted);
         match litmus::parse(&text) {

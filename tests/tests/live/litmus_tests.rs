@@ -67,7 +67,12 @@ fn examples() {
 fn random_programs() {
     let count = std::env::var("PROPTEST_CASES").map_or(40, |cases| cases.parse().unwrap());
     let c = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
-    for program in program::sample(true, count) {
+    for program in [
+        program::sc_axiom_shapes().into(),
+        program::sample(true, count),
+    ]
+    .concat()
+    {
         std::fs::write(&c, program.c()).unwrap();
         assert_same_executions(&program.litmus(), c.path());
     }

@@ -25,6 +25,10 @@ file(GLOB adapter_sources CONFIGURE_DEPENDS *.cpp v0.13/*.cpp)
 add_library(genmc_trace_adapter OBJECT ${adapter_sources})
 add_dependencies(genmc_trace_adapter genmc_trace_shim)
 set_source_files_properties(${adapter_sources} PROPERTIES OBJECT_DEPENDS ${shim_library})
+# As one translation unit, the code that runs at every step is inlined across its files.
+file(GLOB per_step_sources v0.13/*.cpp)
+set_source_files_properties(${per_step_sources} PROPERTIES UNITY_GROUP per_step)
+set_target_properties(genmc_trace_adapter PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_features(genmc_trace_adapter PRIVATE cxx_std_23)
 target_compile_definitions(genmc_trace_adapter PRIVATE $<TARGET_PROPERTY:genmc_lib,COMPILE_DEFINITIONS>)
 target_include_directories(genmc_trace_adapter SYSTEM PRIVATE

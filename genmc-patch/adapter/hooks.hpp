@@ -77,6 +77,7 @@ private:
 // These are called only while `active` is set.
 void labelComing(EventLabel &label);
 void joinComing(EventLabel &label);
+void threadChanging(int thread);
 void revisitTaken(const Revisit &revisit, State state);
 void graphReplaced(State state);
 void revisitApplied();

@@ -33,13 +33,20 @@ pub const HOOKS: &[(&str, &[Hook])] = &[
         INCLUDE,
         hook(Place::After("getKind"), &["genmc_trace::LabelTag traceTag;"]),
     ]),
+    ("src/ExecutionGraph/ExecutionGraph.cpp", &[
+        hook(Place::In("ExecutionGraph::removeLast"), &["if (genmc_trace::active) genmc_trace::threadChanging(thread);"]),
+    ]),
+    ("src/ExecutionGraph/GraphUtils.cpp", &[
+        hook(Place::In("blockThread"), &["if (genmc_trace::active) genmc_trace::threadChanging(bLab->getThread());"]),
+    ]),
     ("src/Support/ThreadPool.cpp", &[
         hook(Place::In("ThreadPool::submit"), &["if (genmc_trace::active) genmc_trace::taskGiven(t->getGraph());"]),
     ]),
     ("src/Verification/GenMCDriver.cpp", &[
         hook(Place::In("GenMCDriver::handleExecutionStart"), &["if (genmc_trace::active) genmc_trace::executionStarted();"]),
         hook(Place::In("GenMCDriver::handleExecutionEnd"), &[
-            "if (genmc_trace::active) genmc_trace::executionEnded(isMoot(), isExecutionBlocked(), isHalting());",
+            "genmc_trace::OnReturn traceEnd([this, blocked = result.exploredBlocked, halting = isHalting()] {",
+            "\tgenmc_trace::executionEnded(isMoot(), result.exploredBlocked != blocked, halting); });",
         ]),
         hook(Place::In("GenMCDriver::addLabelToGraph"), &["if (genmc_trace::active) genmc_trace::labelComing(*lab);"]),
         hook(Place::In("GenMCDriver::handleThreadJoin"), &["if (genmc_trace::active) genmc_trace::joinComing(*lab);"]),
@@ -47,6 +54,7 @@ pub const HOOKS: &[(&str, &[Hook])] = &[
             "if (genmc_trace::active && !isHalting() && !inReplay())",
             "\tgenmc_trace::errorFound(details.type, details.shouldHalt, details.msg, details.pos.thread, details.pos.index, details.racyLab);",
         ]),
+        hook(Place::In("GenMCDriver::revisitInPlace"), &["if (genmc_trace::active) genmc_trace::threadChanging(br.getPos().thread);"]),
         hook(Place::In("GenMCDriver::restrictAndRevisit"), &[
             "if (genmc_trace::active) genmc_trace::revisitTaken(*item, {&getExec().getGraph(), &getExec().getWorkqueue()});",
             "genmc_trace::OnReturn traceRevisit(genmc_trace::revisitApplied);",

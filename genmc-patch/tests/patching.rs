@@ -18,7 +18,7 @@ fn functions(names: &str) -> String {
 }
 
 fn skeleton(edit: impl Fn(&str, String) -> String) -> TempDir {
-    let in_driver = "handleExecutionStart handleExecutionEnd addLabelToGraph handleThreadJoin reportError restrictAndRevisit backwardRevisit";
+    let in_driver = "handleExecutionStart handleExecutionEnd addLabelToGraph handleThreadJoin reportError revisitInPlace restrictAndRevisit backwardRevisit";
     let in_driver: String = in_driver
         .split(' ')
         .map(|name| format!("GenMCDriver::{name} "))
@@ -34,6 +34,14 @@ fn skeleton(edit: impl Fn(&str, String) -> String) -> TempDir {
         (
             "src/Support/ThreadPool.cpp",
             functions("ThreadPool::submit"),
+        ),
+        (
+            "src/ExecutionGraph/ExecutionGraph.cpp",
+            functions("ExecutionGraph::removeLast"),
+        ),
+        (
+            "src/ExecutionGraph/GraphUtils.cpp",
+            functions("blockThread unblockThread"),
         ),
         (DRIVER, functions(&in_driver)),
         (

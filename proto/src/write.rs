@@ -45,7 +45,7 @@ pub struct Compressor {
 
 impl Compressor {
     pub fn new() -> io::Result<Self> {
-        let mut context = zstd::bulk::Compressor::new(3)?;
+        let mut context = zstd::bulk::Compressor::new(1)?;
         context.set_parameter(CParameter::ChecksumFlag(true))?;
         Ok(Self {
             context,

@@ -3,7 +3,8 @@
 use crate::Session;
 use rustc_hash::FxHashMap;
 use trace::{
-    Error, Event, EventId, EventRecord, Link, LinkKind, Name, Pos, Source, Tables, Value, ValueKind,
+    Change, Delta, DeltaId, Error, Event, EventId, EventRecord, Link, LinkKind, Name, Pos, Source,
+    StepKind, Tables, Value, ValueKind,
 };
 
 /// The names and sources of a session. Id 0 of each means none.
@@ -43,7 +44,9 @@ impl Vocabulary {
 #[derive(Default)]
 pub struct Interner {
     pub tables: Tables,
-    ids: FxHashMap<EventRecord, EventId>,
+    ids: FxHashMap<Key, EventId>,
+    /// By event: the delta of the extension that adds just that event, as most steps do.
+    extensions: Vec<Option<DeltaId>>,
     names: Vec<Name>,
     sources: Vec<Source>,
 }
@@ -51,10 +54,29 @@ pub struct Interner {
 impl Interner {
     #[inline]
     pub fn event(&mut self, session: &Session, record: &EventRecord) -> Result<EventId, Error> {
-        match self.ids.get(record) {
+        match self.ids.get(&key(record)) {
             Some(&id) => Ok(id),
             None => self.define(session, record),
         }
+    }
+
+    #[inline(always)]
+    pub fn extension(&mut self, event: EventId) -> DeltaId {
+        match self.extensions.get(event.index()) {
+            Some(&Some(delta)) => delta,
+            _ => self.define_extension(event),
+        }
+    }
+
+    #[cold]
+    fn define_extension(&mut self, event: EventId) -> DeltaId {
+        let delta = Delta::new(StepKind::Extension, self.tables.event(event).pos);
+        let delta = self.tables.intern_delta(&Delta {
+            changes: vec![Change::Put(event)],
+            ..delta
+        });
+        self.extensions.resize(self.tables.events().len(), None);
+        *self.extensions[event.index()].insert(delta)
     }
 
     pub fn name(&mut self, session: &Session, id: u64) -> Result<Name, Error> {
@@ -96,9 +118,31 @@ impl Interner {
             spelling: self.name(session, record.spelling.into())?,
         };
         let id = self.tables.intern_event(event);
-        self.ids.insert(*record, id);
+        self.ids.insert(key(record), id);
         Ok(id)
     }
+}
+
+/// A record as six words, which hash and compare faster than its thirteen fields.
+type Key = (u64, u64, u64, u64, u64, u64);
+
+#[inline(always)]
+fn key(record: &EventRecord) -> Key {
+    let word = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
+    let kinds = [
+        record.kind as u8,
+        record.ordering as u8,
+        record.link_kind as u8,
+        record.value_kind as u8,
+    ];
+    (
+        record.value,
+        word(record.pos.thread, record.pos.index),
+        word(record.link.thread, record.link.index),
+        word(record.location, record.object),
+        word(record.source, record.spelling),
+        u32::from_le_bytes(kinds).into(),
+    )
 }
 
 pub fn link(kind: LinkKind, pos: Pos) -> Link {

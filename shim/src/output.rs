@@ -9,7 +9,7 @@ use std::fs::File;
 use std::io;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 pub const OUTBOX_BYTES: usize = 1 << 20;
@@ -37,7 +37,7 @@ impl Outbox {
     }
 
     /// Returns false, and appends nothing, if the fields do not fit.
-    #[inline]
+    #[inline(always)]
     pub fn append(&self, fields: &[u8]) -> bool {
         let start = self.published.load(Relaxed);
         let Some(room) = self.bytes.get(start..start + fields.len()) else {
@@ -77,7 +77,7 @@ struct Writer {
 }
 
 pub struct Output {
-    outboxes: Box<[OnceLock<Outbox>]>,
+    outboxes: Box<[OnceLock<Arc<Outbox>>]>,
     writer: Mutex<Writer>,
 }
 
@@ -106,9 +106,8 @@ impl Output {
         }
     }
 
-    #[inline]
-    pub fn outbox(&self, worker: u32) -> &Outbox {
-        self.outboxes[worker as usize].get_or_init(Outbox::new)
+    pub fn outbox(&self, worker: u32) -> &Arc<Outbox> {
+        self.outboxes[worker as usize].get_or_init(|| Arc::new(Outbox::new()))
     }
 
     /// Writes and empties a worker's outbox, then writes `oversize` as a chunk of its own.
@@ -169,7 +168,7 @@ impl Output {
     fn open_outboxes(&self) -> impl Iterator<Item = (u32, &Outbox)> {
         (0..)
             .zip(&self.outboxes)
-            .filter_map(|(worker, outbox)| Some((worker, outbox.get()?)))
+            .filter_map(|(worker, outbox)| Some((worker, &**outbox.get()?)))
     }
 
     /// Holds signals back meanwhile, so that a handler never waits for its own thread.

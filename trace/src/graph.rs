@@ -29,13 +29,14 @@ impl Cells {
     }
 
     #[inline]
-    pub fn last_index(&self, thread: u32) -> Option<u32> {
-        (self.thread(thread).len() as u32).checked_sub(1)
+    pub fn length(&self, thread: u32) -> u32 {
+        self.thread(thread).len() as u32
     }
 
+    /// Holes included.
     #[inline]
-    pub fn positions_outside(&self, thread: u32) -> usize {
-        self.positions - self.thread(thread).len()
+    pub fn positions(&self) -> usize {
+        self.positions
     }
 
     pub fn ids_mut(&mut self) -> impl Iterator<Item = &mut EventId> {
@@ -43,30 +44,21 @@ impl Cells {
     }
 
     /// Returns what the position held.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, tables: &Tables, pos: Pos, new: Option<EventId>) -> Option<EventId> {
-        let (thread, index) = (pos.thread as usize, pos.index as usize);
-        if thread >= self.threads.len() {
-            self.threads.resize_with(thread + 1, Vec::new);
-        }
-        let cells = &mut self.threads[thread];
-        self.positions -= cells.len();
-        let mut old = None;
-        if let Some(cell) = cells.get_mut(index) {
-            old = std::mem::replace(cell, new);
-            while cells.last() == Some(&None) {
-                cells.pop();
+        let old = match self.threads.get_mut(pos.thread as usize) {
+            Some(cells) if cells.len() == pos.index as usize && new.is_some() => {
+                cells.push(new);
+                self.positions += 1;
+                None
             }
-        } else if new.is_some() {
-            if index > cells.len() {
-                cells.resize(index, None);
+            Some(cells) if (pos.index as usize) < cells.len() && new.is_some() => {
+                std::mem::replace(&mut cells[pos.index as usize], new)
             }
-            cells.push(new);
-        }
-        self.positions += cells.len();
-        if let Some(digest) = old.map(|id| tables.digest(id)) {
-            let sum = &mut self.sums[digest.role as usize];
-            *sum = sum.wrapping_sub(digest.term);
+            _ => self.replace(pos, new),
+        };
+        if let Some(id) = old {
+            subtract(&mut self.sums, tables, id);
         }
         if let Some(digest) = new.map(|id| tables.digest(id)) {
             let sum = &mut self.sums[digest.role as usize];
@@ -74,6 +66,49 @@ impl Cells {
         }
         old
     }
+
+    fn replace(&mut self, pos: Pos, new: Option<EventId>) -> Option<EventId> {
+        let (thread, index) = (pos.thread as usize, pos.index as usize);
+        if thread >= self.threads.len() {
+            self.threads.resize_with(thread + 1, Vec::new);
+        }
+        let cells = &mut self.threads[thread];
+        self.positions -= cells.len();
+        if index >= cells.len() && new.is_some() {
+            cells.resize(index + 1, None);
+        }
+        let old = cells
+            .get_mut(index)
+            .and_then(|cell| std::mem::replace(cell, new));
+        while cells.pop_if(|cell| cell.is_none()).is_some() {}
+        self.positions += cells.len();
+        old
+    }
+
+    /// Removes `from` and the rest of its thread, and gives each event to `removed`.
+    #[inline]
+    pub fn cut(&mut self, tables: &Tables, from: Pos, mut removed: impl FnMut(Pos, EventId)) {
+        let Some(cells) = self.threads.get_mut(from.thread as usize) else {
+            return;
+        };
+        self.positions -= cells.len();
+        while let Some(&last) = cells.last()
+            && (cells.len() > from.index as usize || last.is_none())
+        {
+            cells.pop();
+            if let Some(id) = last {
+                subtract(&mut self.sums, tables, id);
+                removed(Pos::new(from.thread, cells.len() as u32), id);
+            }
+        }
+        self.positions += cells.len();
+    }
+}
+
+#[inline(always)]
+fn subtract(sums: &mut [u64; 4], tables: &Tables, id: EventId) {
+    let digest = tables.digest(id);
+    sums[digest.role as usize] = sums[digest.role as usize].wrapping_sub(digest.term);
 }
 
 /// A view of one step's graph. INIT is not among its events.
@@ -128,7 +163,7 @@ impl<'a> Graph<'a> {
     pub fn threads(self) -> impl Iterator<Item = u32> + 'a {
         self.cells
             .thread_range()
-            .filter(move |&thread| self.cells.last_index(thread).is_some())
+            .filter(move |&thread| self.cells.length(thread) > 0)
     }
 
     /// A thread's events in program order.

@@ -17,85 +17,85 @@
 pub enum Kind {
     /// Known by its spelling alone.
     Other = 0,
-    /// Known by its spelling alone.
+    /// A load.
     Read = 1,
     /// The read of an exchange or a fetch-and-op.
     RmwRead = 2,
     /// The read of a compare-exchange, which a write follows if it succeeds.
     CasRead = 3,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// The read of taking a mutex.
     LockRead = 4,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// The read of trying to take a mutex.
     TrylockRead = 5,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// The read of counting a thread in at a barrier.
     BarrierArriveRead = 6,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// The read that waits for the rest of a barrier round.
     BarrierWait = 7,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// The read that waits on a condition variable.
     CondWait = 8,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// A store.
     Write = 9,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// The write of an exchange or a fetch-and-op.
     RmwWrite = 10,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// The write of a compare-exchange.
     CasWrite = 11,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// The write of taking a mutex.
     LockWrite = 12,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// The write of a try that took the mutex.
     TrylockWrite = 13,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// The write that releases a mutex.
     Unlock = 14,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// The write of counting a thread in at a barrier.
     BarrierArriveWrite = 15,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// Initialises a condition variable.
     CondInit = 16,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// Wakes a waiter on a condition variable.
     CondSignal = 17,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// Wakes all its waiters.
     CondBroadcast = 18,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// Destroys a condition variable.
     CondDestroy = 19,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// A thread fence.
     Fence = 20,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// Allocates on the heap.
     Malloc = 21,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// Frees heap memory.
     Free = 22,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// Makes room for a local variable.
     StackAlloc = 23,
-    /// The read of a compare-exchange, which a write follows if it succeeds.
+    /// Ends a local variable's life.
     StackFree = 24,
     /// Frees memory once no hazard pointer protects it.
     Retire = 25,
-    /// Frees memory once no hazard pointer protects it.
+    /// Creates a thread.
     ThreadCreate = 26,
-    /// Frees memory once no hazard pointer protects it.
+    /// A created thread's event 0.
     ThreadStart = 27,
-    /// Frees memory once no hazard pointer protects it.
+    /// Joins a thread that has ended.
     ThreadJoin = 28,
-    /// Frees memory once no hazard pointer protects it.
+    /// A thread's last event.
     ThreadEnd = 29,
     /// The thread was cut off, as by `-unroll`.
     ThreadKill = 30,
-    /// The thread was cut off, as by `-unroll`.
+    /// Waits to join a thread.
     BlockJoin = 31,
     /// Follows a spinning read; GenMC also uses it for a mutex that is held.
     BlockSpin = 32,
-    /// Follows a spinning read; GenMC also uses it for a mutex that is held.
+    /// Follows the read of a mutex that is held.
     BlockLock = 33,
-    /// Follows a spinning read; GenMC also uses it for a mutex that is held.
+    /// Waits at a barrier.
     BlockBarrier = 34,
-    /// Follows a spinning read; GenMC also uses it for a mutex that is held.
+    /// An assumption failed.
     BlockAssume = 35,
     /// Stands for a lock or compare-exchange that is put off until its location is written.
     BlockRead = 36,
-    /// Stands for a lock or compare-exchange that is put off until its location is written.
+    /// Blocked for the reason that its spelling gives.
     BlockOther = 37,
-    /// Stands for a lock or compare-exchange that is put off until its location is written.
+    /// Enters or skips an optional block.
     Optional = 38,
-    /// Stands for a lock or compare-exchange that is put off until its location is written.
+    /// Comes before a loop that may spin.
     LoopBegin = 39,
-    /// Stands for a lock or compare-exchange that is put off until its location is written.
+    /// Starts an iteration of such a loop.
     SpinStart = 40,
 }
 #[repr(u8)]
@@ -134,12 +134,13 @@ pub enum Ordering {
     strum::VariantArray
 )]
 pub enum StepKind {
+    /// Adds one event.
     Extension = 0,
     /// A forward revisit that gives a read another write.
     ForwardRead = 1,
     /// A forward revisit that gives a write another place in coherence.
     ForwardWrite = 2,
-    /// A forward revisit that gives a write another place in coherence.
+    /// A revisit that makes an earlier read read from a new write.
     Backward = 3,
     /// A forward revisit that enters an optional block.
     Optional = 4,
@@ -163,7 +164,9 @@ pub enum StepKind {
     strum::VariantArray
 )]
 pub enum End {
+    /// Every thread ran to its end.
     Complete = 1,
+    /// A thread cannot go on.
     Blocked = 2,
     /// Given up by the explorer.
     Moot = 3,
@@ -191,6 +194,7 @@ pub enum LinkKind {
     Event = 2,
 }
 #[repr(u8)]
+/// A pointer's value is the id of the name of what it points to.
 #[derive(
     Debug,
     Copy,
@@ -207,7 +211,6 @@ pub enum ValueKind {
     None = 0,
     Signed = 1,
     Unsigned = 2,
-    /// The value is the id of the name of what it points to.
     Pointer = 3,
 }
 /// A thread, and an index in its program order.
@@ -242,6 +245,7 @@ pub struct EventRecord {
     pub kind: Kind,
     pub ordering: Ordering,
     pub link_kind: LinkKind,
+    /// A pointer's value is the id of the name of what it points to.
     pub value_kind: ValueKind,
 }
 #[allow(clippy::unnecessary_operation, clippy::identity_op)]

@@ -13,6 +13,35 @@ pub struct Replay {
     cells: Cells,
     /// What each edited position held before.
     log: Vec<(Pos, Option<EventId>)>,
+    /// Counts the calls of `net_changes`, which spares it clearing `touched`.
+    pass: u64,
+    touched: Vec<Touched>,
+    sorted: Vec<(u64, Change)>,
+}
+
+/// The latest pass that cut a thread, and that met each of its positions.
+#[derive(Debug, Clone, Default)]
+struct Touched {
+    cut_in: u64,
+    met_in: Vec<u64>,
+}
+
+impl Touched {
+    /// Whether this pass meets the position for the first time.
+    #[inline(always)]
+    fn meet(&mut self, index: u32, pass: u64) -> bool {
+        match self.met_in.get_mut(index as usize) {
+            Some(met_in) => std::mem::replace(met_in, pass) != pass,
+            None => self.grow(index, pass),
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, index: u32, pass: u64) -> bool {
+        self.met_in.resize(index as usize, 0);
+        self.met_in.push(pass);
+        true
+    }
 }
 
 impl Replay {
@@ -27,6 +56,7 @@ impl Replay {
     }
 
     /// The positions edited since `mark`, each with what it held before that edit.
+    #[inline]
     pub fn edits_since(&self, mark: Mark) -> &[(Pos, Option<EventId>)] {
         &self.log[mark.0..]
     }
@@ -34,15 +64,14 @@ impl Replay {
     /// Refuses a position that would take this graph past the limits.
     #[inline]
     pub fn admit(&self, pos: Pos) -> Result<(), Error> {
-        let within = pos.thread < MAX_THREADS
-            && (pos.index as usize + self.cells.positions_outside(pos.thread))
-                < MAX_EVENTS as usize;
-        if within {
+        let fits = |others: usize| pos.index as usize + others < MAX_EVENTS as usize;
+        let all = self.cells.positions();
+        if pos.thread < MAX_THREADS
+            && (fits(all) || fits(all - self.cells.length(pos.thread) as usize))
+        {
             return Ok(());
         }
-        Err(Error::Content(format!(
-            "event {pos} is past the limit of {MAX_THREADS} threads and {MAX_EVENTS} events in a graph"
-        )))
+        Err(past_the_limit(pos))
     }
 
     #[inline]
@@ -57,13 +86,8 @@ impl Replay {
     /// Removes `from` and the rest of its thread.
     #[inline]
     pub fn cut(&mut self, tables: &Tables, from: Pos) {
-        while let Some(index) = self
-            .cells
-            .last_index(from.thread)
-            .filter(|&i| i >= from.index)
-        {
-            self.edit(tables, Pos::new(from.thread, index), None);
-        }
+        self.cells
+            .cut(tables, from, |pos, id| self.log.push((pos, Some(id))));
     }
 
     #[inline]
@@ -105,31 +129,43 @@ impl Replay {
 
     /// Sets `changes` to the net effect of the edits since `mark`, in the order of positions.
     /// Marks taken after `mark` lose their meaning.
-    #[inline]
     pub fn net_changes(&mut self, mark: Mark, changes: &mut Vec<Change>) {
-        changes.clear();
-        // The sort is stable, so the first edit of a position, which knows the oldest content, stays first.
-        self.log[mark.0..]
-            .sort_by_key(|(pos, _)| u64::from(pos.thread) << 32 | u64::from(pos.index));
-        let (mut kept, mut previous) = (mark.0, None);
-        for index in mark.0..self.log.len() {
-            let (pos, old) = self.log[index];
-            let new = self.cells.get(pos);
-            if previous.replace(pos) == Some(pos) || new == old {
-                continue;
-            }
-            self.log[kept] = (pos, old);
-            kept += 1;
-            match (new, changes.last()) {
-                (Some(id), _) => changes.push(Change::Put(id)),
-                (None, Some(Change::Cut(cut))) if cut.thread == pos.thread => {}
-                (None, _) if self.cells.last_index(pos.thread) > Some(pos.index) => {
-                    changes.push(Change::Remove(pos));
-                }
-                (None, _) => changes.push(Change::Cut(pos)),
+        self.pass += 1;
+        if self.touched.len() < self.cells.thread_range().len() {
+            self.touched
+                .resize_with(self.cells.thread_range().len(), Touched::default);
+        }
+        // Only the first edit of a position knows what it held at the mark.
+        let edits = &mut self.log[mark.0..];
+        let mut kept = 0;
+        for index in 0..edits.len() {
+            let (pos, old) = edits[index];
+            if self.touched[pos.thread as usize].meet(pos.index, self.pass)
+                && self.cells.get(pos) != old
+            {
+                edits[kept] = (pos, old);
+                kept += 1;
             }
         }
-        self.log.truncate(kept);
+        self.log.truncate(mark.0 + kept);
+        self.sorted.clear();
+        for &(pos, _) in &self.log[mark.0..] {
+            let end = Pos::new(pos.thread, self.cells.length(pos.thread));
+            let change = if pos.index < end.index {
+                self.cells.get(pos).map_or(Change::Remove(pos), Change::Put)
+            } else if std::mem::replace(&mut self.touched[pos.thread as usize].cut_in, self.pass)
+                != self.pass
+            {
+                Change::Cut(end)
+            } else {
+                continue;
+            };
+            self.sorted
+                .push((u64::from(pos.thread) << 32 | u64::from(pos.index), change));
+        }
+        self.sorted.sort_unstable_by_key(|&(order, _)| order);
+        changes.clear();
+        changes.extend(self.sorted.iter().map(|&(_, change)| change));
     }
 
     /// Moves the graph and its log from the ids of `old` to those of `new`.
@@ -140,11 +176,18 @@ impl Replay {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn edit(&mut self, tables: &Tables, pos: Pos, new: Option<EventId>) {
         let old = self.cells.set(tables, pos, new);
         if old != new {
             self.log.push((pos, old));
         }
     }
+}
+
+#[cold]
+fn past_the_limit(pos: Pos) -> Error {
+    Error::Content(format!(
+        "event {pos} is past the limit of {MAX_THREADS} threads and {MAX_EVENTS} events in a graph"
+    ))
 }

@@ -176,9 +176,10 @@ Place LabelReader::placeIn(const MallocLabel &allocation, SAddr address)
 			     address - allocation.getAllocAddr());
 }
 
-Place LabelReader::placeOf(const ExecutionGraph &graph, SAddr address, const MallocLabel *allocation)
+[[gnu::always_inline]] inline Place LabelReader::placeOf(const ExecutionGraph &graph, SAddr address,
+							 const MallocLabel *allocation)
 {
-	if (allocation || (allocation = allocationAt(graph, address, false)))
+	if (address.isDynamic() && (allocation || (allocation = allocationAt(graph, address, false))))
 		return placeIn(*allocation, address);
 	auto place = names_.global(address.get());
 	return place.location ? place : names_.stray(address.get());
@@ -195,8 +196,8 @@ uint32_t LabelReader::targetOf(const ExecutionGraph &graph, uint64_t value, bool
 	return names_.global(value).target;
 }
 
-void LabelReader::describeAccess(GtEventRecord &record, const MemAccessLabel &access,
-				 const EventLabel *link)
+[[gnu::always_inline]] inline void
+LabelReader::describeAccess(GtEventRecord &record, const MemAccessLabel &access, const EventLabel *link)
 {
 	const auto &graph = *access.getParent();
 	auto address = access.getAddr();
@@ -235,7 +236,7 @@ void LabelReader::describeAccess(GtEventRecord &record, const MemAccessLabel &ac
 	}
 }
 
-uint32_t LabelReader::spellingOf(const EventLabel &label)
+[[gnu::noinline]] uint32_t LabelReader::spellingOf(const EventLabel &label)
 {
 	std::string line;
 	llvm::raw_string_ostream(line) << label;

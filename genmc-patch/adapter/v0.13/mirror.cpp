@@ -12,37 +12,39 @@ void Mirror::adopt(Recorder &recorder, ExecutionGraph &graph)
 {
 	recorder_ = &recorder;
 	threads_.clear();
+	threadCount_ = 0;
 	for (auto &label : graph.labels())
 		label.traceTag.serial = 0;
-	syncAll(graph);
+	syncEverything(graph);
 }
 
-void Mirror::expect(Event pos, const Site *site)
-{
-	if (static_cast<size_t>(pos.thread) < threads_.size()) {
-		threads_[pos.thread].expectedIndex = pos.index;
-		threads_[pos.thread].expectedSite = site;
-	}
-}
+
 
 inline void Mirror::matchThreadCount(const ExecutionGraph &graph)
 {
-	if (threads_.size() == graph.getNumThreads())
+	if (threadCount_ == graph.getNumThreads())
 		return;
-	for (uint32_t thread = graph.getNumThreads(); thread < threads_.size(); thread++)
-		cut(*recorder_, {thread, 0});
-	threads_.resize(graph.getNumThreads());
+	for (uint32_t thread = graph.getNumThreads(); thread < threadCount_; thread++)
+		matchLength(thread, 0);
+	threadCount_ = graph.getNumThreads();
+	if (threads_.size() < threadCount_)
+		threads_.resize(threadCount_);
 }
 
-inline void Mirror::matchLength(uint32_t thread, size_t length)
+[[gnu::always_inline]] inline void Mirror::matchLength(uint32_t thread, uint32_t length)
 {
-	auto &seen = threads_[thread].seen;
-	if (seen.size() > length) {
-		cut(*recorder_, {thread, static_cast<uint32_t>(length)});
-		seen.erase(seen.begin() + length, seen.end());
+	auto &known = threads_[thread];
+	if (known.length > length) {
+		cut(*recorder_, {thread, length});
+		for (uint32_t index = length; index < known.length; index++) {
+			isCoherenceStale_ |= known.seen[index].isWrite;
+			known.seen[index] = {};
+		}
+	} else if (known.seen.size() < length) {
+		known.seen.resize(2 * length);
 	}
-	while (seen.size() < length)
-		seen.emplace_back();
+	known.length = length;
+	known.settledEnd = unsettled;
 }
 
 inline uint64_t Mirror::serialOf(EventLabel *label)
@@ -73,20 +75,26 @@ void Mirror::send(EventLabel &label, const EventLabel *link)
 // Returns whether the event had changed.
 inline bool Mirror::sync(Seen &seen, EventLabel &label, EventLabel *link)
 {
-	Seen now{serialOf(&label), serialOf(link)};
-	if (now.serial == seen.serial && now.link == seen.link)
+	auto serial = serialOf(&label);
+	auto linkSerial = serialOf(link);
+	if (serial == seen.serial && linkSerial == seen.link)
 		return false;
-	seen = now;
+	isCoherenceStale_ |= seen.isWrite && serial != seen.serial;
+	seen = {serial, linkSerial, isa<WriteLabel>(label)};
 	send(label, link);
 	return true;
 }
 
 // Leaves writes out, as only a walk along coherence finds their link.
-inline bool Mirror::sync(Seen &seen, EventLabel &label)
+[[gnu::always_inline]] inline bool Mirror::sync(Seen &seen, EventLabel &label)
 {
 	if (auto *read = dyn_cast<ReadLabel>(&label))
 		return sync(seen, label, read->getRf());
-	return !isa<WriteLabel>(label) && sync(seen, label, nullptr);
+	if (!isa<WriteLabel>(label))
+		return sync(seen, label, nullptr);
+	bool isNew = serialOf(&label) != seen.serial;
+	isCoherenceStale_ |= isNew;
+	return isNew;
 }
 
 // Also its successor in coherence. A write that an error stopped is not in coherence at all.
@@ -109,48 +117,82 @@ void Mirror::syncWrite(ExecutionGraph &graph, WriteLabel &write)
 	sync(seenOf(write), write, nullptr);
 }
 
-void Mirror::syncAll(ExecutionGraph &graph)
+void Mirror::syncCoherence(ExecutionGraph &graph)
+{
+	EventLabel *init = graph.getInitLabel();
+	for (auto location = graph.loc_begin(); location != graph.loc_end(); ++location) {
+		EventLabel *predecessor = init;
+		for (auto &write : location->second) {
+			sync(threads_[write.getThread()].seen[write.getIndex()], write, predecessor);
+			predecessor = &write;
+		}
+	}
+	isCoherenceStale_ = false;
+}
+
+void Mirror::syncEverything(ExecutionGraph &graph)
 {
 	matchThreadCount(graph);
 	uint32_t thread = 0;
 	for (auto &labels : graph) {
 		matchLength(thread, labels.size());
 		auto *seen = threads_[thread++].seen.data();
-		for (auto &label : labels) {
-			// The usual case, in few instructions: the same label, and one without rf.
-			if (label->traceTag.serial != seen->serial || seen->serial == 0 || isa<ReadLabel>(*label))
-				sync(*seen, *label);
-			seen++;
-		}
+		for (auto &label : labels)
+			sync(*seen++, *label);
 	}
-	for (auto location = graph.loc_begin(); location != graph.loc_end(); ++location) {
-		EventLabel *predecessor = graph.getInitLabel();
-		for (auto &write : location->second) {
-			sync(threads_[write.getThread()].seen[write.getIndex()], write, predecessor);
-			predecessor = &write;
-		}
-	}
+	syncCoherence(graph);
+	marked_.clear();
 }
 
-void Mirror::syncTails(ExecutionGraph &graph, Event lastAdded)
+// GenMC re-points only a read that ends its thread, or that just a block follows.
+inline void Mirror::syncTail(uint32_t thread, ExecutionGraph::Thread &labels)
 {
+	uint32_t index = labels.size();
+	matchLength(thread, index);
+	auto *seen = threads_[thread].seen.data();
+	while (index > 0 && sync(seen[index - 1], *labels[index - 1]))
+		index--;
+	if (!labels.empty() && !isa<ReadLabel>(*labels.back()))
+		threads_[thread].settledEnd = labels.back()->traceTag.serial;
+}
+
+void Mirror::syncRevisit(ExecutionGraph &graph, bool movesWrite)
+{
+	if (mayHaveHoles_)
+		return syncEverything(graph);
 	matchThreadCount(graph);
-	uint32_t thread = 0;
+	const auto *known = threads_.data();
 	for (auto &labels : graph) {
-		auto &seen = threads_[thread].seen;
-		size_t index = labels.size();
-		matchLength(thread++, index);
-		while (index > 0 && sync(seen[index - 1], *labels[index - 1]))
-			index--;
+		// Most threads end as they did, in an event that has no rf.
+		const auto &last = *labels.back();
+		if (last.traceTag.serial != known->settledEnd)
+			syncTail(last.getThread(), labels);
+		known++;
 	}
-	// Under IMM it may have filled a hole in the middle of its thread.
-	if (!graph.containsPos(lastAdded))
+	if (movesWrite || isCoherenceStale_)
+		syncCoherence(graph);
+	marked_.clear();
+}
+
+void Mirror::syncStep(ExecutionGraph &graph, Event lastAdded)
+{
+	// Only a thread's start, which is added at once, makes the graph gain a thread.
+	if (lastAdded.index == 0)
+		matchThreadCount(graph);
+	auto &labels = graph.begin()[lastAdded.thread];
+	matchLength(lastAdded.thread, labels.size());
+	for (; !marked_.empty(); marked_.pop_back())
+		syncTail(marked_.back(), graph.begin()[marked_.back()]);
+	// It may have filled a hole in the middle of its thread, or be gone again.
+	if (static_cast<size_t>(lastAdded.index) >= labels.size())
 		return;
-	auto &label = *graph.getEventLabel(lastAdded);
+	auto &label = *labels[lastAdded.index];
 	if (auto *write = dyn_cast<WriteLabel>(&label))
 		syncWrite(graph, *write);
 	else
 		sync(threads_[lastAdded.thread].seen[lastAdded.index], label);
+	if (isa<ThreadFinishLabel>(label))
+		threads_[lastAdded.thread].settledEnd = label.traceTag.serial;
 }
 
 } // namespace genmc_trace

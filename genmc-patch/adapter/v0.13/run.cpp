@@ -107,7 +107,8 @@ Task::Task(llvm::Interpreter &interpreter, State state)
 		std::optional<uint32_t> index;
 		if (!run->isEstimating)
 			index = run->workers.size();
-		active = &run->workers.try_emplace(&interpreter, *run->session, interpreter, index).first->second;
+		active = &run->workers.try_emplace(&interpreter, *run->session, interpreter, index,
+						   run->config->isDepTrackingModel).first->second;
 	}
 	active->beginTask(state);
 }

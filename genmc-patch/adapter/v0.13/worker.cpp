@@ -24,8 +24,10 @@ private:
 	bool before_;
 };
 
-Worker::Worker(const Session &session, llvm::Interpreter &interpreter, std::optional<uint32_t> index)
-	: session_(session), reader_(session, interpreter), mirror_(reader_), isSampling_(!index)
+Worker::Worker(const Session &session, llvm::Interpreter &interpreter, std::optional<uint32_t> index,
+	       bool mayHaveHoles)
+	: session_(session), reader_(session, interpreter), mirror_(reader_, mayHaveHoles),
+	  isSampling_(!index)
 {
 	recorder_.emplace(index ? new_recorder(session, *index) : new_sample_recorder(session));
 }
@@ -63,10 +65,10 @@ inline void Worker::sync()
 {
 	if (hasFailed_)
 		return;
-	if (std::exchange(needsFullSync_, false))
-		mirror_.syncAll(*state_.graph);
+	if (unread_)
+		mirror_.syncRevisit(*state_.graph, isa<WriteForwardRevisit>(std::exchange(unread_, nullptr)));
 	else
-		mirror_.syncTails(*state_.graph, lastAdded_);
+		mirror_.syncStep(*state_.graph, lastAdded_);
 	const auto &queue = state_.queue->itemsForTrace();
 	for (; queued_ < queue.size(); queued_++)
 		queue_revisit(recorder(), tokenOf(queue[queued_].get()));
@@ -107,7 +109,7 @@ void labelComing(EventLabel &label)
 		tag.site = &self.reader_.siteOfNew(label, *self.state_.graph);
 	// An access can wake a spinning thread before its own rf or co is chosen; that is one step.
 	if (self.hasFailed_ || (isa<FaiZNESpinEndLabel>(label) && self.awaitsEdge()))
-		return;
+		return threadChanging(label.getThread());
 	self.sync();
 	self.lastAdded_ = label.getPos();
 	self.mirror_.expect(label.getPos(), tag.site);
@@ -123,6 +125,8 @@ void joinComing(EventLabel &label)
 	self.mirror_.expect(label.getPos(), label.traceTag.site);
 }
 
+void threadChanging(int thread) { active->mirror_.mark(thread); }
+
 void revisitTaken(const Revisit &revisit, State state)
 {
 	auto &self = *active;
@@ -130,7 +134,7 @@ void revisitTaken(const Revisit &revisit, State state)
 	self.endIfRejected();
 	self.state_ = state;
 	self.queued_ = state.queue->itemsForTrace().size();
-	self.needsFullSync_ = true;
+	self.unread_ = &revisit;
 	self.lastAdded_ = revisit.getPos();
 	// Estimation only ever starts again from the empty graph.
 	if (self.isSampling_)

@@ -15,7 +15,8 @@ void printHbViews(const ExecutionGraph &graph);
 class Worker {
 public:
 	// With no index, it records estimation's samples.
-	Worker(const Session &session, llvm::Interpreter &interpreter, std::optional<uint32_t> index);
+	Worker(const Session &session, llvm::Interpreter &interpreter, std::optional<uint32_t> index,
+	       bool mayHaveHoles);
 	Worker(const Worker &) = delete;
 	~Worker();
 
@@ -28,6 +29,7 @@ public:
 private:
 	friend void labelComing(EventLabel &);
 	friend void joinComing(EventLabel &);
+	friend void threadChanging(int);
 	friend void revisitTaken(const Revisit &, State);
 	friend void revisitApplied();
 	friend void revisitsDone(bool);
@@ -53,7 +55,8 @@ private:
 	// How much of GenMC's queue the recorder has been told of.
 	size_t queued_ = 0;
 	Event lastAdded_ = Event::getInit();
-	bool needsFullSync_ = false;
+	// The revisit that GenMC is applying, until the graph has been read.
+	const Revisit *unread_ = nullptr;
 	// A revisit was taken, and has led to neither an end nor a handover yet.
 	bool isUndecided_ = false;
 	// GenMC's replay for an error report alters the graph; the trace keeps it as it was.

@@ -77,7 +77,7 @@ impl Recorder {
             this.graph.replace_all(tables, &graph)?;
             this.queue.clear();
             (this.delta, this.reports) = (task.delta, task.reports);
-            (this.is_open, this.needs_anchor) = (true, true);
+            (this.is_open, this.needs_anchor, this.plain_until) = (true, true, 0);
             Ok(())
         });
     }

@@ -63,6 +63,8 @@ pub struct Recorder {
     /// GenMC takes one off its count even if no leaf has blocked yet; a later one makes up for it.
     blocked_leaves_owed: u64,
     needs_anchor: bool,
+    /// Before this step no anchor, report, restart, limit or reading of the clock is due.
+    plain_until: u64,
     restart: write::RestartPlan,
 }
 
@@ -97,6 +99,7 @@ impl Recorder {
             blocked_leaves: VecDeque::new(),
             blocked_leaves_owed: 0,
             needs_anchor: false,
+            plain_until: 0,
         }
     }
 
@@ -107,7 +110,7 @@ impl Recorder {
     /// Opens a child of the current step, which will add the event at `event`.
     #[inline]
     pub fn extend(&mut self, event: Pos) {
-        self.close_step();
+        self.close_step_inline();
         self.open(StepKind::Extension, event, Link::None);
     }
 
@@ -210,6 +213,7 @@ impl Recorder {
     pub fn report(&mut self, report: Report) {
         let is_error = report.is_error;
         self.reports.push(report);
+        self.plain_until = 0;
         if is_error {
             self.encoder.sink.keep();
             self.close_step();
@@ -220,14 +224,25 @@ impl Recorder {
     }
 
     /// Makes the open step final, if there is one.
-    #[inline]
     pub fn close_step(&mut self) {
+        self.close_step_inline();
+    }
+
+    #[inline(always)]
+    fn close_step_inline(&mut self) {
         if std::mem::take(&mut self.is_open) {
-            self.attempt(Self::write_step);
+            self.attempt(|this| {
+                if this.write_plain_step()? {
+                    Ok(())
+                } else {
+                    this.write_step()
+                }
+            });
         }
     }
 
     /// The hash of the current step's graph.
+    #[inline]
     pub fn hash(&self) -> u64 {
         self.graph.graph(&self.interner.tables).hash()
     }
@@ -248,7 +263,7 @@ impl Recorder {
         self.delta.kind_name = trace::Name::EMPTY;
     }
 
-    #[inline]
+    #[inline(always)]
     fn attempt(&mut self, action: impl FnOnce(&mut Self) -> Result<(), Error>) {
         if self.session.is_recording()
             && let Err(error) = action(self)

@@ -3,6 +3,7 @@
 use crate::Session;
 use crate::output::{OUTBOX_BYTES, Outbox};
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 use trace::file::ChunkSink;
@@ -13,6 +14,7 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(500);
 pub struct WorkerSink {
     session: Session,
     worker: u32,
+    outbox: Arc<Outbox>,
     is_sample: bool,
     flushed_at: Instant,
 }
@@ -20,13 +22,14 @@ pub struct WorkerSink {
 impl WorkerSink {
     pub fn new(session: Session, worker: u32, is_sample: bool) -> Self {
         let sink = Self {
+            outbox: session.0.output.outbox(worker).clone(),
             session,
             worker,
             is_sample,
             flushed_at: Instant::now(),
         };
-        sink.outbox().is_tentative.store(is_sample, Relaxed);
-        sink.outbox().wants_hash.store(true, Relaxed);
+        sink.outbox.is_tentative.store(is_sample, Relaxed);
+        sink.outbox.wants_hash.store(true, Relaxed);
         sink
     }
 
@@ -37,14 +40,18 @@ impl WorkerSink {
 
     /// Makes a sample's records final.
     pub fn keep(&mut self) {
-        self.outbox().is_tentative.store(false, Relaxed);
+        self.outbox.is_tentative.store(false, Relaxed);
     }
 
     /// Whether the next step is the first of a chunk.
     #[inline]
+    pub fn wants_hash(&self) -> bool {
+        self.outbox.wants_hash.load(Relaxed)
+    }
+
+    #[inline]
     pub fn take_hash_request(&mut self) -> bool {
-        let request = &self.outbox().wants_hash;
-        request.load(Relaxed) && request.swap(false, Relaxed)
+        self.wants_hash() && self.outbox.wants_hash.swap(false, Relaxed)
     }
 
     pub fn flush_if_stale(&mut self) -> io::Result<()> {
@@ -56,27 +63,22 @@ impl WorkerSink {
     }
 
     pub fn finish(&mut self) -> io::Result<()> {
-        if self.outbox().is_tentative.load(Relaxed) {
+        if self.outbox.is_tentative.load(Relaxed) {
             self.session.0.output.discard(self.worker);
             return Ok(());
         }
         self.end_chunk()
     }
 
-    #[inline]
-    fn outbox(&self) -> &Outbox {
-        self.session.0.output.outbox(self.worker)
-    }
-
     #[cold]
     fn overflow(&mut self, fields: &[u8]) -> io::Result<()> {
-        if self.outbox().is_tentative.load(Relaxed) {
+        if self.outbox.is_tentative.load(Relaxed) {
             return Err(io::Error::other(format!(
                 "a sample is past the limit of {OUTBOX_BYTES} bytes; turn estimation off"
             )));
         }
         self.end_chunk()?;
-        if self.outbox().append(fields) {
+        if self.outbox.append(fields) {
             Ok(())
         } else {
             self.session.0.output.flush(self.worker, fields)
@@ -85,9 +87,9 @@ impl WorkerSink {
 }
 
 impl ChunkSink for WorkerSink {
-    #[inline]
+    #[inline(always)]
     fn append(&mut self, fields: &[u8]) -> io::Result<()> {
-        if self.outbox().append(fields) {
+        if self.outbox.append(fields) {
             Ok(())
         } else {
             self.overflow(fields)

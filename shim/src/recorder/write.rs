@@ -4,7 +4,7 @@ use super::{Ancestor, Recorder};
 use crate::Session;
 use crate::interner::Interner;
 use trace::file::MAX_RESTART_DEPTH;
-use trace::{Error, Tables};
+use trace::{DeltaId, Error, StepKind, Tables};
 
 /// How far the tables may grow between restarts, which bounds a worker's memory.
 const TABLE_GROWTH_BYTES: usize = 6 << 20;
@@ -28,7 +28,46 @@ impl RestartPlan {
 }
 
 impl Recorder {
-    #[inline]
+    /// The usual step in few instructions: an extension by one event, with nothing else due.
+    /// Returns false, having done nothing, for any other.
+    #[inline(always)]
+    pub(super) fn write_plain_step(&mut self) -> Result<bool, Error> {
+        let step = self.latest_step + 1;
+        let is_plain = step < self.plain_until
+            && self.delta.kind == StepKind::Extension
+            && self.written_depth == self.path.len();
+        let edits = self
+            .path
+            .last()
+            .map(|parent| self.graph.edits_since(parent.mark));
+        let (true, Some(&[(pos, None)])) = (is_plain, edits) else {
+            return Ok(false);
+        };
+        let event = self.graph.graph(&self.interner.tables).id_at(pos);
+        let Some(event) =
+            event.filter(|_| pos == self.delta.event && !self.encoder.sink.wants_hash())
+        else {
+            return Ok(false);
+        };
+        let delta = self.interner.extension(event);
+        self.push(step, delta);
+        self.encoder
+            .commit_next_step(&self.interner.tables, delta)?;
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn push(&mut self, step: u64, delta: DeltaId) {
+        self.path.push(Ancestor {
+            step,
+            delta,
+            hash: self.hash(),
+            mark: self.graph.mark(),
+        });
+        (self.written_depth, self.latest_step) = (self.path.len(), step);
+    }
+
+    #[inline(never)]
     pub(super) fn write_step(&mut self) -> Result<(), Error> {
         let is_sample = self.encoder.sink.is_sample();
         if !is_sample && !self.session.admits_step() {
@@ -52,30 +91,30 @@ impl Recorder {
         self.graph
             .net_changes(self.path[self.path.len() - 1].mark, &mut self.delta.changes);
         let delta = self.interner.tables.intern_delta(&self.delta);
-        let hash = self.hash();
+
         self.encoder.step(
             &self.interner.tables,
             delta,
             (self.written_depth - self.path.len()) as u64,
         )?;
         if states_hash {
-            self.encoder.check(step, hash);
+            self.encoder.check(step, self.hash());
         }
-        self.path.push(Ancestor {
-            step,
-            delta,
-            hash,
-            mark: self.graph.mark(),
-        });
-        (self.written_depth, self.latest_step) = (self.path.len(), step);
+        self.push(step, delta);
         self.write_reports()?;
-        if step.is_multiple_of(STEPS_PER_CLOCK_READING) {
+        if step >= self.plain_until {
             self.encoder.sink.flush_if_stale()?;
+            let is_counted = self.session.0.options.max_steps.is_some();
+            self.plain_until = if is_counted {
+                0
+            } else {
+                self.restart.at_step.min(step + STEPS_PER_CLOCK_READING)
+            };
         }
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_reports(&mut self) -> Result<(), Error> {
         if !self.reports.is_empty() {
             self.reports

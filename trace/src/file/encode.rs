@@ -3,7 +3,6 @@
 use super::wire::{CUT, PUT, REMOVE, pack_link, pack_pos};
 use crate::{Change, DeltaId, EventId, Leaf, Name, Report, Source, StepKind, Tables, Value};
 use prost::Message;
-use prost::encoding::uint64;
 use proto::Chunk;
 use std::io;
 
@@ -76,7 +75,7 @@ impl<S: ChunkSink> Encoder<S> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn commit(&mut self) -> io::Result<()> {
         let result = self.sink.append(&self.fields);
         self.fields.clear();
@@ -127,20 +126,39 @@ impl<S: ChunkSink> Encoder<S> {
     }
 
     /// Adds a child to what is the path's tip once `backtrack` steps have left it.
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, tables: &Tables, delta: DeltaId, backtrack: u64) -> io::Result<()> {
         let entry = u64::from(self.delta(tables, delta)?) << 1 | u64::from(backtrack > 0);
-        uint64::encode(1, &entry, &mut self.fields);
+        self.push_number(1, entry);
         if backtrack > 0 {
-            uint64::encode(2, &backtrack, &mut self.fields);
+            self.push_number(2, backtrack);
         }
         Ok(())
+    }
+
+    /// A step that does not backtrack, and a commit. Nearly all steps are so, and have a delta that
+    /// is defined and among the first 8,192: those go to the sink as they are.
+    #[inline(always)]
+    pub fn commit_next_step(&mut self, tables: &Tables, delta: DeltaId) -> io::Result<()> {
+        const KEY: u8 = 1 << 3;
+        match self
+            .deltas
+            .get(delta.index())
+            .filter(|_| self.fields.is_empty())
+        {
+            Some(number @ ..0x40) => self.sink.append(&[KEY, (number << 1) as u8]),
+            Some(number @ ..0x2000) => {
+                self.sink
+                    .append(&[KEY, (number << 1) as u8 | 0x80, (number >> 6) as u8])
+            }
+            _ => self.step(tables, delta, 0).and_then(|()| self.commit()),
+        }
     }
 
     #[inline]
     pub fn end(&mut self, step: u64, leaf: Leaf) {
         let gap = step - std::mem::replace(&mut self.last_ended, step);
-        uint64::encode(3, &(gap << 8 | u64::from(leaf.pack())), &mut self.fields);
+        self.push_number(3, gap << 8 | u64::from(leaf.pack()));
     }
 
     pub fn check(&mut self, step: u64, hash: u64) {
@@ -180,6 +198,17 @@ impl<S: ChunkSink> Encoder<S> {
             reports: vec![report],
             ..Chunk::default()
         });
+    }
+
+    /// A varint field. Once a step, prost's own encoder is a tenth of the cost of recording.
+    #[inline(always)]
+    fn push_number(&mut self, field: u8, mut number: u64) {
+        self.fields.push(field << 3);
+        while number >= 0x80 {
+            self.fields.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.fields.push(number as u8);
     }
 
     /// Encoded messages, joined, are their merger.

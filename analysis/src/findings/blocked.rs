@@ -39,6 +39,11 @@ pub fn last_events(graph: Graph<'_>) -> impl Iterator<Item = &Event> {
     graph.threads().filter_map(last)
 }
 
+pub fn has_ended(graph: Graph, thread: u32) -> bool {
+    let last = graph.thread(thread).next_back();
+    last.is_some_and(|last| last.kind == Kind::ThreadEnd)
+}
+
 /// The blocked threads, in order.
 pub fn waits(graph: Graph<'_>) -> impl Iterator<Item = Wait<'_>> {
     let blocks = last_events(graph).filter(|event| event.kind.is_block());
@@ -153,6 +158,11 @@ impl Wait<'_> {
                     format!(
                         "thread {thread} could have read a later write to {location}, so it is not stuck for good"
                     )
+                }
+                None if self.reason == Reason::Mutex
+                    && let Some(lock) = read.rf().filter(|lock| has_ended(graph, lock.thread)) =>
+                {
+                    format!("thread {} ended without unlocking {location}", lock.thread)
                 }
                 None => {
                     format!("no other thread overwrites what thread {thread} read from {location}")

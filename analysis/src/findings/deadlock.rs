@@ -1,6 +1,6 @@
 //! Threads that wait for each other for good.
 
-use super::blocked::{Reason, Site, Wait, last_events, site};
+use super::blocked::{Reason, Site, Wait, has_ended, last_events, site};
 use super::{Finding, FindingKind, MarkRole, barrier_round, words};
 use trace::{Event, Graph, Kind, Ordering, StepId, Value};
 
@@ -16,7 +16,7 @@ pub struct Deadlock<'a> {
 enum Shape {
     /// Each member waits for the next.
     Cycle,
-    /// The mutex's holder has ended.
+    /// The mutex's holder has ended, and main waits for the member or is it.
     Abandoned,
     /// Every thread that could fill a barrier has ended, or waits too.
     Barrier,
@@ -45,7 +45,12 @@ pub fn find<'a>(
         };
         (is_held && !is_stale(read)).then_some(lock)
     };
-    let stuck: Vec<Stuck> = waits.iter().map(|wait| (*wait, lock_ahead(wait))).collect();
+    let with_lock = |&wait: &Wait<'a>| {
+        let lock = lock_ahead(&wait);
+        let reason = lock.map_or(wait.reason, |_| Reason::Mutex);
+        (Wait { reason, ..wait }, lock)
+    };
+    let stuck: Vec<Stuck> = waits.iter().map(with_lock).collect();
     let next = |at: usize| {
         let (wait, lock) = stuck[at];
         let awaited = lock.map(|lock| lock.pos.thread).or(wait.block.child())?;
@@ -66,15 +71,15 @@ pub fn find<'a>(
             found.push(Deadlock { members, shape });
         }
     }
-    let has_ended = |lock: &Event| {
-        let last = graph.thread(lock.pos.thread).next_back();
-        last.is_some_and(|last| last.kind == Kind::ThreadEnd)
-    };
-    for &(wait, lock) in &stuck {
-        if wait.reason == Reason::Mutex && lock.is_some_and(has_ended) {
-            let (members, shape) = (vec![(wait, lock)], Shape::Abandoned);
-            found.push(Deadlock { members, shape });
-        }
+    // Unless main waits too, the process ends, and takes a thread behind a forgotten mutex with it.
+    let main = waits.first().filter(|wait| wait.thread() == 0).map(|_| 0);
+    let behind_main = std::iter::successors(main, |&at| next(at)).take(waits.len());
+    if let Some((wait, Some(lock))) = behind_main.last().map(|at| stuck[at])
+        && knows_locks
+        && has_ended(graph, lock.pos.thread)
+    {
+        let (members, shape) = (vec![(wait, Some(lock))], Shape::Abandoned);
+        found.push(Deadlock { members, shape });
     }
     if found.is_empty() && is_stuck_at_barrier(graph, &stuck) {
         let mut members = stuck;

@@ -3,7 +3,7 @@
 use super::ordering::{explain_chain, explain_race, no_chain, with_ordering};
 use super::{Finding, FindingKind, Line, Mark, MarkRole, blocked, stale, words};
 use trace::relations::{Model, Relations};
-use trace::{Event, Graph, Kind, Link, Report, StepId, printable};
+use trace::{Event, Graph, Kind, Link, Name, Report, StepId, printable};
 
 pub fn explain(graph: Graph, model: Model, step: StepId, report: &Report) -> Finding {
     let kind = match report.is_error {
@@ -59,10 +59,14 @@ pub fn explain(graph: Graph, model: Model, step: StepId, report: &Report) -> Fin
             explain_race(&mut finding, graph, &relations, [other, event]);
         }
         ("Unordered writes", None) => cause.unordered_write(),
-        ("Attempt to access non-allocated memory", _) => cause.unallocated(),
+        ("Attempt to access non-allocated memory", _) => cause.unallocated(other),
         ("Attempt to read from uninitialized memory", None) => cause.uninitialised(),
-        ("Attempt to access freed memory", Some(other)) => cause.freed(other),
-        ("Invalid unlock() operation" | "Mixed-size accesses", None) => cause.last_write(),
+        ("Attempt to access freed memory", _) => cause.freed(other),
+        ("Double-free error", None) => drop(cause.mark_free()),
+        ("Attempt to free non-allocated memory", None) => cause.mark_allocation(),
+        ("Invalid unlock() operation" | "Mixed-size accesses" | "Annotation error", None) => {
+            cause.last_write()
+        }
         _ => {}
     }
     finding
@@ -73,6 +77,10 @@ fn mark_other(finding: &mut Finding, graph: Graph, other: &Event) {
         let label = with_ordering(graph, other);
         finding.mark(graph, other, MarkRole::Conflicting, label);
     }
+}
+
+fn ends_life(event: &Event) -> bool {
+    matches!(event.kind, Kind::Free | Kind::StackFree | Kind::Retire)
 }
 
 struct Cause<'a> {
@@ -91,12 +99,32 @@ impl<'a> Cause<'a> {
         })
     }
 
-    fn allocation(&self) -> Option<&'a Event> {
-        self.graph.events().find(|event| {
-            matches!(event.kind, Kind::Malloc | Kind::StackAlloc)
-                && event.object == self.event.object
-                && !self.graph.tables().name(event.object).is_empty()
+    /// The other events on the same variable or allocation.
+    fn on_object(&self) -> impl Iterator<Item = &'a Event> + use<'a> {
+        let Event { object, pos, .. } = *self.event;
+        let events = self.graph.events();
+        events.filter(move |event| {
+            object != Name::EMPTY && event.object == object && event.pos != pos
         })
+    }
+
+    fn allocation(&self) -> Option<&'a Event> {
+        self.on_object()
+            .find(|event| matches!(event.kind, Kind::Malloc | Kind::StackAlloc))
+    }
+
+    fn mark_allocation(&mut self) {
+        if let Some(allocation) = self.allocation() {
+            let label = words::clause(self.graph, allocation);
+            self.finding
+                .mark(self.graph, allocation, MarkRole::Allocation, label);
+        }
+    }
+
+    fn mark_free(&mut self) -> Option<&'a Event> {
+        let free = self.on_object().find(|event| ends_life(event))?;
+        mark_other(self.finding, self.graph, free);
+        Some(free)
     }
 
     /// For `first`, which has to happen before `second`.
@@ -114,8 +142,8 @@ impl<'a> Cause<'a> {
         }
     }
 
-    fn unallocated(&mut self) {
-        if let Some(allocation) = self.allocation() {
+    fn unallocated(&mut self, named: Option<&'a Event>) {
+        if let Some(allocation) = named.or_else(|| self.allocation()) {
             mark_other(self.finding, self.graph, allocation);
             return self.must_precede(allocation, self.event);
         }
@@ -142,16 +170,17 @@ impl<'a> Cause<'a> {
                 let location = words::location(graph, read);
                 let note = format!("nothing has written {location} so far in this execution");
                 self.finding.notes.push(note);
-                if let Some(allocation) = self.allocation() {
-                    mark_other(self.finding, graph, allocation);
-                }
+                self.mark_allocation();
             }
         }
     }
 
-    /// GenMC reports whichever of the access and the free it added last.
-    fn freed(&mut self, other: &Event) {
-        let (access, free) = match self.event.kind.is_bookkeeping() {
+    /// GenMC reports whichever of the access and the free it added last, and not always the other.
+    fn freed(&mut self, other: Option<&'a Event>) {
+        let Some(other) = other.or_else(|| self.mark_free()) else {
+            return;
+        };
+        let (access, free) = match ends_life(self.event) {
             true => (other, self.event),
             false => (self.event, other),
         };

@@ -1,4 +1,4 @@
-/* An early return leaves the mutex locked. */
+/* An early return leaves the mutex locked. With -DDETACHED, main waits for nobody. */
 #include <pthread.h>
 
 pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -26,5 +26,9 @@ int main(void)
 	pthread_t t[2];
 	pthread_create(&t[0], NULL, careless, NULL);
 	pthread_create(&t[1], NULL, careful, NULL);
+#ifndef DETACHED
+	pthread_join(t[0], NULL);
+	pthread_join(t[1], NULL);
+#endif
 	return 0;
 }

@@ -1,3 +1,184 @@
+//! Happens-before against GenMC's own views, and the findings on GenMC's own tests.
+
+use crate::genmc::{command, record, scratch_file};
+use crate::{suite, trial};
+use analysis::findings::{self, FindingKind};
+use genmc_trace_tests::{load, repository, run};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::Command;
+use trace::relations::{Model, Relations};
+use trace::{End, Graph, Kind, Pos};
+
 pub fn trials() -> Vec<libtest_mimic::Trial> {
-    Vec::new()
+    vec![
+        trial("debugging::hb_is_genmcs", hb_is_genmcs, &["GENMC"]),
+        trial(
+            "debugging::printed_output_is_explained_too",
+            printed_output_is_explained_too,
+            &["GENMC"],
+        ),
+        trial(
+            "debugging::genmcs_own_tests_give_their_findings",
+            genmcs_own_tests_give_their_findings,
+            &["GENMC", "GENMC_TESTS"],
+        ),
+    ]
+}
+
+/// For each execution, each event's greatest index in each thread.
+fn printed_views(stderr: &str) -> Vec<Vec<(Pos, Vec<u32>)>> {
+    let view = |line: &str| {
+        let numbers = line.strip_prefix("hb ")?.split([' ', ':']);
+        let numbers: Vec<u32> = numbers.filter_map(|word| word.parse().ok()).collect();
+        Some((Pos::new(numbers[0], numbers[1]), numbers[2..].to_vec()))
+    };
+    let executions = stderr.split("hb-views:\n").skip(1);
+    executions
+        .map(|text| text.lines().filter_map(view).collect())
+        .collect()
+}
+
+/// GenMC's view of an event holds what is strictly before it, and writes 0 for nothing. What a
+/// read, a start or a join learns shows only in the view of the next event.
+fn view_as_genmc_has_it(graph: Graph, relations: &Relations, pos: Pos, thread: u32) -> u32 {
+    let previous = graph.thread(pos.thread).rfind(|event| event.pos < pos);
+    let is_fence = graph.get(pos).unwrap().kind == Kind::Fence;
+    let holder = (is_fence && thread != pos.thread).then_some(pos);
+    let holder = holder.or(previous.map(|event| event.pos));
+    holder
+        .and_then(|holder| relations.clock(holder, thread))
+        .unwrap_or(0)
+}
+
+fn hb_is_genmcs() {
+    let folders = ["examples", "tests/programs/findings"].map(|name| repository().join(name));
+    let files = folders.iter().flat_map(|folder| folder.read_dir().unwrap());
+    let mut programs: Vec<_> = files.map(|entry| entry.unwrap().path()).collect();
+    programs.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
+    programs.sort();
+    let (mut executions, mut events) = (0, 0);
+    for program in &programs {
+        for model in ["sc", "tso", "ra", "rc11", "imm"] {
+            let flags = format!("-{model} -disable-mm-detector -trace-print-hb");
+            let (path, ran) = record(&flags, "-DN=2", program);
+            let context = format!("{} under {model}", program.display());
+            assert!([0, 42].contains(&ran.status), "{context}: {}", ran.stderr);
+            let trace = load(&path);
+            let (tree, model) = (&trace.tree, Model::named(&trace.run.header.model));
+            let mut printed = printed_views(&ran.stderr).into_iter();
+            let is_printed = |step| {
+                let ends = [End::Complete, End::Blocked, End::Superseded];
+                tree.end(step).is_some_and(|end| ends.contains(&end))
+            };
+            tree.for_each_graph(is_printed, |step, graph| {
+                let views = printed.next().expect(&context);
+                // GenMC takes an invalid read's rf away, and may have no view of that read yet.
+                if tree.is_failing(step) {
+                    return;
+                }
+                let relations = Relations::new(graph, model);
+                let unblocked = graph.events().filter(|event| !event.kind.is_block());
+                assert_eq!(views.len(), unblocked.count(), "{context}, step {step}");
+                for (pos, view) in views {
+                    let ours = |thread| view_as_genmc_has_it(graph, &relations, pos, thread);
+                    let ours: Vec<_> = (0..view.len() as u32).map(ours).collect();
+                    if graph.get(pos).unwrap().kind == Kind::ThreadJoin {
+                        // Its view has what it learns as a fence, but not yet the joined thread.
+                        let upper = |thread| relations.clock(pos, thread as u32).unwrap_or(0);
+                        let is_between = |at: usize| (ours[at]..=upper(at)).contains(&view[at]);
+                        assert!(
+                            (0..view.len()).all(is_between),
+                            "{context}, step {step}, {pos}"
+                        );
+                    } else {
+                        assert_eq!(ours, view, "{context}, step {step}, {pos}");
+                    }
+                    events += 1;
+                }
+                executions += 1;
+            });
+            assert!(printed.next().is_none(), "{context}");
+        }
+    }
+    let programs = programs.len();
+    println!("{programs} programs, 5 models: {events} views in {executions} executions agree");
+    assert!(executions > 0);
+}
+
+/// Printed graphs have no names for the heap and no kinds for locks.
+fn printed_output_is_explained_too() {
+    let first_finding = |cflags, program| {
+        let flags = "-disable-estimation -print-exec-graphs -print-blocked-execs";
+        let ran = run(&mut command("GENMC", None, flags, cflags, program));
+        let path = scratch_file();
+        std::fs::write(&path, ran.stderr + &ran.stdout).unwrap();
+        findings::find(&load(&path)).remove(0)
+    };
+    let error = first_finding("-DBUG", "examples/stack.c");
+    assert!(error.help[0].contains(":31 needs release"), "{error:?}");
+    let deadlock = first_finding("", "examples/deadlock.c");
+    assert_eq!(deadlock.kind, FindingKind::Deadlock);
+    assert!(
+        deadlock.notes[0].contains("waits for the mutex"),
+        "{deadlock:?}"
+    );
+}
+
+/// GenMC's errors that are about two events.
+const PAIRS: [&str; 5] = [
+    "Non-atomic race",
+    "Unordered writes",
+    "Attempt to access freed memory",
+    "Double-free error",
+    "Malloc-free race",
+];
+
+fn genmcs_own_tests_give_their_findings() {
+    let root = PathBuf::from(std::env::var_os("GENMC_TESTS").unwrap());
+    let mut counts = BTreeMap::<String, u32>::new();
+    let mut deadlocking = Vec::new();
+    for program in suite::programs(&root) {
+        let test = program.ancestors().nth(2).unwrap();
+        let name = test.strip_prefix(&root).unwrap().display().to_string();
+        let folder = name.split('/').next().unwrap();
+        let mut count = |what: &str| *counts.entry(format!("{folder}: {what}")).or_default() += 1;
+        let ((flags, cflags), path) = (suite::arguments(test), scratch_file());
+        let flags = format!("-disable-estimation -disable-mm-detector {flags}");
+        let genmc = command("GENMC", Some(&path), &flags, &cflags, &program);
+        let ran = run(Command::new("sh")
+            .args(["-c", suite::LIMITS, "sh"])
+            .arg(genmc.get_program())
+            .args(genmc.get_args()));
+        if ![0, 42].contains(&ran.status) {
+            count("GenMC did not finish");
+            continue;
+        }
+        let found = findings::find(&load(&path));
+        let of_kind = |kind| found.iter().find(|finding| finding.kind == kind);
+        if folder == "correct" && of_kind(FindingKind::Deadlock).is_some() {
+            deadlocking.push(name.clone());
+        }
+        let Some(error) = of_kind(FindingKind::Error) else {
+            assert_eq!(ran.status, 0, "{name} has no finding");
+            count("no error");
+            continue;
+        };
+        let said = ran.stdout.split_once("Error: ").map(|(_, rest)| rest);
+        let said = said.and_then(|rest| rest.split('!').next()).expect(&name);
+        assert!(error.message.starts_with(said), "{name}: {error:?}");
+        assert!(!error.lines().is_empty(), "{name}: {error:?}");
+        let placed = error.marks.iter().filter(|mark| mark.line.is_some());
+        assert!(
+            !PAIRS.contains(&said) || placed.count() >= 2,
+            "{name}: {error:?}"
+        );
+        count("GenMC's error, with its lines");
+        if !error.help.is_empty() {
+            count("of those, with a change to make");
+        }
+    }
+    println!("{counts:#?}");
+    assert_eq!(deadlocking, ["correct/ipr/lock-inplace3"]);
+    assert!(counts.contains_key("wrong: GenMC's error, with its lines"));
 }

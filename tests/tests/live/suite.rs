@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// A program that takes longer, or prints more, is counted as too large.
-const LIMITS: &str = "ulimit -t 4; exec \"$@\"";
+pub const LIMITS: &str = "ulimit -t 4; exec \"$@\"";
 
 /// The first variant of each test.
-fn programs(root: &Path) -> Vec<PathBuf> {
+pub fn programs(root: &Path) -> Vec<PathBuf> {
     let folders = ["correct", "wrong"]
         .into_iter()
         .flat_map(|kind| walkdir::WalkDir::new(root.join(kind)).sort_by_file_name());
@@ -34,7 +34,7 @@ fn programs(root: &Path) -> Vec<PathBuf> {
 }
 
 /// GenMC's flags and the compiler's, from the first line of the test's file of arguments.
-fn arguments(test: &Path) -> (String, String) {
+pub fn arguments(test: &Path) -> (String, String) {
     let read = |name: &str| std::fs::read_to_string(test.join(name)).ok();
     let text = read("args.rc11.mo.in").unwrap_or_default();
     let line = text.lines().next().unwrap_or_default();

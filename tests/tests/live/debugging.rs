@@ -164,8 +164,9 @@ fn genmcs_own_tests_give_their_findings() {
             count("no error");
             continue;
         };
-        let said = ran.stdout.split_once("Error: ").map(|(_, rest)| rest);
-        let said = said.and_then(|rest| rest.split('!').next()).expect(&name);
+        // A warning that counts as an error keeps its heading.
+        let heading = |word| ran.stdout.rsplit_once(word)?.1.split('!').next();
+        let said = heading("Error: ").or(heading("Warning: ")).expect(&name);
         assert!(error.message.starts_with(said), "{name}: {error:?}");
         assert!(!error.lines().is_empty(), "{name}: {error:?}");
         let placed = error.marks.iter().filter(|mark| mark.line.is_some());

@@ -51,6 +51,11 @@ pub fn run(
     let mut invocation = invocation(genmc, job, flags)?;
     let command = &mut invocation.command;
     let status = supervise(command, None, stop, &mut |line| listener.hear(line, update))?;
+    // GenMC's last words before it gives up have no line break.
+    if !listener.pending.is_empty() {
+        listener.pending.push(b'\n');
+        listener.end_line(update);
+    }
     let reached_limit = listener.is_full();
     let Some(mut trace) = listener.finish()? else {
         return Ok(Outcome {
@@ -168,12 +173,7 @@ impl Listener {
             Update::Stderr(piece) => {
                 self.pending.extend(piece);
                 if self.pending.ends_with(b"\n") || self.pending.len() > MAX_LINE_BYTES {
-                    let line = std::mem::take(&mut self.pending);
-                    let rest = self.read_line(&line);
-                    let shown = if self.shows_graphs { Some(line) } else { rest };
-                    shown
-                        .into_iter()
-                        .for_each(|text| update(Update::Stderr(text)));
+                    self.end_line(update);
                 }
             }
             other => update(other),
@@ -181,6 +181,14 @@ impl Listener {
         if self.reported_at.elapsed() >= PROGRESS_INTERVAL {
             self.reported_at = Instant::now();
             update(Update::Progress(self.reader.counts()));
+        }
+    }
+
+    fn end_line(&mut self, update: &mut dyn FnMut(Update)) {
+        let line = std::mem::take(&mut self.pending);
+        let rest = self.read_line(&line);
+        if let Some(text) = if self.shows_graphs { Some(line) } else { rest } {
+            update(Update::Stderr(text));
         }
     }
 

@@ -10,6 +10,7 @@ pub struct Lines<'a> {
     bytes: Vec<u8>,
     line: String,
     number: u64,
+    breaks: u64,
 }
 
 impl<'a> Lines<'a> {
@@ -20,6 +21,7 @@ impl<'a> Lines<'a> {
             bytes: Vec::new(),
             line: String::new(),
             number: 0,
+            breaks: 0,
         }
     }
 
@@ -32,6 +34,7 @@ impl<'a> Lines<'a> {
                 return Ok(None);
             }
             self.number += 1;
+            self.breaks += u64::from(self.bytes.ends_with(b"\n"));
             if self.bytes.len() > MAX_LINE_BYTES {
                 return Err(self.error(format!(
                     "it is past the limit of {MAX_LINE_BYTES} bytes for a line"
@@ -54,6 +57,11 @@ impl<'a> Lines<'a> {
     /// The number of the latest line, from 1.
     pub fn number(&self) -> u64 {
         self.number
+    }
+
+    /// The number of line breaks so far.
+    pub fn breaks(&self) -> u64 {
+        self.breaks
     }
 
     /// An error at the latest line.

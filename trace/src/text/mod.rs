@@ -40,5 +40,5 @@ pub(crate) fn read(input: Input) -> Result<Trace, Error> {
             log::BLOCK_START
         )));
     }
-    printed.finish(lines.number())
+    printed.finish(lines.breaks())
 }

@@ -25,19 +25,26 @@ pub fn trace(reader: PrintedReader, cut: Option<Warning>) -> Result<Trace, Error
     } = reader;
     if !has_graphs && (remarks.complete, remarks.blocked) != (Some(0), 0) {
         return Err(Error::Content(
-            "this output of GenMC has no graph; run it with -print-exec-graphs and \
-             -print-blocked-execs, and keep its standard error too (2>&1)"
+            "this output of GenMC has no graph; if its run went well, repeat it with \
+             -print-exec-graphs and -print-blocked-execs, and keep standard error too (2>&1)"
                 .into(),
         ));
     }
     let mut notes =
         vec!["GenMC's printed output is a flat list of executions, with no tree".into()];
-    notes.extend(samples::leave_out(&mut executions, &remarks));
-    samples::mark_superseded(&mut executions, &remarks);
+    match samples::leave_out(&mut executions, &remarks) {
+        Some(note) => notes.push(note),
+        None => samples::mark_superseded(&mut executions, &remarks),
+    }
     notes.extend(samples::disagreements(&executions, &remarks));
     reports.retain(|report| report.events.is_some());
     let lacks_reports = !remarks.has_standard_output && reports.is_empty();
+    let has_error = reports.iter().any(|at| at.report.is_error);
     let conditional_notes = [
+        (
+            !has_error && executions.iter().any(|at| at.leaf.halted),
+            "an execution stops midway, as after an error, but the text has no error report",
+        ),
         (
             lacks_reports,
             "GenMC's standard output is not in the text, so its errors, warnings and totals are \
@@ -69,7 +76,10 @@ pub fn trace(reader: PrintedReader, cut: Option<Warning>) -> Result<Trace, Error
     let mut list = List::default();
     for execution in executions {
         let step = list.push(&tables, &execution.events)?;
-        list.builder.set_leaf(step, execution.leaf);
+        // Only an error explains a graph that stops midway, and without its report no end is known.
+        if has_error || !execution.leaf.halted {
+            list.builder.set_leaf(step, execution.leaf);
+        }
     }
     for (events, report) in apart {
         let events: Vec<_> = events.iter().map(|&at| tables.intern_event(at)).collect();

@@ -11,7 +11,6 @@ pub struct PrintedGraph {
     /// In the order of their positions.
     pub events: Vec<Event>,
     pub leaf: Leaf,
-    pub skips_optional: bool,
     /// It has every thread that it creates, and every event that it refers to.
     pub is_closed: bool,
     pub has_all_coherence: bool,
@@ -142,17 +141,12 @@ impl GraphReader {
                 false => End::Complete,
             })
         };
-        let skips_optional = threads().any(|thread| {
-            matches!(thread, [.., optional, block]
-                if optional.kind == Kind::Optional && block.kind.is_block())
-        });
         let addresses = std::mem::take(&mut self.addresses);
         let naming = locations::tell_apart(tables, &mut events, &addresses, report);
         Some(PrintedGraph {
             line,
             events,
             leaf,
-            skips_optional,
             is_closed,
             has_all_coherence: !naming.split_a_name,
             has_unnamed_locations: naming.made_up_a_name,
@@ -185,16 +179,31 @@ fn link_threads(events: &mut Vec<Event>) -> bool {
     has_threads
 }
 
+/// Whether an event's line begins anywhere in the text.
+pub fn holds_event(text: &str) -> bool {
+    let mut brackets = text.match_indices('(');
+    brackets.any(|(at, _)| parse::labelled(&text[at..]).is_some())
+}
+
 fn event(tables: &mut Tables, line: &str, in_report: bool) -> Result<Event, &'static str> {
     let label = parse::labelled(line).map_or("", |(_, label)| label);
     let is_output = label.starts_with("OUTPUT");
-    let mut brackets = label.match_indices('(');
-    if !is_output && brackets.any(|(at, _)| parse::labelled(&label[at..]).is_some()) {
+    if !is_output && holds_event(label) {
         return Err("one event on a line");
     }
     let source = source(label).filter(|_| in_report || !is_output);
     let source_bytes = source.map_or(0, |(at, ..)| label.len() - at);
-    let mut event = parse::event(tables, line[..line.len() - source_bytes].trim_end())?;
+    let line = line[..line.len() - source_bytes].trim_end();
+    let mut event = parse::event(tables, line).or_else(|expected| {
+        // A fence of a kind that only some releases have, such as `Fmb`.
+        let is_word = |(_, word): &(Pos, &str)| word.chars().all(|c| c.is_ascii_alphabetic());
+        let fence = parse::labelled(line).filter(|(_, word)| word.starts_with('F'));
+        let (pos, word) = fence.filter(is_word).ok_or(expected)?;
+        Ok(Event {
+            spelling: tables.intern_name(word),
+            ..Event::new(pos, Kind::Other)
+        })
+    })?;
     if let Some((_, file, line)) = source {
         event.source = Source {
             file: tables.intern_name(file),
@@ -216,12 +225,18 @@ fn source(label: &str) -> Option<(usize, &str, u32)> {
     if let Some(label) = before.strip_suffix(" L.") {
         return Some((label.len(), "", line));
     }
-    // A file's name may hold spaces, so it is all that follows the label's last bracket.
+    // A file's name may hold spaces, so it is all that follows the label.
     let before = before.strip_suffix(':')?;
-    let bracket = before.rfind(") ").max(before.rfind("] ")).map(|at| at + 1);
-    let at = match before.starts_with("MALLOC") || before.starts_with("OUTPUT") {
-        true => before.rfind(' '),
-        false => bracket.or_else(|| before.find(' ')),
-    }?;
+    let (word, rest) = before.split_once(' ')?;
+    let ends_label =
+        |&at: &usize| before[..at].ends_with([')', ']']) && !before[at..].starts_with(" [");
+    let at = match word {
+        "MALLOC" | "OUTPUT:" => before.rfind(' ')?,
+        _ if rest.starts_with(['(', '[']) => before
+            .match_indices(' ')
+            .map(|(at, _)| at)
+            .find(ends_label)?,
+        _ => word.len(),
+    };
     Some((at, before[at..].trim(), line))
 }

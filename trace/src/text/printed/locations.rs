@@ -4,7 +4,7 @@
 //! Which accesses share a location is known all the same: rf and coherence join them.
 
 use super::graph::index_of;
-use crate::{Event, Link, Name, Pos, Report, Tables};
+use crate::{Event, Link, Name, Pos, Report, Tables, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The address of each global variable that has a coherence line, by its first write.
@@ -87,6 +87,9 @@ pub fn tell_apart(
                 .is_some_and(|next| next.kind.is_rmw_write())
         });
         let rf = events[read].rf().and_then(|write| index_of(events, write));
+        if let Some(write) = rf.filter(|&at| differ_in_sign(events[at].value, events[read].value)) {
+            events[read].value = events[write].value;
+        }
         match rf.or(own_write) {
             Some(write) => share_location(events, write, read),
             None if namer.is_named(events[read].location) => {}
@@ -97,6 +100,17 @@ pub fn tell_apart(
         join_conflicting(events, report);
     }
     namer.naming
+}
+
+/// GenMC prints a value by the type of each access, so a read may show other digits than its write.
+fn differ_in_sign(a: Value, b: Value) -> bool {
+    match (a.min(b), a.max(b)) {
+        (Value::Negative(signed), Value::Unsigned(bits)) => {
+            let modulus = i128::from(bits) - i128::from(signed);
+            [8, 16, 32, 64].map(|width| 1 << width).contains(&modulus)
+        }
+        _ => false,
+    }
 }
 
 struct Namer<'a> {

@@ -12,7 +12,7 @@ mod samples;
 
 use super::parse;
 use crate::file::Counts;
-use crate::{End, Error, EventId, Leaf, Tables, Trace, Warning};
+use crate::{End, Error, EventId, Kind, Leaf, Tables, Trace, Warning};
 use graph::GraphReader;
 use remarks::Remarks;
 use report::PrintedReport;
@@ -21,7 +21,9 @@ use report::PrintedReport;
 struct Execution {
     events: Vec<EventId>,
     leaf: Leaf,
-    /// A thread blocks right after an optional block, so GenMC may take this execution back.
+    /// It meets an optional block, so GenMC may take it off the blocked total.
+    has_optional: bool,
+    /// A thread blocks right after one.
     skips_optional: bool,
 }
 
@@ -39,7 +41,7 @@ pub struct PrintedReader {
     in_report: bool,
     has_graphs: bool,
     last_graph_line: u64,
-    last_line: u64,
+    last_other_line: u64,
     /// A blank line followed the latest line of the open graph.
     is_terminated: bool,
     /// A bad line, which is only a cut if nothing follows it.
@@ -102,25 +104,29 @@ impl PrintedReader {
             self.mark_graph_line(number);
             return Ok(None);
         }
-        if parse::labelled(text).is_some() {
-            return Err(garbled(number, "this event is outside any graph"));
+        let in_mid_graph = self.graph.is_open() && !self.is_terminated;
+        if parse::labelled(text).is_some() || in_mid_graph && graph::holds_event(text) {
+            return Err(garbled(
+                number,
+                "the event on this line belongs to no graph",
+            ));
         }
         self.other_line(number, text)?;
         Ok(Some(line))
     }
 
-    /// `lines` is the number of the last line, blank ones included.
+    /// `lines` is the number of line breaks in the text.
     pub fn finish(mut self, lines: u64) -> Result<Trace, Error> {
         self.skip_to(lines + 1);
         let cut = self.close_graph(true)?;
         assemble::trace(self, cut)
     }
 
+    /// Moves on to the line with this number, past any blank ones.
     fn skip_to(&mut self, number: u64) {
-        if self.last_line == self.last_graph_line {
-            self.is_terminated = number > self.last_line + 1;
+        if self.last_other_line < self.last_graph_line {
+            self.is_terminated = number > self.last_graph_line + 1;
         }
-        self.last_line = number;
     }
 
     fn mark_graph_line(&mut self, number: u64) {
@@ -132,6 +138,7 @@ impl PrintedReader {
     }
 
     fn other_line(&mut self, number: u64, text: &str) -> Result<(), Error> {
+        self.last_other_line = number;
         // Newer releases end a message without a line break.
         let heading = report::heading(text);
         let stage = remarks::stage(text);
@@ -165,9 +172,11 @@ impl PrintedReader {
         let Some(graph) = self.graph.close(&mut self.tables, named) else {
             return Ok(None);
         };
+        let is_followed =
+            self.is_terminated || !is_last && self.last_other_line > self.last_graph_line;
         let is_whole = self.fault.take().is_none()
             && graph.is_closed
-            && (self.is_terminated || in_report || !graph.leaf.halted && graph.has_all_coherence);
+            && (is_followed || in_report || !graph.leaf.halted && graph.has_all_coherence);
         if !is_whole && is_last {
             return Ok(Some(Warning::CutBlock { line: graph.line }));
         } else if !is_whole {
@@ -195,7 +204,9 @@ impl PrintedReader {
                 .map(|&event| self.tables.intern_event(event))
                 .collect(),
             leaf: graph.leaf,
-            skips_optional: graph.skips_optional,
+            has_optional: graph.events.iter().any(|at| at.kind == Kind::Optional),
+            skips_optional: (graph.events.windows(2))
+                .any(|pair| pair[0].kind == Kind::Optional && pair[1].kind.is_block()),
         });
         Ok(None)
     }

@@ -53,6 +53,8 @@ impl PrintedReport {
         } else if let Some(traced) = traced_line(line).filter(|_| self.in_trace) {
             self.traced.push(traced);
         } else if self.report.message.len() < MAX_LINE_BYTES {
+            // The heading says "Warning" all the same.
+            self.report.is_error |= line.starts_with("This warning is treated as an error");
             let message = &mut self.report.message;
             message.extend((!message.is_empty()).then_some('\n'));
             message.push_str(line);

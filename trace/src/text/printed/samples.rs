@@ -30,14 +30,16 @@ pub fn leave_out(executions: &mut Vec<Execution>, remarks: &Remarks) -> Option<S
 
 /// The real executions are the last ones that add up to the totals.
 fn by_totals(executions: &[Execution], remarks: &Remarks) -> Option<usize> {
+    // The blocked total then leaves out an unknown number of graphs.
+    if executions.iter().any(|at| at.has_optional) {
+        return None;
+    }
     // Either flag for printing may have been left out.
     let wanted = |end, total| total * u64::from(count(executions, end) > 0);
     let mut complete = wanted(End::Complete, remarks.complete?);
     let mut blocked = wanted(End::Blocked, remarks.blocked);
     let mut first = executions.len();
-    // A sample never skips an optional block.
-    let first_skip = executions.iter().position(|at| at.skips_optional);
-    while complete > 0 || blocked > 0 || first_skip.is_some_and(|skip| skip < first) {
+    while complete > 0 || blocked > 0 {
         first = first.checked_sub(1)?;
         match executions[first].leaf.end {
             End::Complete => complete = complete.checked_sub(1)?,
@@ -51,8 +53,11 @@ fn by_totals(executions: &[Execution], remarks: &Remarks) -> Option<usize> {
 pub fn mark_superseded(executions: &mut [Execution], remarks: &Remarks) {
     if remarks.complete.is_some() {
         let excess = count(executions, End::Blocked).saturating_sub(remarks.blocked);
-        let skipping = executions.iter_mut().filter(|at| at.skips_optional);
-        skipping
+        let is_candidate = |at: &&mut Execution| at.has_optional && at.leaf.end == End::Blocked;
+        let mut candidates: Vec<_> = executions.iter_mut().filter(is_candidate).collect();
+        candidates.sort_by_key(|at| !at.skips_optional);
+        candidates
+            .into_iter()
             .take(excess as usize)
             .for_each(|execution| execution.leaf.end = End::Superseded);
     }

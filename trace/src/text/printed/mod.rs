@@ -104,7 +104,7 @@ impl PrintedReader {
             self.mark_graph_line(number);
             return Ok(None);
         }
-        let in_mid_graph = self.graph.is_open() && !self.is_terminated;
+        let in_mid_graph = self.graph.is_open() && !self.is_terminated && !self.in_report;
         if parse::labelled(text).is_some() || in_mid_graph && graph::holds_event(text) {
             return Err(garbled(
                 number,
@@ -172,11 +172,11 @@ impl PrintedReader {
         let Some(graph) = self.graph.close(&mut self.tables, named) else {
             return Ok(None);
         };
-        let is_followed =
-            self.is_terminated || !is_last && self.last_other_line > self.last_graph_line;
+        let is_followed = self.is_terminated
+            || (!is_last || in_report) && self.last_other_line > self.last_graph_line;
         let is_whole = self.fault.take().is_none()
             && graph.is_closed
-            && (is_followed || in_report || !graph.leaf.halted && graph.has_all_coherence);
+            && (is_followed || (in_report || !graph.leaf.halted) && graph.has_all_coherence);
         if !is_whole && is_last {
             return Ok(Some(Warning::CutBlock { line: graph.line }));
         } else if !is_whole {

@@ -1,4 +1,4 @@
-//! The memory models, as GenMC defines them. Each relation gives the events *before* an event.
+//! The memory models. Each relation gives the events *before* an event.
 //!
 //! TruSt offers only coherent choices and never closes a cycle in po ∪ rf. That leaves atomicity,
 //! and one acyclicity axiom a model, for the full check.
@@ -11,6 +11,7 @@ use trace::{Kind, Ordering};
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Model {
     Sc,
+    /// As in GenMC, every fence is a full one.
     Tso,
     /// RC11 without its axiom for SC accesses and fences.
     Ra,
@@ -135,7 +136,7 @@ fn ppo(graph: &Graph, id: Id) -> Set {
     })
 }
 
-/// RC11's SC axiom.
+/// RC11's SC axiom, as in the paper. GenMC's is stronger: it has po where this has `po_elsewhere`.
 fn psc_is_acyclic(graph: &Graph) -> bool {
     let sc = graph.all.filter(|id| is_sc(graph, id));
     let sc_fences = sc.filter(|id| is_fence(graph, id));

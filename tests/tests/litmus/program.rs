@@ -90,8 +90,8 @@ pub fn sc_axiom_shapes() -> [Program; 5] {
         read_to_write,
         through_hb,
         across_locations,
-        on_one_location,
         independent_reads,
+        on_one_location,
     ]
     .map(Program)
 }

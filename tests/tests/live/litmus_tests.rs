@@ -7,12 +7,15 @@ mod program;
 use crate::genmc::record;
 use genmc_trace_tests::load;
 use libtest_mimic::Trial;
+use program::Program;
 use runner::{Model, Stop};
 use std::path::Path;
+use tempfile::TempPath;
 use trace::{Link, Tree};
 
 pub fn trials() -> Vec<Trial> {
-    let tests: [(&str, fn()); 2] = [
+    let tests: [(&str, fn()); 3] = [
+        ("the_sc_axiom_is_genmcs_but_on_one_location", sc_axiom),
         ("examples_have_genmcs_executions", examples),
         ("random_programs_have_genmcs_executions", random_programs),
     ];
@@ -20,8 +23,10 @@ pub fn trials() -> Vec<Trial> {
     tests.map(trial).into()
 }
 
-/// Each complete execution's accesses and fences with their rf or co edges, but for those of `main`.
-fn executions(tree: &Tree) -> Vec<Vec<(String, Link)>> {
+/// Accesses and fences with their rf or co edges, but for those of `main`.
+type Execution = Vec<(String, Link)>;
+
+fn executions(tree: &Tree) -> Vec<Execution> {
     let mut all = Vec::new();
     tree.for_each_graph(
         |step| tree.ran_to_completion(step),
@@ -37,23 +42,31 @@ fn executions(tree: &Tree) -> Vec<Vec<(String, Link)>> {
     all
 }
 
+/// Ours, and GenMC's.
+fn both(litmus: &str, c: &Path, model: Model) -> [Vec<Execution>; 2] {
+    // Symmetry reduction leaves executions out, and the detector may change the model.
+    let flags = format!("-{model} -disable-sr -disable-mm-detector").to_lowercase();
+    let (trace, ran) = record(&flags, "", c);
+    ran.succeeded();
+    let ours = runner::explore_litmus("a.litmus", litmus, model, &Stop::default(), &mut |_| {});
+    [ours.unwrap().trace, load(&trace)].map(|trace| executions(&trace.tree))
+}
+
 fn assert_same_executions(litmus: &str, c: &Path) {
     for model in Model::ALL {
-        // Symmetry reduction leaves executions out, and the detector may change the model.
-        let flags = format!("-{model} -disable-sr -disable-mm-detector").to_lowercase();
-        let (trace, ran) = record(&flags, "", c);
-        ran.succeeded();
-        let ours = runner::explore_litmus("a.litmus", litmus, model, &Stop::default(), &mut |_| {});
-        let (ours, theirs) = (
-            executions(&ours.unwrap().trace.tree),
-            executions(&load(&trace).tree),
-        );
+        let [ours, theirs] = both(litmus, c, model);
         let counts = (ours.len(), theirs.len());
         assert!(
             ours == theirs,
             "{model}: {counts:?} executions of\n{litmus}"
         );
     }
+}
+
+fn in_c(program: &Program) -> TempPath {
+    let file = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
+    std::fs::write(&file, program.c()).unwrap();
+    file.into_temp_path()
 }
 
 fn examples() {
@@ -66,14 +79,22 @@ fn examples() {
 
 fn random_programs() {
     let count = std::env::var("PROPTEST_CASES").map_or(40, |cases| cases.parse().unwrap());
-    let c = tempfile::Builder::new().suffix(".c").tempfile().unwrap();
-    for program in [
-        program::sc_axiom_shapes().into(),
-        program::sample(true, count),
-    ]
-    .concat()
-    {
-        std::fs::write(&c, program.c()).unwrap();
-        assert_same_executions(&program.litmus(), c.path());
+    for program in program::sample(true, count) {
+        assert_same_executions(&program.litmus(), &in_c(&program));
     }
+}
+
+/// GenMC's psc has po; hb; po where RC11 asks that each po edge change location.
+fn sc_axiom() {
+    let [agreed @ .., on_one_location] = program::sc_axiom_shapes();
+    for program in agreed {
+        assert_same_executions(&program.litmus(), &in_c(&program));
+    }
+    let [ours, theirs] = both(
+        &on_one_location.litmus(),
+        &in_c(&on_one_location),
+        Model::Rc11,
+    );
+    assert!(theirs.iter().all(|execution| ours.contains(execution)));
+    assert_eq!((ours.len(), theirs.len()), (24, 22));
 }

@@ -30,8 +30,8 @@ pub struct Args {
     format: Format,
 }
 
-/// With more columns than this, a table would wrap, and each outcome gets a paragraph instead.
-const TABLE_COLUMNS: usize = 12;
+/// A table with more characters across would wrap, so each outcome gets a paragraph instead.
+const TABLE_WIDTH: usize = 140;
 const SHARED_SHOWN: usize = 12;
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -57,7 +57,7 @@ fn write_text(out: &mut dyn Write, tree: &Tree, found: &Outcomes, limit: usize) 
     let (all, table) = (found.outcomes.len(), found.table(tree, limit));
     let executions = counted(found.executions, "complete execution");
     writeln!(out, "{} in {executions}", counted(all as u64, "outcome"))?;
-    if table.columns.len() > TABLE_COLUMNS {
+    if width(&table) > TABLE_WIDTH {
         write_paragraphs(out, &table)?;
     } else if !table.rows.is_empty() {
         writeln!(out)?;
@@ -80,6 +80,15 @@ fn write_text(out: &mut dyn Write, tree: &Tree, found: &Outcomes, limit: usize) 
         writeln!(out, "\n--var, --reads and --final narrow the outcomes.")?;
     }
     Ok(())
+}
+
+fn width(table: &OutcomeTable) -> usize {
+    let of_column = |(index, column): (usize, &Column)| {
+        let cells = table.rows.iter().map(|(_, cells)| cells[index].len());
+        let line = column.line.iter().map(|line| line.to_string().len());
+        cells.chain(line).fold(column.variable.len(), usize::max) + 2
+    };
+    table.columns.iter().enumerate().map(of_column).sum()
 }
 
 fn or_dash(cell: &str) -> &str {

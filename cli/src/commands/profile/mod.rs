@@ -108,7 +108,7 @@ fn write_text(out: &mut dyn Write, trace: &Trace, profile: &Profile, limit: usiz
         write!(out, ": {} complete", total.complete)?;
     }
     match &waste[..] {
-        [] if !trace.run.has_ends() => writeln!(out)?,
+        [] if !trace.run.has_ends() || !trace.run.has_tree() => writeln!(out)?,
         [] => writeln!(out, ", none wasted")?,
         _ => writeln!(out, ", {} wasted ({})", total.wasted(), waste.join(", "))?,
     }

@@ -1,4 +1,6 @@
-//! Chooses the rf and co arrows of a diagram.
+//! Chooses the arrows of a diagram.
+
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 use trace::{Graph, Pos, Tree};
@@ -20,7 +22,21 @@ pub enum Relation {
     Rf,
     /// An rf edge that the step re-pointed.
     NewRf,
+    /// An rf edge that fails to synchronise.
+    WeakRf,
     Co,
+    Fr,
+    Sw,
+    Hb,
+}
+
+/// What a diagram shows on top of its style.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Overlay {
+    /// Bookkeeping events to show all the same.
+    pub events: BTreeSet<Pos>,
+    /// Drawn where both ends are shown. A weak rf edge takes the place of the plain one.
+    pub arrows: Vec<(Relation, Pos, Pos)>,
 }
 
 impl Relation {
@@ -29,15 +45,52 @@ impl Relation {
             Relation::Rf => Stroke::solid(Ink::Rf, 1.3),
             Relation::NewRf => Stroke::solid(Ink::Rf, 2.5),
             Relation::Co => Stroke::dashed(Ink::Co, 1.3),
+            Relation::WeakRf => Stroke::solid(Ink::Error, 3.0),
+            Relation::Fr => Stroke {
+                dash: Some((1.6, 2.2)),
+                ..Stroke::solid(Ink::Fr, 1.6)
+            },
+            Relation::Sw => Stroke::solid(Ink::Sw, 2.2),
+            Relation::Hb => Stroke {
+                dash: Some((10.0, 3.0)),
+                ..Stroke::solid(Ink::Hb, 1.6)
+            },
         }
     }
 
     /// Each relation meets a label at its own height, so that arrows stay apart.
     pub(crate) fn ports(self) -> (f64, f64) {
-        if self == Relation::Co {
-            (6.0, -5.0)
-        } else {
-            (1.5, -1.5)
+        match self {
+            Relation::Co => (6.0, -5.0),
+            Relation::Fr => (-7.5, 8.0),
+            _ => (1.5 + self.shift(), -1.5 + self.shift()),
+        }
+    }
+
+    /// hb and sw often join the same events as rf, so they run beside it.
+    pub(crate) fn shift(self) -> f64 {
+        match self {
+            Relation::Sw => -5.5,
+            Relation::Hb => 5.5,
+            _ => 0.0,
+        }
+    }
+}
+
+impl Overlay {
+    pub(crate) fn add_to(
+        &self,
+        arrows: &mut Vec<(Relation, Pos, Pos)>,
+        cells: &FxHashMap<Pos, Cell>,
+    ) {
+        for &(relation, from, to) in &self.arrows {
+            if from == to || !cells.contains_key(&from) || !cells.contains_key(&to) {
+                continue;
+            }
+            if relation == Relation::WeakRf {
+                arrows.retain(|&(_, write, read)| (write, read) != (from, to));
+            }
+            arrows.push((relation, from, to));
         }
     }
 }

@@ -94,6 +94,7 @@ impl Card {
         let mut scene = Scene::default();
         let border = match self.outcome {
             Some(Outcome::Error) => Stroke::solid(Ink::Error, 2.2),
+            Some(Outcome::Witness) => Stroke::solid(Ink::Complete, 3.0),
             Some(outcome) => Stroke::solid(outcome.ink(), 1.3),
             None => Stroke::solid(Ink::Border, 1.0),
         };
@@ -168,15 +169,17 @@ fn notes(tree: &Tree, span: Span) -> Vec<Note> {
         .leaf(span.last)
         .filter(|_| !tree.is_failing(span.first))
     {
-        let remark = match (leaf.halted, leaf.witness) {
-            (true, _) => ", halted",
-            (_, true) => ", witness",
-            _ => "",
-        };
+        let remark = if leaf.halted { ", halted" } else { "" };
         notes.push(note(
             Outcome::Ended(leaf.end),
             &format!("{}{remark}", leaf.end.name()),
         ));
+    }
+    if tree.leaf(span.last).is_some_and(|leaf| leaf.witness) {
+        notes.push(Note {
+            inks: (Ink::Paper, Ink::Complete),
+            ..note(Outcome::Witness, "satisfies the condition")
+        });
     }
     notes
 }

@@ -25,6 +25,7 @@ pub fn columns(
     span: Span,
     changes: &Changes,
     style: &GraphStyle,
+    also: &BTreeSet<Pos>,
 ) -> Vec<Column> {
     let tables = tree.tables();
     let mut reported = Vec::new();
@@ -53,6 +54,7 @@ pub fn columns(
             || (is_blocked && event.kind.is_block() && event.kind != Kind::BlockJoin)
             || report_of(event.pos).is_some()
             || Some(event.pos) == subject
+            || also.contains(&event.pos)
     };
     let row = |id: EventId, mark: Option<Mark>| {
         let event = tables.event(id);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use trace::{Cursor, Pos, Tree};
 
-use crate::arrows::{CROWD, Relation, arrows, cells};
+use crate::arrows::{CROWD, Overlay, Relation, arrows, cells};
 use crate::changes::Changes;
 use crate::columns::{Column, columns};
 use crate::excerpt::excerpt;
@@ -12,7 +12,7 @@ use crate::folding::Span;
 use crate::geometry::{Point, Rect, Transform, point};
 use crate::routing::{Cell, Grid, Wire};
 use crate::rows::Row;
-use crate::scene::{Scene, Stroke, rounded};
+use crate::scene::{Scene, Shape, Stroke, rounded};
 use crate::text::{self, CAPTION};
 use crate::theme::Ink;
 
@@ -67,15 +67,26 @@ pub struct Diagram {
 impl Diagram {
     /// The graph of the span's last step, marked with what the span changed.
     pub fn new(tree: &Tree, cursor: &mut Cursor, span: Span, style: &GraphStyle) -> Diagram {
+        Diagram::with_overlay(tree, cursor, span, style, &Overlay::default())
+    }
+
+    pub fn with_overlay(
+        tree: &Tree,
+        cursor: &mut Cursor,
+        span: Span,
+        style: &GraphStyle,
+        overlay: &Overlay,
+    ) -> Diagram {
         let changes = Changes::new(tree, cursor, span);
         let (graph, tables) = (cursor.graph(tree), tree.tables());
-        let mut columns = columns(tree, graph, span, &changes, style);
+        let mut columns = columns(tree, graph, span, &changes, style, &overlay.events);
         if style.excerpt {
             excerpt(tree, graph, span, &changes, &mut columns);
         }
 
         let cells = cells(&columns);
-        let arrows = arrows(tree, graph, span, &changes, &cells, &mut columns, style);
+        let mut arrows = arrows(tree, graph, span, &changes, &cells, &mut columns, style);
+        overlay.add_to(&mut arrows, &cells);
         let extent = |column: &Column| {
             let widths = column
                 .rows
@@ -90,6 +101,7 @@ impl Diagram {
             from: cells[from],
             to: cells[to],
             ports: relation.ports(),
+            shift: relation.shift(),
         });
         let grid = Grid::new(&columns.iter().map(extent).collect::<Vec<_>>(), wires);
         let first = tree.delta(span.first);
@@ -128,6 +140,14 @@ impl Diagram {
             })
     }
 
+    /// The events that are shown and not deleted, by position, with their places.
+    pub fn events(&self) -> impl Iterator<Item = (Pos, Rect)> {
+        self.rows().filter_map(|(row, rect)| match row {
+            Row::Event { pos, .. } if !row.is_ghost() => Some((*pos, rect)),
+            _ => None,
+        })
+    }
+
     /// Where an event is, if it is shown.
     pub fn rect_of(&self, event: Pos) -> Option<Rect> {
         self.rows()
@@ -144,9 +164,17 @@ impl Diagram {
     }
 
     pub fn scene(&self, tree: &Tree) -> Scene {
+        self.scene_so_far(tree, |_| true)
+    }
+
+    /// The events that have not run yet are faint, and have no arrows but po.
+    pub fn scene_so_far(&self, tree: &Tree, has_run: impl Fn(Pos) -> bool) -> Scene {
         let mut scene = Scene::default();
         self.draw_program_order(&mut scene);
-        for ((relation, ..), line) in self.arrows.iter().zip(self.grid.lines()) {
+        for (&(relation, from, to), line) in self.arrows.iter().zip(self.grid.lines()) {
+            if !has_run(from) || !has_run(to) {
+                continue;
+            }
             let lowered = Transform::shift(point(0.0, GRID_TOP));
             scene.arrow(
                 line.into_iter().map(|at| lowered.point(at)).collect(),
@@ -160,6 +188,7 @@ impl Diagram {
             for (rank, row) in column.rows.iter().enumerate() {
                 let in_revisit =
                     matches!(row, Row::Event { pos, .. } if self.revisited.contains(pos));
+                let first_shape = scene.shapes.len();
                 row.draw(
                     tree.tables(),
                     self.rect(index, rank),
@@ -167,6 +196,9 @@ impl Diagram {
                     in_revisit,
                     &mut scene,
                 );
+                if matches!(row, Row::Event { pos, .. } if !has_run(*pos)) {
+                    scene.shapes[first_shape..].iter_mut().for_each(Shape::fade);
+                }
             }
         }
         scene

@@ -28,7 +28,7 @@ pub mod text;
 mod theme;
 mod tidy;
 
-pub use arrows::Relation;
+pub use arrows::{Overlay, Relation};
 pub use card::{Card, HEADER_HEIGHT};
 pub use changes::Mark;
 pub use columns::{Column, heading};

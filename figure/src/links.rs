@@ -75,7 +75,10 @@ pub struct Summary(Vec<(String, Ink)>);
 impl Summary {
     pub fn new(tree: &Tree, steps: Range<u32>) -> Summary {
         let size = (text::counted(steps.len() as u64, "step"), Ink::Text);
-        let ends = Outcome::counts(tree.tally(steps))
+        let tally = tree.tally(steps);
+        let witnesses = (tally.witnesses > 0).then_some((Outcome::Witness, tally.witnesses));
+        let ends = Outcome::counts(tally)
+            .chain(witnesses)
             .map(|(outcome, count)| (outcome.counted(count), outcome.ink()));
         Summary(std::iter::once(size).chain(ends).collect())
     }

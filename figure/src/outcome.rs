@@ -8,6 +8,8 @@ use crate::theme::Ink;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Ended(End),
+    /// A complete execution that satisfies a litmus test's condition.
+    Witness,
     Warning,
     Error,
 }
@@ -26,12 +28,15 @@ impl Outcome {
         if tree.is_failing(span.first) {
             return Some(Outcome::Error);
         }
-        tree.end(span.last)
-            .map(Outcome::Ended)
+        tree.leaf(span.last)
+            .map(|leaf| match leaf.witness {
+                true => Outcome::Witness,
+                false => Outcome::Ended(leaf.end),
+            })
             .or_else(|| tree.reports_at(span.first).next().map(Outcome::of_report))
     }
 
-    /// The outcomes that `tally` has, with their counts.
+    /// The outcomes that `tally` has, with their counts. Witnesses are among the complete.
     pub fn counts(tally: Tally) -> impl Iterator<Item = (Outcome, u64)> {
         [
             (Outcome::Error, tally.failing),
@@ -52,6 +57,7 @@ impl Outcome {
             Outcome::Ended(End::Moot) => '○',
             Outcome::Ended(End::Inconsistent) => '×',
             Outcome::Ended(End::Superseded) => '□',
+            Outcome::Witness => '√',
             Outcome::Warning => '△',
             Outcome::Error => '▲',
         }
@@ -60,6 +66,7 @@ impl Outcome {
     pub fn word(self) -> &'static str {
         match self {
             Outcome::Ended(end) => end.name(),
+            Outcome::Witness => "satisfying",
             Outcome::Warning => "warning",
             Outcome::Error => "failing",
         }
@@ -82,7 +89,7 @@ impl Outcome {
     /// The colours of its text and of what is behind that.
     pub fn inks(self) -> (Ink, Ink) {
         match self {
-            Outcome::Ended(End::Complete) => (Ink::Complete, Ink::CompleteTint),
+            Outcome::Ended(End::Complete) | Outcome::Witness => (Ink::Complete, Ink::CompleteTint),
             Outcome::Ended(End::Blocked) | Outcome::Warning => (Ink::Blocked, Ink::BlockedTint),
             Outcome::Ended(_) => (Ink::Muted, Ink::Event),
             Outcome::Error => (Ink::Error, Ink::ErrorTint),

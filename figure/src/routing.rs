@@ -32,6 +32,8 @@ pub struct Wire {
     /// How far below the middle of a label the wire leaves and arrives. Wires that leave a label
     /// at the same height share their lane.
     pub ports: (f64, f64),
+    /// How far a slanting wire is lowered.
+    pub shift: f64,
 }
 
 /// A vertical stretch of a wire. Gutter `n` is to the left of column `n`.
@@ -126,7 +128,7 @@ impl Grid {
                 let (start, end) = if lean == 0.0 {
                     (wire.ports.0, wire.ports.0)
                 } else {
-                    (lean, -lean)
+                    (wire.shift + lean, wire.shift - lean)
                 };
                 let end_at =
                     |cell: Cell, below: f64| point(side(cell, gutter), middle(cell.row) + below);
@@ -150,7 +152,9 @@ fn middle(row: usize) -> f64 {
 
 /// `crossings` counts the wires in the gap above each row, to set them a little apart.
 fn plan(wire: Wire, columns: &[(f64, usize)], crossings: &mut [usize]) -> [Option<Run>; 2] {
-    let Wire { from, to, ports } = wire;
+    let Wire {
+        from, to, ports, ..
+    } = wire;
     let (start, end) = (middle(from.row) + ports.0, middle(to.row) + ports.1);
     let run = |gutter, from, to| {
         Some(Run {
@@ -245,7 +249,7 @@ mod tests {
                 .collect();
             let wires: Vec<Wire> = ends
                 .iter()
-                .map(|[from, to]| Wire { from: *from.get(&cells), to: *to.get(&cells), ports: (6.0, -5.0) })
+                .map(|[from, to]| Wire { from: *from.get(&cells), to: *to.get(&cells), ports: (6.0, -5.0), shift: 5.5 })
                 .filter(|wire| wire.from != wire.to)
                 .collect();
             let grid = Grid::new(&columns, wires.iter().copied());

@@ -75,6 +75,17 @@ impl Shape {
         }
     }
 
+    /// Leaves a pale outline.
+    pub(crate) fn fade(&mut self) {
+        match self {
+            Shape::Rect { fill, stroke, .. } => {
+                (*fill, *stroke) = (None, Some(Stroke::solid(Ink::Subtree, 1.0)))
+            }
+            Shape::Line { stroke, .. } => stroke.ink = Ink::Border,
+            Shape::Triangle { fill: ink, .. } | Shape::Text { ink, .. } => *ink = Ink::Border,
+        }
+    }
+
     pub fn transformed(mut self, by: Transform) -> Shape {
         match &mut self {
             Shape::Rect {

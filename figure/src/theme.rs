@@ -17,6 +17,9 @@ pub enum Ink {
     Po,
     Rf,
     Co,
+    Fr,
+    Sw,
+    Hb,
     Extension,
     ExtensionTint,
     Revisit,
@@ -28,6 +31,7 @@ pub enum Ink {
     Error,
     ErrorTint,
     Selection,
+    SelectionTint,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,6 +55,9 @@ impl Theme {
             Ink::Po => (0x707b8a, 0x8793a3),
             Ink::Rf => (0x12904a, 0x46cf7f),
             Ink::Co => (0xe07100, 0xffa23e),
+            Ink::Fr => (0x9a4a2a, 0xe0a088),
+            Ink::Sw => (0x9a2fc4, 0xdb92f7),
+            Ink::Hb => (0x0a7ea4, 0x5cc8ec),
             Ink::Extension => (0x2468d8, 0x69a5ff),
             Ink::ExtensionTint => (0xdeebff, 0x1f375a),
             Ink::Revisit => (0xcf2a86, 0xff7cc0),
@@ -62,6 +69,7 @@ impl Theme {
             Ink::Error => (0xc61f24, 0xff8580),
             Ink::ErrorTint => (0xfde0df, 0x532426),
             Ink::Selection => (0x7446e0, 0xb79cff),
+            Ink::SelectionTint => (0xe9e0ff, 0x372d5c),
         };
         let [_, red, green, blue] = if self == Theme::Light { light } else { dark }.to_be_bytes();
         [red, green, blue]

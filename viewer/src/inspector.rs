@@ -1,7 +1,7 @@
 //! The selected step's whole graph, large.
 
-use figure::{Diagram, GraphStyle, Point, Rect, Row, Scene, Span};
-use trace::{Cursor, EventId, StepId, Tree};
+use figure::{Diagram, GraphStyle, Overlay, Point, Rect, Row, Scene, Span};
+use trace::{Cursor, EventId, Pos, StepId, Tree};
 
 use crate::camera::{Camera, Motion};
 use crate::message::InspectorMessage;
@@ -19,6 +19,11 @@ pub struct Inspector {
     pub scene: Scene,
     /// The user has moved the camera since the step was selected.
     is_moved: bool,
+    overlay: Overlay,
+    /// The event to keep in sight.
+    focus: Option<Pos>,
+    /// The scene was drawn anew since the last [`Inspector::annotate`].
+    is_bare: bool,
 }
 
 impl Inspector {
@@ -33,8 +38,35 @@ impl Inspector {
     }
 
     pub(crate) fn show(&mut self, tree: &Tree, step: StepId) {
-        self.is_moved = false;
+        (self.is_moved, self.overlay, self.focus) = (false, Overlay::default(), None);
         self.draw(tree, step);
+    }
+
+    pub(crate) fn is_bare(&self) -> bool {
+        self.is_bare
+    }
+
+    /// Adds an overlay to the diagram, lets `paint` make its scene, and brings `focus` into sight.
+    pub(crate) fn annotate(
+        &mut self,
+        tree: &Tree,
+        overlay: Overlay,
+        focus: Option<Pos>,
+        paint: impl FnOnce(&Diagram) -> Scene,
+    ) {
+        let is_new_focus = std::mem::replace(&mut self.focus, focus) != focus;
+        if self.overlay != overlay {
+            self.overlay = overlay;
+            self.draw(tree, self.cursor.step());
+        }
+        let Some(diagram) = &self.diagram else { return };
+        (self.scene, self.is_bare) = (paint(diagram), false);
+        if let Some(rect) = focus.and_then(|pos| diagram.rect_of(pos))
+            && is_new_focus
+            && !self.camera.sight().encloses(rect)
+        {
+            self.camera.show(rect);
+        }
     }
 
     pub(crate) fn apply(&mut self, tree: &Tree, message: InspectorMessage) {
@@ -80,27 +112,35 @@ impl Inspector {
     }
 
     fn draw(&mut self, tree: &Tree, step: StepId) {
-        let diagram = Diagram::new(
+        let diagram = Diagram::with_overlay(
             tree,
             &mut self.cursor,
             Span::up_to(tree, step, self.style.bookkeeping),
             &self.style,
+            &self.overlay,
         );
         self.scene = diagram.scene(tree);
-        self.diagram = Some(diagram);
+        (self.diagram, self.is_bare) = (Some(diagram), true);
         self.frame();
     }
 
-    /// A graph too large to read whole is shown where it was reported, or else where it changed.
+    /// A graph too large to read whole is shown at its focus, its report or else its change.
     fn frame(&mut self) {
         let Some(diagram) = self.diagram.as_ref().filter(|_| !self.is_moved) else {
             return;
         };
         let interest = |row: &Row| match row {
-            Row::Event { reported, mark, .. } => {
-                (reported.is_some(), mark.is_some() && !row.is_ghost())
-            }
-            Row::Gap { .. } => (false, false),
+            Row::Event {
+                pos,
+                reported,
+                mark,
+                ..
+            } => (
+                self.focus == Some(*pos),
+                reported.is_some(),
+                mark.is_some() && !row.is_ghost(),
+            ),
+            Row::Gap { .. } => (false, false, false),
         };
         let focus = diagram
             .rows()

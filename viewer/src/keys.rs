@@ -4,6 +4,7 @@ use eframe::egui::{Context, Event, Key, Modifiers};
 use figure::Theme;
 
 use crate::camera::Motion;
+use crate::debugger;
 use crate::message::{Control, Direction, Message, Move, Panel, Sought, TreeMessage};
 use crate::state::State;
 
@@ -56,11 +57,50 @@ pub const BINDINGS: &[Binding] = &[
         seek(Sought::Warned, held)
     }),
     bind(
+        &[Key::V],
+        "V",
+        "Next that satisfies the condition",
+        |_, _, held| Some(debugger::Message::GoToWitness(direction(held)).into()),
+    ),
+    bind(&[Key::N], "N", "Next finding", |_, _, held| {
+        Some(debugger::Message::NextFinding(direction(held)).into())
+    }),
+    bind(
         &[],
         "Shift",
-        "With C, B, E or W: the previous one",
+        "With C, B, E, W, V or N: the previous",
         |_, _, _| None,
     ),
+    bind(
+        &[Key::Comma, Key::Period],
+        ", .",
+        "Step back, forwards",
+        |_, key, _| {
+            Some(
+                debugger::Message::Step(match key {
+                    Key::Comma => Direction::Previous,
+                    _ => Direction::Next,
+                })
+                .into(),
+            )
+        },
+    ),
+    bind(
+        &[Key::L],
+        "L",
+        "Lock stepping to this thread",
+        |state, _, _| {
+            let execution = state.debugger.execution.as_ref()?;
+            let thread = execution.event.map(|event| event.thread);
+            Some(debugger::Message::Lock(thread.filter(|_| execution.lock.is_none())).into())
+        },
+    ),
+    bind(&[Key::D], "D", "Findings", |_, _, _| {
+        Some(debugger::Message::ToggleFindings.into())
+    }),
+    bind(&[Key::P], "P", "The program's source", |_, _, _| {
+        Some(debugger::Message::ToggleSource.into())
+    }),
     // The toolbar handles it, since it only moves the keyboard focus.
     bind(&[], "G", "Go to a step or hash", |_, _, _| None),
     bind(
@@ -122,9 +162,17 @@ pub const BINDINGS: &[Binding] = &[
     bind(&[Key::O], "O", "Open a file", |_, _, _| {
         Some(Message::Toggle(Panel::Open))
     }),
-    bind(&[Key::Escape], "Esc", "Select nothing", |_, _, _| {
-        Some(TreeMessage::Deselect.into())
-    }),
+    bind(
+        &[Key::Escape],
+        "Esc",
+        "Select no event, then no step",
+        |state, _, _| {
+            Some(match state.debugger.event() {
+                Some(_) => debugger::Message::SelectEvent(None).into(),
+                None => TreeMessage::Deselect.into(),
+            })
+        },
+    ),
     bind(&[Key::Questionmark, Key::F1], "?", "Help", |_, _, _| {
         Some(Message::Toggle(Panel::Help))
     }),
@@ -166,14 +214,15 @@ fn go(to: Move) -> Option<Message> {
 }
 
 fn seek(sought: Sought, held: Modifiers) -> Option<Message> {
-    go(Move::Execution(
-        sought,
-        if held.shift {
-            Direction::Previous
-        } else {
-            Direction::Next
-        },
-    ))
+    go(Move::Execution(sought, direction(held)))
+}
+
+pub fn direction(held: Modifiers) -> Direction {
+    if held.shift {
+        Direction::Previous
+    } else {
+        Direction::Next
+    }
 }
 
 fn look(motion: Motion) -> Option<Message> {

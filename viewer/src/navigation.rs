@@ -1,6 +1,6 @@
 //! Where a key moves the selection.
 
-use trace::{End, StepId, Trace};
+use trace::{End, StepId, Trace, Tree};
 
 use crate::document::Document;
 use crate::message::{Direction, Move, Sought};
@@ -53,6 +53,26 @@ fn sibling(document: &Document, mut step: StepId, direction: Direction) -> Optio
     None
 }
 
+/// The nearest step in a direction that is `wanted`. Wraps around at the ends of the trace.
+pub fn search(
+    tree: &Tree,
+    from: Option<StepId>,
+    direction: Direction,
+    wanted: impl Fn(StepId) -> bool,
+) -> Option<StepId> {
+    let (split, end) = (split(from, direction), tree.step_count() as u32);
+    let mut steps = (split..end).chain(0..split).map(StepId);
+    match direction {
+        Direction::Next => steps.find(|&step| wanted(step)),
+        Direction::Previous => steps.rfind(|&step| wanted(step)),
+    }
+}
+
+/// A search forwards starts at this step, and one backwards just before it.
+fn split(from: Option<StepId>, direction: Direction) -> u32 {
+    from.map_or(0, |step| step.0 + u32::from(direction == Direction::Next))
+}
+
 /// Wraps around at the ends of the trace.
 fn execution(
     trace: &Trace,
@@ -67,19 +87,8 @@ fn execution(
             .filter(move |(_, report)| report.is_error == is_error)
             .map(|&(step, _)| step)
     };
-    let end = tree.step_count() as u32;
-    let split = match (from, direction) {
-        (None, _) => 0,
-        (Some(step), Direction::Previous) => step.0,
-        (Some(step), Direction::Next) => step.0 + 1,
-    };
-    let search = |wanted: &dyn Fn(StepId) -> bool| {
-        let mut steps = (split..end).chain(0..split).map(StepId);
-        match direction {
-            Direction::Next => steps.find(|&step| wanted(step)),
-            Direction::Previous => steps.rfind(|&step| wanted(step)),
-        }
-    };
+    let split = split(from, direction);
+    let search = |wanted: &dyn Fn(StepId) -> bool| search(tree, from, direction, wanted);
     let among = |mut steps: Vec<StepId>| {
         steps.sort_by_key(|step| step.0 < split);
         if direction == Direction::Next {

@@ -1,21 +1,61 @@
 //! From a finding to its cause: findings, source lines, stepping and overlays.
+//!
+//! All analysis happens when a message changes something. A frame only paints what that left.
 
-use eframe::egui::Ui;
+mod actions;
+mod annotation;
+mod editor;
+mod execution;
+mod findings;
+mod highlight;
+mod overlay;
+pub(crate) mod panels;
+mod source;
 
-use crate::panels::View;
+use std::sync::{Arc, Weak};
 
-#[derive(Debug, Default)]
-pub struct State {}
+pub(crate) use actions::update;
+use analysis::findings::{Finding, Line};
+pub use editor::Editor;
+pub use execution::{Execution, Order};
+use figure::{Relation, Scene};
+pub use findings::Findings;
+pub use overlay::OVERLAYS;
+pub use panels::Panels;
+pub use source::Source;
+use trace::{Pos, StepId, Trace};
 
-impl State {
-    /// Whether work in the background is pending, so that frames must keep coming.
-    pub fn is_busy(&self) -> bool {
-        false
-    }
+use crate::{Direction, Document, Notice};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Message {
+    ToggleFindings,
+    /// Goes to a finding's step and marks its events.
+    PickFinding(usize),
+    NextFinding(Direction),
+    /// Goes to the event and the line of one of the open finding's marks.
+    PickMark(usize),
+    ToggleSource,
+    ShowFile(String),
+    /// Selects the next event of a line of the file on show.
+    PickLine(u32),
+    /// Opens the current line in the user's editor.
+    Edit,
+    SelectEvent(Option<Pos>),
+    Step(Direction),
+    /// Steps as far as it goes.
+    StepToEnd(Direction),
+    SetOrder(Order),
+    Lock(Option<u32>),
+    ToggleOverlay(Relation),
+    /// Goes to the step in which a read makes another choice.
+    Choose {
+        read: Pos,
+        step: StepId,
+    },
+    /// Goes to an execution that satisfies the litmus test's condition.
+    GoToWitness(Direction),
 }
-
-#[derive(Clone, Debug)]
-pub enum Message {}
 
 impl From<Message> for crate::Message {
     fn from(message: Message) -> crate::Message {
@@ -23,22 +63,149 @@ impl From<Message> for crate::Message {
     }
 }
 
-pub(crate) fn update(_state: &mut crate::State, message: Message) {
-    match message {}
+#[derive(Debug, Default)]
+pub struct State {
+    pub findings: Findings,
+    pub source: Source,
+    /// That of the selected step.
+    pub execution: Option<Execution>,
+    pub order: Order,
+    /// Those of [`OVERLAYS`] that are on.
+    pub overlays: Vec<Relation>,
+    pub editor: Editor,
+    /// Explains what is drawn over the inspector's graph.
+    pub key: Vec<Scene>,
+    /// The document and the trace that all this is about.
+    subject: (Option<u64>, Weak<Trace>),
+    is_stale: bool,
 }
 
-/// Runs after every message and before every frame. Returns nothing, so it must leave the state
-/// ready to be drawn. A trace that grows keeps its `Document::id`, but its `Document::trace` is a
-/// new `Arc` in which steps may have other numbers.
-pub(crate) fn after_update(_state: &mut crate::State) {}
+impl State {
+    /// Whether work in the background is pending, so that frames must keep coming.
+    pub fn is_busy(&self) -> bool {
+        self.findings.is_pending()
+    }
 
-/// What the panels keep between frames: caches and half-typed text.
-#[derive(Default)]
-pub struct Panels {}
+    /// The selected event, or the one that stepping has reached.
+    pub fn event(&self) -> Option<Pos> {
+        self.execution.as_ref()?.event
+    }
 
-impl Panels {
-    pub(crate) fn toolbar(&mut self, _ui: &mut Ui, _view: &mut View) {}
+    /// The open finding, unless another step than its own is selected.
+    pub fn marked_finding(&self) -> Option<&Finding> {
+        let step = self.execution.as_ref().map(|execution| execution.step);
+        let finding = self.findings.opened()?;
+        step.is_none_or(|step| step == finding.step)
+            .then_some(finding)
+    }
 
-    /// Runs before the inspector and the canvas are laid out.
-    pub(crate) fn panels(&mut self, _ui: &mut Ui, _view: &mut View) {}
+    /// Catches up with the document's trace and selection.
+    fn follow(&mut self, document: &Document) {
+        let is_new_document = self.subject.0 != Some(document.id);
+        let is_new_trace =
+            is_new_document || self.subject.1.as_ptr() != Arc::as_ptr(&document.trace);
+        if is_new_document {
+            (self.findings, self.execution) = (Findings::default(), None);
+        }
+        if is_new_trace {
+            self.subject = (Some(document.id), Arc::downgrade(&document.trace));
+            self.findings.outdate();
+            self.source.load(&document.trace, is_new_document);
+        }
+        let step = self.execution.as_ref().map(|execution| execution.step);
+        if !is_new_trace && step == document.selected {
+            return;
+        }
+        self.is_stale = true;
+        let before = self.execution.take();
+        let Some(step) = document.selected else {
+            return;
+        };
+        let mut execution = Execution::new(&document.trace, step, self.order);
+        // In a trace that grows, the same execution may come back under another number.
+        if is_new_trace && before.is_some_and(|before| execution.resume(&before)) {
+            self.execution = Some(execution);
+            return;
+        }
+        self.execution = Some(execution);
+        self.findings.open_at(step);
+        self.show_line(document);
+    }
+
+    /// Turns the source to the selected event, else to the finding, else to what the step added.
+    fn show_line(&mut self, document: &Document) {
+        let tree = &document.trace.tree;
+        let graph = document.inspector.cursor.graph(tree);
+        let line_of = |pos| Line::of(graph, graph.get(pos)?);
+        let line = match (self.event(), self.marked_finding()) {
+            (Some(event), _) => line_of(event),
+            (None, Some(finding)) => findings::culprit(finding).and_then(|mark| mark.line.clone()),
+            (None, None) => document
+                .selected
+                .and_then(|step| line_of(tree.delta(step).event)),
+        };
+        self.source.show(&document.trace, line.as_ref());
+    }
+
+    fn annotate(&mut self, document: &mut Document) {
+        let Document {
+            trace, inspector, ..
+        } = document;
+        let (tree, finding) = (&trace.tree, self.marked_finding());
+        let mut key = Vec::new();
+        if let Some(execution) = &self.execution {
+            let graph = execution.graph(tree);
+            let overlay =
+                overlay::overlay(graph, execution, finding, &self.overlays, &inspector.style);
+            let focus = execution
+                .event
+                .or_else(|| findings::culprit(finding?)?.event);
+            inspector.annotate(tree, overlay, focus, |diagram| {
+                let scene;
+                (scene, key) = annotation::annotated(tree, diagram, execution, finding);
+                scene
+            });
+        }
+        let margins = self
+            .source
+            .margins_for(tree, self.execution.as_ref(), finding);
+        (self.key, self.source.margins) = (key, margins);
+    }
+}
+
+/// Runs after every message and before every frame, and leaves the state ready to be drawn. A trace
+/// that grows keeps its `Document::id`, but is a new `Arc` in which steps may have other numbers.
+pub(crate) fn after_update(state: &mut crate::State) {
+    let crate::State {
+        debugger,
+        document,
+        notices,
+        ..
+    } = state;
+    notices.extend(debugger.editor.take_failure().map(Notice::Error));
+    let Some(document) = document else {
+        if debugger.subject.0.take().is_some() {
+            (debugger.findings, debugger.execution) = (Findings::default(), None);
+        }
+        return;
+    };
+    debugger.follow(document);
+    match debugger.findings.poll(&document.trace) {
+        Ok(false) => {}
+        Ok(true) => {
+            if let Some(step) = document.selected {
+                debugger.findings.open_at(step);
+            }
+            if debugger.marked_finding().is_some() && debugger.findings.is_shown {
+                debugger.source.is_wanted = true;
+                debugger.show_line(document);
+            }
+            debugger.is_stale = true;
+        }
+        Err(reason) => notices.push(Notice::Error(reason)),
+    }
+    let is_bare = debugger.execution.is_some() && document.inspector.is_bare();
+    if std::mem::take(&mut debugger.is_stale) || is_bare {
+        debugger.annotate(document);
+    }
 }

@@ -15,6 +15,8 @@ const POINTER: &[(&str, &str)] = &[
     ("Right", "The connector collapses; Shift expands far"),
     ("Left", "The connector shows only this subtree"),
     ("Corner", "Hide this graph, or the subtree's"),
+    ("Event", "In the inspector: shade its past and future"),
+    ("Line", "In the source: select its next event"),
     ("Strip", "Go to that part of the tree"),
 ];
 

@@ -1,6 +1,6 @@
 //! The panel for the selected step: what it is, switches, and its whole graph.
 
-use eframe::egui::{RichText, ScrollArea, Sense, Sides, Ui};
+use eframe::egui::{CursorIcon, Frame, Panel, RichText, ScrollArea, Sense, Sides, Ui};
 use figure::text::{counted, grouped};
 use figure::{Ink, Outcome, Stroke};
 use trace::{EventId, StepId, Tables, printable};
@@ -8,11 +8,15 @@ use trace::{EventId, StepId, Tables, printable};
 use super::View;
 use super::gestures::{self, Wheel};
 use crate::camera::Motion;
+use crate::debugger;
 use crate::document::Document;
 use crate::message::{InspectorMessage, TreeMessage};
 use crate::paint::from_vec;
 
+const STEPPER_HEIGHT: f32 = 132.0;
+
 pub fn show(ui: &mut Ui, view: &mut View, document: &Document, step: StepId) {
+    widen_once(ui);
     let title = |ui: &mut Ui| drop(ui.heading(format!("Step {}", grouped(step.0.into()))));
     Sides::new().show(ui, title, |ui| {
         view.button(ui, "Close", "Select nothing (Esc)", TreeMessage::Deselect);
@@ -32,7 +36,21 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document, step: StepId) {
             switches(ui, view, document);
         });
     ui.separator();
+    // Its height is fixed, so that the graph stays still while one steps through it.
+    Panel::bottom("stepper")
+        .frame(Frame::NONE)
+        .resizable(false)
+        .exact_size(STEPPER_HEIGHT.min(ui.available_height() * 0.4))
+        .show(ui, |ui| debugger::panels::stepper::show(ui, view, document));
     graph(ui, view, document);
+}
+
+/// The inspector opens at a share of the window, however much the other panels have taken.
+fn widen_once(ui: &mut Ui) {
+    let id = ui.scope_id().with("widened");
+    if !ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(id), true)) {
+        ui.set_min_width(ui.ctx().content_rect().width() * 0.36);
+    }
 }
 
 fn facts(ui: &mut Ui, view: &View, document: &Document, step: StepId) {
@@ -41,6 +59,13 @@ fn facts(ui: &mut Ui, view: &View, document: &Document, step: StepId) {
     let line = |ui: &mut Ui, text: String, ink: Ink| {
         drop(ui.label(RichText::new(text).monospace().color(view.color(ink))))
     };
+    if let Some(execution) = &view.state.debugger.execution {
+        ui.label(debugger::panels::prose(
+            view,
+            &execution.sentence,
+            Ink::Text,
+        ));
+    }
     let delta = tree.delta(step);
     match (
         figure::revisit_caption(tree, step),
@@ -87,6 +112,15 @@ fn facts(ui: &mut Ui, view: &View, document: &Document, step: StepId) {
             outcome.ink(),
         );
     }
+    if tree.leaf(step).is_some_and(|leaf| leaf.witness) {
+        let (outcome, condition) = (Outcome::Witness, &document.trace.run.header.condition);
+        let text = format!(
+            "{} satisfies the condition of {}",
+            outcome.sign(),
+            printable(condition)
+        );
+        line(ui, text, outcome.ink());
+    }
     let events = counted(graph.ids().count() as u64, "event");
     let below = counted(tree.subtree(step).len() as u64 - 1, "step");
     line(
@@ -102,6 +136,10 @@ fn switches(ui: &mut Ui, view: &mut View, document: &Document) {
         view.checkbox(ui, style.po, "po", InspectorMessage::TogglePo);
         view.checkbox(ui, style.rf, "rf", InspectorMessage::ToggleRf);
         view.checkbox(ui, style.co, "co", InspectorMessage::ToggleCo);
+        for (relation, name) in debugger::OVERLAYS {
+            let is_on = view.state.debugger.overlays.contains(&relation);
+            view.checkbox(ui, is_on, name, debugger::Message::ToggleOverlay(relation));
+        }
         if document
             .inspector
             .diagram
@@ -192,9 +230,21 @@ fn graph(ui: &mut Ui, view: &mut View, document: &Document) {
         }
     }
     brush.finish(ui);
+    debugger::panels::key::show(ui, view, response.rect);
 
-    let Some((id, _)) = hovered else { return };
     let tables = document.trace.tree.tables();
+    let graph = inspector.cursor.graph(&document.trace.tree);
+    // A deleted event is drawn, but is no part of this execution.
+    let live = hovered
+        .map(|(id, _)| (id, tables.event(id).pos))
+        .and_then(|(id, pos)| (graph.id_at(pos) == Some(id)).then_some(pos));
+    if live.is_some() && !response.dragged() {
+        ui.ctx().set_cursor_icon(CursorIcon::PointingHand);
+    }
+    if response.clicked() {
+        view.send(debugger::Message::SelectEvent(live));
+    }
+    let Some((id, _)) = hovered else { return };
     let linked = tables
         .event(id)
         .link

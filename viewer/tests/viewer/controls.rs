@@ -241,7 +241,7 @@ fn the_smallest_window_has_room_for_every_control_and_the_tree() {
             "{label} is at {rect}"
         );
     }
-    assert!(window.document().camera.area.height() > 150.0);
+    assert!(window.document().camera.area.height() > 100.0);
 }
 
 #[test]

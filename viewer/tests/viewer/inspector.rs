@@ -97,6 +97,6 @@ fn pointing_at_an_event_gives_its_line_and_its_source() {
     window.hover_at(to_pos(inspector.camera.to_screen().point(read.center())));
     window.run_steps(6);
     window.get_by_label("(2, 1): Racq (x, 1) [(1, 2)]");
-    window.get_by_label_contains("lb.c:");
+    window.get_by_label_contains("lb.c:16 second");
     window.get_by_label("Double-click to go to (1, 2)");
 }

@@ -13,6 +13,8 @@ const UNIT: f64 = 0.75;
 const MAX_SIDE: u64 = 19_000;
 /// pdfTeX's default memory holds a page of these.
 const MAX_SHAPES: u64 = 10_000;
+/// A drawn character has many curves, so it counts as this many shapes.
+const OUTLINE_SHAPES: u64 = 8;
 /// The width of a character of cmtt10, over the font size.
 const TYPEWRITER_ADVANCE: f64 = 0.525;
 
@@ -31,7 +33,14 @@ pub fn document(page: &Page) -> Result<String, Error> {
 }
 
 pub fn picture(page: &Page) -> Result<String, Error> {
-    if page.size.x.max(page.size.y) as u64 > MAX_SIDE || page.shapes.len() as u64 > MAX_SHAPES {
+    let weight = |shape: &Shape| match shape {
+        Shape::Text { text, .. } => {
+            1 + OUTLINE_SHAPES * text.chars().filter(|c| !c.is_ascii()).count() as u64
+        }
+        _ => 1,
+    };
+    let shapes: u64 = page.shapes.iter().map(weight).sum();
+    if page.size.x.max(page.size.y) as u64 > MAX_SIDE || shapes > MAX_SHAPES {
         let [shapes, side] = [MAX_SHAPES, MAX_SIDE].map(grouped);
         return Err(Error::TooLargeFor {
             format: "TeX",

@@ -164,6 +164,7 @@ fn the_way_a_text_was_saved_makes_no_difference() {
     };
     for saved in [
         format!("\u{feff}{}", clean.replace('\n', " \r\n")),
+        clean.replace('\n', "\r"),
         clean.replace('\n', "\n\n").replace('\t', "    "),
         clean.replace("\n\n", "\n").trim_end().into(),
     ] {

@@ -3,7 +3,7 @@
 use crate::limits::MAX_LINE_BYTES;
 use crate::{Error, Input};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader};
 
 pub struct Lines<'a> {
     reader: BufReader<DecodeReaderBytes<Input<'a>, Vec<u8>>>,
@@ -28,13 +28,10 @@ impl<'a> Lines<'a> {
     /// The next line that is not blank, trimmed.
     pub fn next_line(&mut self) -> Result<Option<&str>, Error> {
         loop {
-            self.bytes.clear();
-            let mut bounded = (&mut self.reader).take(MAX_LINE_BYTES as u64 + 1);
-            if bounded.read_until(b'\n', &mut self.bytes)? == 0 {
+            if !self.read_line()? {
                 return Ok(None);
             }
             self.number += 1;
-            self.breaks += u64::from(self.bytes.ends_with(b"\n"));
             if self.bytes.len() > MAX_LINE_BYTES {
                 return Err(self.error(format!(
                     "it is past the limit of {MAX_LINE_BYTES} bytes for a line"
@@ -47,6 +44,32 @@ impl<'a> Lines<'a> {
                 return Ok(Some(&self.line));
             }
         }
+    }
+
+    /// Reads up to LF, CRLF or CR, or to just past the limit. False at the end of the input.
+    fn read_line(&mut self) -> io::Result<bool> {
+        self.bytes.clear();
+        while self.bytes.len() <= MAX_LINE_BYTES {
+            let buffer = self.reader.fill_buf()?;
+            if buffer.is_empty() {
+                break;
+            }
+            let end = buffer.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
+            let Some(end) = end else {
+                self.bytes.extend_from_slice(buffer);
+                self.reader.consume(self.reader.buffer().len());
+                continue;
+            };
+            let is_return = buffer[end] == b'\r';
+            self.bytes.extend_from_slice(&buffer[..end]);
+            self.reader.consume(end + 1);
+            if is_return && self.reader.fill_buf()?.starts_with(b"\n") {
+                self.reader.consume(1);
+            }
+            self.breaks += 1;
+            return Ok(true);
+        }
+        Ok(!self.bytes.is_empty())
     }
 
     pub fn next_numbered_line(&mut self) -> Result<Option<(u64, &str)>, Error> {

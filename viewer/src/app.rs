@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use eframe::egui::Ui;
+use eframe::egui::{Ui, ViewportCommand};
 
-use crate::message::Message;
+use crate::message::{Message, Panel};
 use crate::panels::Panels;
 use crate::state::State;
-use crate::{debugger, keys, update};
+use crate::{keys, update};
 
 /// How often the progress of a task is drawn.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(30);
@@ -28,17 +28,18 @@ impl App {
     }
 
     pub fn ui(&mut self, ui: &mut Ui) {
-        if self
-            .state
-            .task
-            .as_ref()
-            .is_some_and(|task| task.is_finished())
-        {
-            self.state.finish_task();
-        }
-        debugger::after_update(&mut self.state);
+        self.state.waker.attach(ui.ctx());
+        self.state.poll();
         let mut messages = Vec::new();
-        keys::handle(ui.ctx(), &self.state, &mut messages);
+        if self.state.confirmation.is_none() && !self.state.settings.shows(Panel::Export) {
+            keys::handle(ui.ctx(), &self.state, &mut messages);
+        }
+        let is_closing = ui.input(|input| input.viewport().close_requested());
+        messages.extend(
+            is_closing
+                .then_some(Message::Close)
+                .filter(|_| !self.state.is_quitting),
+        );
         let dropped = ui.input(|input| {
             input
                 .raw
@@ -53,9 +54,14 @@ impl App {
         for message in messages {
             update(&mut self.state, message);
         }
+        match (is_closing, self.state.is_quitting) {
+            (true, false) => ui.ctx().send_viewport_cmd(ViewportCommand::CancelClose),
+            (false, true) => ui.ctx().send_viewport_cmd(ViewportCommand::Close),
+            _ => {}
+        }
         if self.was_changed {
             ui.ctx().request_repaint();
-        } else if self.state.is_busy() {
+        } else if self.state.needs_polling() {
             ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
         }
     }

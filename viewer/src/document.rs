@@ -1,13 +1,15 @@
 //! An open trace: how it is folded, laid out and looked at.
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use figure::{Drafter, Folding, GraphStyle, Layout, Node, Scene, TreeStyle};
-use trace::{StepId, Trace};
+use trace::{Cursor, StepId, Trace};
 
 use crate::camera::{Camera, Motion};
+use crate::growth::{self, Growth};
 use crate::inspector::Inspector;
 use crate::message::{Control, TreeMessage};
 use crate::navigation;
@@ -22,6 +24,8 @@ const EXPANSION: usize = 300;
 #[derive(Debug)]
 pub struct Document {
     pub name: String,
+    /// The file that it was read from.
+    pub path: Option<PathBuf>,
     pub trace: Arc<Trace>,
     pub folding: Folding,
     pub layout: Layout,
@@ -30,6 +34,8 @@ pub struct Document {
     pub inspector: Inspector,
     /// Tells documents apart, for what panels cache.
     pub id: u64,
+    /// Counts how often the trace has grown.
+    pub edition: u64,
     /// Counts the layouts made so far.
     pub revision: u64,
     style: TreeStyle,
@@ -57,6 +63,7 @@ impl Document {
         let layout = drafter.layout(&trace.tree, &folding, &style);
         let mut document = Document {
             name,
+            path: None,
             trace,
             folding,
             layout,
@@ -64,6 +71,7 @@ impl Document {
             selected,
             inspector,
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            edition: 0,
             revision: 0,
             style,
             drafter: drafter.into(),
@@ -98,6 +106,50 @@ impl Document {
             }
         }
         Ok(())
+    }
+
+    /// Takes a later reading of the same run. What the user was looking at stays in its place.
+    pub(crate) fn grow(&mut self, trace: Arc<Trace>, growth: Growth) {
+        let anchor = self.step_in_sight();
+        let before = self
+            .layout
+            .node_of(anchor)
+            .map(|node| (node.span.first, node.rect.left_center()));
+        let old = std::mem::replace(&mut self.trace, trace.clone());
+        let (old, tree) = (&old.tree, &trace.tree);
+        let moved = |step| match growth {
+            Growth::Appended => Some(step),
+            _ => growth::same_step(old, tree, step),
+        };
+        self.selected = self.selected.and_then(moved);
+        if self.is_untouched {
+            self.folding = Folding::readable(tree);
+            self.selected
+                .inspect(|&step| self.folding.reveal(tree, step));
+        } else if growth != Growth::Appended {
+            self.folding = growth::refold(old, tree, &self.folding, &self.layout);
+        }
+        if growth != Growth::Appended {
+            let camera = self.inspector.camera;
+            self.inspector.cursor = Cursor::default();
+            self.inspector.show(tree, self.selected.unwrap_or_default());
+            self.inspector.camera = camera;
+        }
+        let mut drafter = Drafter::default();
+        self.layout = drafter.layout(tree, &self.folding, &self.style);
+        self.drafter = drafter.into();
+        (self.edition, self.revision) = (self.edition + 1, self.revision + 1);
+        if self.is_untouched {
+            self.frame();
+        } else if let Some((first, before)) = before
+            && let Some(node) = moved(first).and_then(|step| self.layout.node_of(step))
+        {
+            self.camera.center = self.camera.center + (node.rect.left_center() - before);
+        }
+    }
+
+    pub fn style(&self) -> &TreeStyle {
+        &self.style
     }
 
     pub(crate) fn restyle(&mut self, style: TreeStyle) {

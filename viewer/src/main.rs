@@ -9,13 +9,17 @@ use clap::{Parser, ValueEnum};
 use eframe::egui::{Context, RawInput, Ui, ViewportBuilder, ViewportCommand};
 use figure::Theme;
 use genmc_trace_viewer::screenshot::Screenshot;
-use genmc_trace_viewer::{App, Message, Notice, State, update};
+use genmc_trace_viewer::workbench::Tool;
+use genmc_trace_viewer::workbench::litmus::LitmusMessage;
+use genmc_trace_viewer::workbench::run::{self, Form, MODELS, RunMessage};
+use genmc_trace_viewer::{App, Message, Notice, State, files, update};
+use runner::Model;
 
-/// Shows the exploration tree of a GenMC trace or text log.
+/// Shows the exploration tree of a trace, a program or a litmus test.
 #[derive(Parser)]
 #[command(name = "genmc-trace-viewer", version)]
 struct Arguments {
-    /// A .gtrace file or a text log; `-` is standard input
+    /// A trace, a text log, a program to run, or a .litmus test; `-` is standard input
     file: Option<PathBuf>,
     /// Select this step and open the path to it
     #[arg(long, value_name = "N", requires = "file")]
@@ -23,6 +27,21 @@ struct Arguments {
     /// Save the window as a PNG image and exit
     #[arg(long, value_name = "OUT.png")]
     screenshot: Option<PathBuf>,
+    /// The memory model for a program or a litmus test [default: rc11]
+    #[arg(long, value_parser = MODELS, ignore_case = true)]
+    model: Option<String>,
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+    /// Look for headers in this folder
+    #[arg(short = 'I', value_name = "DIR")]
+    include_dirs: Vec<String>,
+    /// The GenMC to run [default: $GENMC, or genmc on the path]
+    #[arg(long, value_name = "PATH")]
+    genmc: Option<String>,
+    /// Show this tool below the tree
+    #[arg(long, value_enum)]
+    tool: Option<Tool>,
     #[arg(long, value_enum, default_value = "light")]
     theme: ThemeName,
     /// The size of the window
@@ -76,34 +95,14 @@ fn run(arguments: Arguments) -> Result<()> {
         );
     }
     if let (Some(input), Some(output)) = (&arguments.file, &arguments.screenshot)
-        && input
-            .canonicalize()
-            .is_ok_and(|input| output.canonicalize().is_ok_and(|output| input == output))
+        && files::is_same(input, output)
     {
         bail!(
             "the screenshot would overwrite the input, {}",
             input.display()
         );
     }
-    let mut state = State::default();
-    update(
-        &mut state,
-        Message::SetTheme(if arguments.theme == ThemeName::Dark {
-            Theme::Dark
-        } else {
-            Theme::Light
-        }),
-    );
-    if let Some(path) = arguments.file {
-        update(
-            &mut state,
-            Message::Open {
-                path,
-                step: arguments.step,
-            },
-        );
-    }
-
+    let state = first_state(&arguments)?;
     let outcome = RefCell::new(Ok(()));
     let window = Window {
         app: App::new(state),
@@ -127,6 +126,47 @@ fn run(arguments: Arguments) -> Result<()> {
         },
     )?;
     outcome.into_inner()
+}
+
+fn first_state(arguments: &Arguments) -> Result<State> {
+    let mut state = State::default();
+    let theme = match arguments.theme {
+        ThemeName::Light => Theme::Light,
+        ThemeName::Dark => Theme::Dark,
+    };
+    update(&mut state, Message::SetTheme(theme));
+    let asked = arguments.model.as_deref().unwrap_or_default();
+    let model = MODELS
+        .into_iter()
+        .find(|name| name.eq_ignore_ascii_case(asked));
+    let words = |words: &[String]| shlex::try_join(words.iter().map(String::as_str));
+    let form = Form {
+        model,
+        defines: words(&arguments.defines)?,
+        include_dirs: words(&arguments.include_dirs)?,
+        genmc: arguments.genmc.clone().unwrap_or_default(),
+        ..Form::default()
+    };
+    update(&mut state, RunMessage::Edit(form).into());
+    let litmus_model = model.and_then(Model::from_name);
+    if let Some(model) = litmus_model {
+        update(&mut state, LitmusMessage::SetModel(model).into());
+    }
+    if let Some(path) = arguments.file.clone() {
+        let is_litmus = runner::is_litmus(&path);
+        if model.is_some() && is_litmus && litmus_model.is_none() {
+            bail!("a litmus test runs under sc, tso, ra or rc11, not {asked}");
+        }
+        if model.is_some() && !is_litmus && !run::is_program(&path) {
+            bail!("--model is for a program or a litmus test; a trace has its model already");
+        }
+        let step = arguments.step;
+        update(&mut state, Message::Open { path, step });
+    }
+    if let Some(tool) = arguments.tool {
+        update(&mut state, Message::ShowTool(tool));
+    }
+    Ok(state)
 }
 
 struct Window<'a> {

@@ -7,16 +7,30 @@ use figure::Theme;
 use trace::{StepId, Trace};
 
 use crate::camera::Motion;
+use crate::workbench::Tool;
+use crate::workbench::export::ExportMessage;
+use crate::workbench::follow::Stamp;
+use crate::workbench::litmus::LitmusMessage;
+use crate::workbench::questions::QuestionMessage;
+use crate::workbench::run::RunMessage;
 
 #[derive(Clone, Debug)]
 pub enum Message {
-    /// Loads a file in the background, and then goes to `step`.
+    /// Loads a trace, runs a program or explores a litmus test, and then goes to `step`.
     Open {
         path: PathBuf,
         step: Option<u64>,
     },
     /// Shows the system's file dialog.
-    Browse,
+    Browse(Purpose),
+    /// Shows a file that has been read. `stamp` is from before that.
+    Loaded {
+        path: PathBuf,
+        stamp: Option<Stamp>,
+        trace: Arc<Trace>,
+        step: Option<u64>,
+    },
+    StopFollowing,
     /// Shows a trace in place of the current one.
     Show {
         name: String,
@@ -29,7 +43,14 @@ pub enum Message {
     Cancel,
     Fail(String),
     Dismiss,
+    /// Answers the [`Confirmation`](crate::Confirmation).
+    Confirm(bool),
+    /// Closes the window, after asking if that would lose edits.
+    Close,
+    /// Does not ask.
+    Quit,
     Toggle(Panel),
+    ShowTool(Tool),
     SetTheme(Theme),
     SetMargin(f64),
     SetTextSize(f64),
@@ -38,6 +59,17 @@ pub enum Message {
     Tree(TreeMessage),
     Inspector(InspectorMessage),
     Debugger(crate::debugger::Message),
+    Litmus(LitmusMessage),
+    Run(RunMessage),
+    Question(QuestionMessage),
+    Export(ExportMessage),
+}
+
+/// What a file is chosen for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Open,
+    Compare,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +79,8 @@ pub enum Panel {
     Legend,
     Inspector,
     Help,
+    Tools,
+    Export,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

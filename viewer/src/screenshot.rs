@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Error, Result};
 use eframe::egui::{ColorImage, Context};
 
 /// Panels find their sizes, and the camera its area, over the first frames.
@@ -36,9 +36,7 @@ impl Screenshot {
             let path = self.path.clone();
             ctx.request_screenshot(move |image| {
                 // The window may have been closed meanwhile.
-                let _ = sender.send(
-                    save(&image, &path).with_context(|| format!("cannot write {}", path.display())),
-                );
+                let _ = sender.send(save(&image, &path));
             });
             self.saved = Some(saved);
         }
@@ -46,27 +44,19 @@ impl Screenshot {
     }
 }
 
-/// Writes beside `path` and renames, so that a failure leaves an existing file as it was.
 fn save(image: &ColorImage, path: &Path) -> Result<()> {
-    let path = std::path::absolute(path)?;
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(path.parent().unwrap_or(&path))?;
-    let mut encoder = png::Encoder::new(
-        &mut file,
-        image.width().try_into()?,
-        image.height().try_into()?,
-    );
-    encoder.set_color(png::ColorType::Rgb);
+    let (width, height) = (image.width().try_into()?, image.height().try_into()?);
     let pixels: Vec<u8> = image
         .pixels()
         .iter()
         .flat_map(|pixel| [pixel.r(), pixel.g(), pixel.b()])
         .collect();
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&pixels)?;
-    writer.finish()?;
-    file.persist(&path)?;
-    Ok(())
+    let written = crate::files::write(path, |out| {
+        let mut encoder = png::Encoder::new(out, width, height);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&pixels)?;
+        Ok(writer.finish()?)
+    });
+    written.map_err(Error::msg)
 }

@@ -1,12 +1,17 @@
 //! All that the viewer knows.
 
+use std::path::Path;
+
 use figure::{Theme, TreeStyle};
+use trace::printable;
 
 use crate::debugger;
 use crate::document::Document;
-use crate::message::Panel;
+use crate::message::{Message, Panel};
 use crate::task::Task;
 use crate::update::update;
+use crate::workbench::{self, Tool, Workbench};
+use crate::worker::Waker;
 
 #[derive(Debug, Default)]
 pub struct State {
@@ -16,28 +21,95 @@ pub struct State {
     /// Shown under the toolbar until they are dismissed.
     pub notices: Vec<Notice>,
     pub debugger: debugger::State,
+    pub workbench: Workbench,
+    pub confirmation: Option<Confirmation>,
+    pub is_quitting: bool,
+    pub(crate) waker: Waker,
 }
 
 impl State {
     /// Waits for the work in the background, and applies what comes of it.
     pub fn finish_tasks(&mut self) {
+        self.poll();
         while self.is_busy() {
-            self.finish_task();
-            debugger::after_update(self);
             std::thread::sleep(std::time::Duration::from_millis(1));
+            self.poll();
         }
+    }
+
+    /// Applies what has come of the work in the background, without waiting.
+    pub fn poll(&mut self) {
+        if let Some(message) = self
+            .task
+            .take_if(|task| task.is_finished())
+            .and_then(Task::join)
+        {
+            update(self, message);
+        }
+        workbench::poll(self);
+        debugger::after_update(self);
     }
 
     /// Whether work in the background is pending.
     pub fn is_busy(&self) -> bool {
+        self.needs_polling() || self.workbench.is_busy()
+    }
+
+    /// Whether some of that work does not wake the window by itself.
+    pub(crate) fn needs_polling(&self) -> bool {
         self.task.is_some() || self.debugger.is_busy()
     }
 
-    pub(crate) fn finish_task(&mut self) {
-        if let Some(message) = self.task.take().and_then(Task::join) {
-            update(self, message);
-        }
+    pub fn tool_on_show(&self) -> Option<Tool> {
+        self.workbench
+            .tool
+            .filter(|_| self.settings.shows(Panel::Tools))
     }
+
+    pub(crate) fn show_tool(&mut self, tool: Tool) {
+        self.workbench.tool = Some(tool);
+        self.settings.show(Panel::Tools, true);
+    }
+
+    pub(crate) fn fail(&mut self, reason: &str) {
+        self.notices.push(Notice::error(reason));
+    }
+
+    pub(crate) fn tell_saved(&mut self, path: &Path) {
+        let path = std::path::absolute(path).unwrap_or(path.into());
+        self.notices
+            .retain(|notice| !matches!(notice, Notice::Hint(_)));
+        let hint = format!("wrote {}", printable(&path.to_string_lossy()));
+        self.notices.push(Notice::Hint(hint));
+    }
+
+    /// Keeps only the warnings about the trace that is on show.
+    pub(crate) fn clear_answers(&mut self) {
+        self.notices
+            .retain(|notice| matches!(notice, Notice::Warning(_)));
+    }
+
+    pub(crate) fn ask(&mut self, question: String, verb: &'static str, then: Message) {
+        self.confirmation = Some(Confirmation {
+            question,
+            verb,
+            then,
+        });
+    }
+
+    pub(crate) fn ask_to_overwrite(&mut self, path: &Path, then: Message) {
+        let question = format!("{} exists already.", printable(&path.to_string_lossy()));
+        self.ask(question, "Overwrite", then);
+    }
+}
+
+/// A question that stands between the user and a loss.
+#[derive(Debug)]
+pub struct Confirmation {
+    pub question: String,
+    /// On the button that goes ahead.
+    pub verb: &'static str,
+    pub(crate) then: Message,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,6 +119,14 @@ pub enum Notice {
     Warning(String),
     /// An answer to the last action, which the next one clears.
     Hint(String),
+}
+
+impl Notice {
+    /// The reason may quote users' text.
+    pub(crate) fn error(reason: &str) -> Notice {
+        let lines: Vec<_> = reason.lines().map(printable).collect();
+        Notice::Error(lines.join(" "))
+    }
 }
 
 /// What outlasts a document.

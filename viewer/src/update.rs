@@ -1,16 +1,14 @@
 //! Applies messages to the state.
 
-use std::path::PathBuf;
-use std::sync::Arc;
-
-use figure::text::grouped;
-use trace::{Trace, printable};
+use trace::printable;
 
 use crate::debugger;
 use crate::document::Document;
 use crate::message::{Message, Panel, TreeMessage};
+use crate::opening::{self, no_such_step};
 use crate::state::{Notice, State};
 use crate::task::Task;
+use crate::workbench::{Tool, export, litmus, questions, run};
 
 pub fn update(state: &mut State, message: Message) {
     apply(state, message);
@@ -20,13 +18,47 @@ pub fn update(state: &mut State, message: Message) {
 fn apply(state: &mut State, message: Message) {
     match message {
         Message::Debugger(message) => debugger::update(state, message),
-        Message::Open { path, step } => open(state, path, step),
-        Message::Browse => state.task = Some(Task::start("Choosing a file".into(), |_| browse())),
-        Message::Show { name, trace, step } => show(state, name, trace, step),
+        Message::Litmus(message) => litmus::update(state, message),
+        Message::Run(message) => run::update(state, message),
+        Message::Question(message) => questions::update(state, message),
+        Message::Export(message) => export::update(state, message),
+        Message::Open { path, step } => opening::open(state, path, step),
+        Message::Browse(purpose) => {
+            let browse = move |_: &_| opening::browse(purpose);
+            state.task = Some(Task::start("Choosing a file".into(), browse));
+        }
+        Message::Loaded {
+            path,
+            stamp,
+            trace,
+            step,
+        } => opening::show_file(state, path, stamp, trace, step),
+        Message::Show { name, trace, step } => {
+            opening::make_way(state);
+            opening::show(state, name, trace, step);
+        }
+        Message::StopFollowing => state.workbench.follow = None,
         Message::GoTo(text) => go_to(state, &text),
         Message::Cancel => state.task = None,
-        Message::Fail(reason) => state.notices.push(Notice::Error(reason)),
+        Message::Fail(reason) => state.fail(&reason),
         Message::Dismiss => state.notices.clear(),
+        Message::Confirm(is_confirmed) => {
+            if let Some(confirmation) = state.confirmation.take().filter(|_| is_confirmed) {
+                apply(state, confirmation.then);
+            }
+        }
+        Message::Close if state.workbench.litmus.is_edited() => {
+            litmus::ask_to_discard(state, Message::Quit)
+        }
+        Message::Close | Message::Quit => state.is_quitting = true,
+        Message::ShowTool(tool) => state.show_tool(tool),
+        Message::Toggle(Panel::Tools) if state.workbench.tool.is_none() => {
+            state.show_tool(if state.document.is_some() {
+                Tool::Profile
+            } else {
+                Tool::Litmus
+            });
+        }
         Message::Toggle(panel) => state.settings.show(panel, !state.settings.shows(panel)),
         Message::SetTheme(theme) => state.settings.theme = theme,
         Message::SetMargin(margin) => restyle(state, |style| style.margin = margin),
@@ -55,72 +87,8 @@ fn apply(state: &mut State, message: Message) {
     }
 }
 
-fn open(state: &mut State, path: PathBuf, step: Option<u64>) {
-    state.settings.show(Panel::Open, false);
-    clear_answers(state);
-    let name = printable(
-        &path
-            .file_name()
-            .unwrap_or(path.as_os_str())
-            .to_string_lossy(),
-    )
-    .into_owned();
-    state.task = Some(Task::start(format!("Loading {name}"), move |progress| {
-        Some(match trace::load(&path, progress) {
-            Ok(trace) => Message::Show {
-                name,
-                trace: Arc::new(trace),
-                step,
-            },
-            Err(error) => {
-                Message::Fail(printable(&format!("cannot read {}: {error}", path.display())).into())
-            }
-        })
-    }));
-}
-
-fn browse() -> Option<Message> {
-    let dialog = rfd::FileDialog::new().set_title("Open a trace");
-    let dialog = dialog
-        .add_filter("Traces and text logs", &["gtrace", "log", "txt"])
-        .add_filter("All files", &["*"]);
-    dialog
-        .pick_file()
-        .map(|path| Message::Open { path, step: None })
-}
-
-fn show(state: &mut State, name: String, trace: Arc<Trace>, step: Option<u64>) {
-    let sample = trace
-        .run
-        .sample
-        .then(|| "this is one execution sampled during estimation, not an exploration".into());
-    let warnings = trace
-        .warnings
-        .iter()
-        .map(ToString::to_string)
-        .chain(trace.run.why_unfinished())
-        .chain(sample);
-    state.notices = warnings.map(Notice::Warning).collect();
-    let first_selection = match step.map(|number| (number, trace.tree.step(number))) {
-        Some((number, None)) => {
-            state
-                .notices
-                .push(Notice::Error(no_such_step(&trace, number)));
-            None
-        }
-        Some((_, step)) => step,
-        None => None,
-    };
-    state.document = Some(Document::new(
-        name,
-        trace,
-        state.settings.style.clone(),
-        first_selection,
-    ));
-}
-
 fn go_to(state: &mut State, text: &str) {
-    clear_answers(state);
+    state.clear_answers();
     let Some(trace) = state
         .document
         .as_ref()
@@ -163,21 +131,6 @@ fn go_to(state: &mut State, text: &str) {
             ));
         }
     }
-}
-
-fn no_such_step(trace: &Trace, number: u64) -> String {
-    format!(
-        "there is no step {}: the last is {}",
-        grouped(number),
-        grouped(trace.tree.step_count() as u64 - 1)
-    )
-}
-
-/// Keeps only the warnings about the trace that is on show.
-fn clear_answers(state: &mut State) {
-    state
-        .notices
-        .retain(|notice| matches!(notice, Notice::Warning(_)));
 }
 
 fn restyle(state: &mut State, change: impl FnOnce(&mut figure::TreeStyle)) {

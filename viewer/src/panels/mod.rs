@@ -13,6 +13,7 @@ mod overview;
 mod status;
 mod style;
 mod toolbar;
+mod workbench;
 
 use eframe::egui::{self, CentralPanel, Frame, Margin, Ui};
 use figure::{Ink, Theme};
@@ -99,6 +100,9 @@ pub struct Panels {
     toolbar: toolbar::Toolbar,
     overview: overview::Overview,
     open: open::OpenForm,
+    tools: workbench::Tools,
+    /// The edition of the document that the canvas has drawn.
+    edition: u64,
     glyphs: Option<Glyphs>,
     applied_theme: Option<Theme>,
 }
@@ -127,6 +131,9 @@ impl Panels {
             .show(ui, |ui| self.toolbar.show(ui, view, &mut self.debugger));
         notices::show(ui, view);
         if let Some(document) = &state.document {
+            if std::mem::replace(&mut self.edition, document.edition) != document.edition {
+                self.canvas = canvas::Canvas::default();
+            }
             egui::Panel::bottom("status")
                 .frame(bar)
                 .show(ui, |ui| status::show(ui, view, document));
@@ -136,6 +143,7 @@ impl Panels {
                     .show(ui, |ui| self.overview.show(ui, view, document));
             }
         }
+        self.tools.show(ui, view, bar);
         if settings.shows(Panel::Help) {
             let panel = egui::Panel::left("help")
                 .frame(side)
@@ -171,5 +179,6 @@ impl Panels {
         if settings.shows(Panel::Open) {
             self.open.show_dialog(ui, view);
         }
+        self.tools.dialogs(ui, view);
     }
 }

@@ -4,8 +4,10 @@ use eframe::egui::{Frame, Margin, Panel, ProgressBar, RichText, Sides, Ui};
 use figure::Ink;
 
 use super::View;
+use crate::files;
 use crate::message::Message;
 use crate::state::Notice;
+use crate::workbench::export::ExportMessage;
 
 /// A badly damaged trace has very many warnings.
 const MOST_SHOWN: usize = 4;
@@ -34,6 +36,16 @@ pub fn show(ui: &mut Ui, view: &mut View) {
                         None => ui.spinner(),
                     };
                     view.button(ui, "Cancel", "Stop this", Message::Cancel);
+                });
+            });
+    }
+    if let Some(path) = state.workbench.export.writing() {
+        Panel::top("writing")
+            .frame(band(view.color(Ink::Event)))
+            .show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    ui.label(format!("Writing {}…", files::name(path)));
+                    view.button(ui, "Cancel export", "Write nothing", ExportMessage::Cancel);
                 });
             });
     }

@@ -19,8 +19,8 @@ const MAX_LEVELS: usize = 10;
 
 #[derive(Default)]
 pub struct Overview {
-    /// With the document and the width that it was made for.
-    icicle: Option<((u64, usize), Icicle)>,
+    /// With the document, its edition and the width that it was made for.
+    icicle: Option<(((u64, u64), usize), Icicle)>,
 }
 
 impl Overview {
@@ -32,7 +32,10 @@ impl Overview {
         );
         let response = super::picture(ui, size, Sense::CLICK, "Overview of the whole tree");
         let area = from_rect(response.rect);
-        let key = (document.id, (area.width() as usize).max(1));
+        let key = (
+            (document.id, document.edition),
+            (area.width() as usize).max(1),
+        );
         self.icicle.take_if(|(made_for, _)| *made_for != key);
         let (_, icicle) = self
             .icicle

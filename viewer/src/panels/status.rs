@@ -7,7 +7,7 @@ use trace::printable;
 
 use super::View;
 use crate::document::Document;
-use crate::message::Panel;
+use crate::message::{Message, Panel};
 use crate::paint::from_vec;
 
 pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
@@ -30,6 +30,28 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
         }
         if !run.has_ends() {
             ui.weak("A text log does not say how executions ended.");
+        }
+        if !run.has_tree() {
+            ui.weak("A flat list of executions, with no tree.");
+        }
+        let workbench = &view.state.workbench;
+        if workbench.run.is_running() || workbench.litmus.is_exploring() {
+            if view.state.tool_on_show().is_none() {
+                ui.weak("A run is under way; Tools can stop it.");
+            }
+        } else if let Some(follow) = workbench
+            .follow
+            .as_ref()
+            .filter(|follow| !follow.is_ending())
+        {
+            ui.weak(if follow.has_grown {
+                "The file is growing."
+            } else {
+                "Watching for more."
+            });
+            if ui.link("Stop following").clicked() {
+                view.send(Message::StopFollowing);
+            }
         }
     });
     if view.state.settings.shows(Panel::Legend) {

@@ -23,8 +23,19 @@ impl Toolbar {
             view.button(
                 ui,
                 "Open…",
-                "Open a trace or a text log (O)",
+                "Open a trace, a program or a litmus test (O)",
                 Message::Toggle(Panel::Open),
+            );
+            if state.document.is_some() {
+                let tip = "Save a figure, JSON Lines or the trace";
+                view.button(ui, "Export…", tip, Message::Toggle(Panel::Export));
+            }
+            view.switch(
+                ui,
+                state.tool_on_show().is_some(),
+                "Tools",
+                "The litmus editor, running GenMC, profile, outcomes, find and diff",
+                Message::Toggle(Panel::Tools),
             );
             let stays_open =
                 MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);

@@ -8,7 +8,7 @@ use crate::message::{Message, Panel, TreeMessage};
 use crate::opening::{self, no_such_step};
 use crate::state::{Notice, State};
 use crate::task::Task;
-use crate::workbench::{Tool, export, litmus, questions, run};
+use crate::workbench::{Tool, export, follow, litmus, questions, run};
 
 pub fn update(state: &mut State, message: Message) {
     apply(state, message);
@@ -37,7 +37,7 @@ fn apply(state: &mut State, message: Message) {
             opening::make_way(state);
             opening::show(state, name, trace, step);
         }
-        Message::StopFollowing => state.workbench.follow = None,
+        Message::StopFollowing => follow::stop(state),
         Message::GoTo(text) => go_to(state, &text),
         Message::Cancel => state.task = None,
         Message::Fail(reason) => state.fail(&reason),

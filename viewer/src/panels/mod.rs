@@ -22,6 +22,9 @@ use crate::message::{Message, Panel};
 use crate::paint::{Brush, Glyphs, color};
 use crate::state::State;
 
+/// In less height than this, the tree needs it all.
+const ROOM_FOR_OVERVIEW: f32 = 300.0;
+
 /// What every panel gets.
 pub struct View<'a> {
     pub state: &'a State,
@@ -137,7 +140,7 @@ impl Panels {
             egui::Panel::bottom("status")
                 .frame(bar)
                 .show(ui, |ui| status::show(ui, view, document));
-            if settings.shows(Panel::Overview) {
+            if settings.shows(Panel::Overview) && ui.available_height() >= ROOM_FOR_OVERVIEW {
                 egui::Panel::bottom("overview")
                     .frame(bar)
                     .show(ui, |ui| self.overview.show(ui, view, document));

@@ -8,6 +8,7 @@ use crate::message::{Message, Panel, Purpose};
 use crate::workbench::Tool;
 
 const FORM_WIDTH: f32 = 520.0;
+const EXAMPLES_WIDTH: f32 = 470.0;
 
 #[derive(Default)]
 pub struct OpenForm {
@@ -32,7 +33,7 @@ impl OpenForm {
             ui.add_space(18.0);
             ui.weak("Or explore a classic litmus test, which needs no GenMC.");
             ui.add_space(6.0);
-            ui.allocate_ui(vec2(FORM_WIDTH, 30.0), |ui| {
+            ui.allocate_ui(vec2(EXAMPLES_WIDTH, 30.0), |ui| {
                 ui.horizontal_wrapped(|ui| super::workbench::examples(ui, view));
             });
             ui.add_space(18.0);

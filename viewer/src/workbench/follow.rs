@@ -116,6 +116,13 @@ fn watch(
     Ok(())
 }
 
+pub(crate) fn stop(state: &mut State) {
+    state.workbench.follow = None;
+    if let Some(document) = &state.document {
+        state.notices = opening::warnings(&document.trace, false);
+    }
+}
+
 pub(super) fn poll(state: &mut State) {
     let Some(mut follow) = state.workbench.follow.take() else {
         return;

@@ -17,6 +17,8 @@ use crate::{Message, files, opening};
 pub const MODELS: [&str; 5] = ["SC", "TSO", "RA", "RC11", "IMM"];
 /// The console keeps the last lines.
 pub const CONSOLE_LINES: usize = 100_000;
+/// GenMC's status for a program with an error.
+const FOUND_ERROR: i32 = 42;
 const LINE_CHARACTERS: usize = 1000;
 /// How long closing the window waits for GenMC to end.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -41,7 +43,7 @@ pub struct Form {
 }
 
 impl Form {
-    fn job(&self, output: PathBuf) -> Result<Job, String> {
+    fn job(&self, folder: &Path) -> Result<Job, String> {
         let words = |text: &str, field: &str, flag: &str| {
             let words =
                 shlex::split(text).ok_or(format!("a quote in the {field} is not closed"))?;
@@ -55,9 +57,11 @@ impl Form {
             return Err("name a program to run".into());
         }
         let include_dirs = words(&self.include_dirs, "include paths", "-I")?;
+        let program = files::typed(&self.program);
+        let name = program.file_name().unwrap_or("run".as_ref());
         Ok(Job {
-            program: files::typed(&self.program),
-            output,
+            output: folder.join(name).with_extension("gtrace"),
+            program,
             model: self.model.map(str::to_lowercase),
             defines: words(&self.defines, "defines", "-D")?,
             include_dirs: include_dirs.iter().map(|dir| files::typed(dir)).collect(),
@@ -100,8 +104,8 @@ pub struct Console {
 impl Console {
     fn print(&mut self, stream: Stream, text: &str) {
         for line in text.lines() {
-            let line = figure::text::one_line(&line.replace('\t', "    "), LINE_CHARACTERS);
-            self.push((stream, printable(&line).into()));
+            let line = printable(&line.replace('\t', "    ")).into_owned();
+            self.push((stream, figure::text::one_line(&line, LINE_CHARACTERS)));
         }
     }
 
@@ -121,6 +125,8 @@ pub struct Runs {
     pub counts: Option<Counts>,
     /// How the last run ended, in a sentence.
     pub ending: Option<String>,
+    /// The last run's trace, which stays until the next run.
+    pub recorded: Option<PathBuf>,
     running: Option<Running>,
     /// A run waits for the one before it to stop.
     is_queued: bool,
@@ -202,7 +208,8 @@ fn start(state: &mut State) -> Result<(), String> {
     let runs = &mut state.workbench.run;
     let folder = TempDir::with_prefix("genmc-trace-")
         .map_err(|error| format!("cannot make a folder for the trace: {error}"))?;
-    let job = runs.form.job(folder.path().join("run.gtrace"))?;
+    let job = runs.form.job(folder.path())?;
+    runs.recorded = None;
     (runs.console, runs.counts, runs.ending) = Default::default();
     runs.folder = Some(folder);
     runs.running = Some(Running {
@@ -262,6 +269,10 @@ fn listen(state: &mut State, mut running: Running) {
     let is_stopped = running.worker.is_stopping();
     let (ending, failure) = match result {
         Ok(Outcome { status: 0, .. }) if wrote_trace => ("Finished".into(), None),
+        Ok(Outcome {
+            status: FOUND_ERROR,
+            ..
+        }) if wrote_trace => ("Found an error".into(), None),
         Ok(_) if is_stopped => ("Stopped".into(), None),
         Ok(Outcome { status, .. }) => {
             let failure = (!wrote_trace).then(|| no_trace(&running.name, status, &runs.console));
@@ -273,6 +284,7 @@ fn listen(state: &mut State, mut running: Running) {
         }
     };
     runs.ending = Some(ending);
+    runs.recorded = wrote_trace.then_some(running.output);
     if let Some(reason) = failure.filter(|_| !running.is_abandoned) {
         state.fail(&reason);
     }

@@ -8,3 +8,4 @@ mod messages;
 mod navigation;
 mod program;
 mod session;
+mod workbench;

@@ -23,15 +23,15 @@ pub fn examples(ui: &mut Ui, view: &mut View) {
 
 pub fn show(ui: &mut Ui, view: &mut View) {
     let editor = &view.state.workbench.litmus;
-    ui.horizontal_wrapped(|ui| controls(ui, view, editor));
     let side = Frame::new().inner_margin(Margin {
         left: 10,
         ..Margin::ZERO
     });
     let verdict = Panel::right("verdict")
         .frame(side)
-        .default_size(ui.available_width() * 0.45);
+        .default_size(ui.available_width() * 0.5);
     let wants_mistake = verdict.show(ui, |ui| {
+        ui.horizontal_wrapped(|ui| controls(ui, view, editor));
         let area = ScrollArea::vertical().auto_shrink(false);
         area.show(ui, |ui| result(ui, view, editor)).inner
     });
@@ -56,7 +56,7 @@ fn controls(ui: &mut Ui, view: &mut View, editor: &Editor) {
     }
     ui.separator();
     let mut path = editor.save_path.clone();
-    let path_field = field(ui, &mut path, "Save as", "test.litmus", 260.0);
+    let path_field = field(ui, &mut path, "Save as", "test.litmus", 200.0);
     if path_field.changed() {
         view.send(LitmusMessage::SetSavePath(path));
     }

@@ -63,7 +63,7 @@ impl Tools {
         let panel = egui::Panel::bottom("tools")
             .frame(frame)
             .resizable(true)
-            .default_size((room * 0.42).min(320.0))
+            .default_size((room * 0.42).min(326.0))
             .size_range(120.0..=(room - 60.0).max(120.0));
         panel.show(ui, |ui| {
             ui.take_available_space();

@@ -5,6 +5,7 @@ use figure::Ink;
 use figure::text::counted;
 
 use super::{View, field, is_entered, progress};
+use crate::message::Message;
 use crate::workbench::run::{Console, MODELS, RunMessage, Runs, Stream};
 
 pub fn show(ui: &mut Ui, view: &mut View) {
@@ -37,31 +38,34 @@ pub fn show(ui: &mut Ui, view: &mut View) {
 fn form(ui: &mut Ui, view: &mut View, runs: &Runs) {
     let (mut form, mut starts) = (runs.form.clone(), false);
     let width = ui.available_width() - 120.0;
-    Grid::new("fields").spacing([10.0, 6.0]).show(ui, |ui| {
-        for (text, name, hint) in [
-            (&mut form.program, "Program", "a .c, .cpp or .ll file"),
-            (&mut form.defines, "Defines", "N=3 BUG"),
-            (
-                &mut form.include_dirs,
-                "Include paths",
-                "include \"../my lib\"",
-            ),
-            (&mut form.arguments, "Arguments", "-unroll=3 -- -std=c11"),
-            (&mut form.genmc, "GenMC", "$GENMC, or genmc on the path"),
-        ] {
-            ui.label(format!("{name}:"));
-            let field = field(ui, text, name, hint, width);
-            starts |= is_entered(ui, &field);
-            ui.end_row();
-        }
-        ui.label("Model:");
-        ui.horizontal_wrapped(|ui| {
-            ui.selectable_value(&mut form.model, None, "Default");
-            for model in MODELS {
-                ui.selectable_value(&mut form.model, Some(model), model);
+    Grid::new("fields")
+        .num_columns(2)
+        .spacing([10.0, 6.0])
+        .show(ui, |ui| {
+            for (text, name, hint) in [
+                (&mut form.program, "Program", "a .c, .cpp or .ll file"),
+                (&mut form.defines, "Defines", "N=3 BUG"),
+                (
+                    &mut form.include_dirs,
+                    "Include paths",
+                    "include \"../my lib\"",
+                ),
+                (&mut form.arguments, "Arguments", "-unroll=3 -- -std=c11"),
+                (&mut form.genmc, "GenMC", "$GENMC, or genmc on the path"),
+            ] {
+                ui.label(format!("{name}:"));
+                let field = field(ui, text, name, hint, width);
+                starts |= is_entered(ui, &field);
+                ui.end_row();
             }
+            ui.label("Model:");
+            ui.horizontal_wrapped(|ui| {
+                ui.selectable_value(&mut form.model, None, "Default");
+                for model in MODELS {
+                    ui.selectable_value(&mut form.model, Some(model), model);
+                }
+            });
         });
-    });
     if form != runs.form {
         view.send(RunMessage::Edit(form));
     }
@@ -85,6 +89,16 @@ fn controls(ui: &mut Ui, view: &mut View, runs: &Runs) {
             "Stop",
             "End the run, and keep its trace so far",
             RunMessage::Stop,
+        );
+    }
+    let on_show = (view.state.document.as_ref()).and_then(|document| document.path.as_ref());
+    if let Some(path) = runs.recorded.clone().filter(|path| on_show != Some(path)) {
+        let tip = "Go back to the trace of this run";
+        view.button(
+            ui,
+            "Show its trace",
+            tip,
+            Message::Open { path, step: None },
         );
     }
     if !runs.console.lines.is_empty() && ui.button("Copy output").clicked() {

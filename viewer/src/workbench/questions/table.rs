@@ -3,6 +3,7 @@
 use std::fmt;
 
 use figure::text::one_line;
+use trace::printable;
 
 use super::Lead;
 
@@ -32,7 +33,7 @@ impl Table {
         len: usize,
         make_row: impl Fn(usize) -> Row + Send + 'static,
     ) -> Table {
-        let width = |cell: &String| one_line(cell, CELL_CHARACTERS).chars().count();
+        let width = |cell: &String| shown(cell).chars().count();
         let mut widths: Vec<_> = headings.iter().map(width).collect();
         for index in (0..len.min(MEASURED_ROWS)).chain(len.checked_sub(1)) {
             for (widest, cell) in widths.iter_mut().zip(&make_row(index).cells) {
@@ -63,7 +64,7 @@ impl Table {
             .zip(&self.widths)
             .enumerate()
             .map(|(index, (cell, &width))| {
-                let cell = one_line(cell, CELL_CHARACTERS);
+                let cell = shown(cell);
                 if index < self.numbers {
                     format!("{cell:>width$}   ")
                 } else {
@@ -72,6 +73,10 @@ impl Table {
             });
         padded.collect::<String>().trim_end().into()
     }
+}
+
+fn shown(cell: &str) -> String {
+    one_line(&printable(cell), CELL_CHARACTERS)
 }
 
 impl fmt::Debug for Table {

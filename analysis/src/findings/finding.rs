@@ -39,6 +39,10 @@ pub struct Line {
 
 impl Line {
     pub fn of(graph: Graph, event: &Event) -> Option<Self> {
+        // GenMC prints a read-modify-write's line for its read alone.
+        let lacks_line = event.kind.is_rmw_write() && !event.source.is_known();
+        let read = super::words::previous(graph, event).filter(|_| lacks_line);
+        let event = read.unwrap_or(event);
         event.source.is_known().then(|| Self {
             file: graph.tables().name(event.source.file).into(),
             line: event.source.line,

@@ -61,7 +61,7 @@ fn hb_is_genmcs() {
     for program in &programs {
         for model in ["sc", "tso", "ra", "rc11", "imm"] {
             let flags = format!("-{model} -disable-mm-detector -trace-print-hb");
-            let (path, ran) = record(&flags, "-DN=2", program);
+            let (path, ran) = record(&flags, "-DQUIET", program);
             let context = format!("{} under {model}", program.display());
             assert!([0, 42].contains(&ran.status), "{context}: {}", ran.stderr);
             let trace = load(&path);

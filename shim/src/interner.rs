@@ -118,6 +118,7 @@ impl Interner {
             spelling: self.name(session, record.spelling.into())?,
         };
         let id = self.tables.intern_event(event);
+        self.tables.check_limits()?;
         self.ids.insert(key(record), id);
         Ok(id)
     }

@@ -332,6 +332,20 @@ fn a_frame_past_the_limit_is_refused_before_it_is_unpacked() {
 }
 
 #[test]
+fn long_threads_that_never_meet_in_one_graph_still_count_towards_the_limit() {
+    let block = |thread| {
+        format!("ExecutionGraph:\n({thread}, 900000): Fsc\nHash: {thread}\nParentHash: 0\n")
+    };
+    let message = read((1..4000).map(block).collect::<String>().as_bytes())
+        .unwrap_err()
+        .to_string();
+    assert!(
+        message.contains("line 5: event (2, 900000) is past the limit"),
+        "{message}"
+    );
+}
+
+#[test]
 fn check_finds_graphs_that_are_not_well_formed() {
     let write = |index, link| access(index, Kind::Write, link);
     let cases = [

@@ -70,6 +70,7 @@ impl TreeBuilder {
         mut self,
         ids: impl Iterator<Item = &'a mut StepId>,
     ) -> Result<Tree, Error> {
+        self.tables.check_limits()?;
         self.deltas[0] = self
             .tables
             .intern_delta(&Delta::new(StepKind::Extension, Pos::new(0, 0)));

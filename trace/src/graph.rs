@@ -8,7 +8,6 @@ use std::ops::Range;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Cells {
     threads: Vec<Vec<Option<EventId>>>,
-    positions: usize,
     /// The sum of the hash terms, for each [`Role`].
     sums: [u64; 4],
 }
@@ -33,12 +32,6 @@ impl Cells {
         self.thread(thread).len() as u32
     }
 
-    /// Holes included.
-    #[inline]
-    pub fn positions(&self) -> usize {
-        self.positions
-    }
-
     pub fn ids_mut(&mut self) -> impl Iterator<Item = &mut EventId> {
         self.threads.iter_mut().flatten().flatten()
     }
@@ -49,7 +42,6 @@ impl Cells {
         let old = match self.threads.get_mut(pos.thread as usize) {
             Some(cells) if cells.len() == pos.index as usize && new.is_some() => {
                 cells.push(new);
-                self.positions += 1;
                 None
             }
             Some(cells) if (pos.index as usize) < cells.len() && new.is_some() => {
@@ -73,7 +65,6 @@ impl Cells {
             self.threads.resize_with(thread + 1, Vec::new);
         }
         let cells = &mut self.threads[thread];
-        self.positions -= cells.len();
         if index >= cells.len() && new.is_some() {
             cells.resize(index + 1, None);
         }
@@ -81,7 +72,6 @@ impl Cells {
             .get_mut(index)
             .and_then(|cell| std::mem::replace(cell, new));
         while cells.pop_if(|cell| cell.is_none()).is_some() {}
-        self.positions += cells.len();
         old
     }
 
@@ -91,7 +81,6 @@ impl Cells {
         let Some(cells) = self.threads.get_mut(from.thread as usize) else {
             return;
         };
-        self.positions -= cells.len();
         while let Some(&last) = cells.last()
             && (cells.len() > from.index as usize || last.is_none())
         {
@@ -101,7 +90,6 @@ impl Cells {
                 removed(Pos::new(from.thread, cells.len() as u32), id);
             }
         }
-        self.positions += cells.len();
     }
 }
 

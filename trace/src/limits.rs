@@ -3,9 +3,11 @@
 pub use proto::MAX_FRAME_BYTES;
 
 pub const MAX_THREADS: u32 = 1 << 12;
-/// Positions in one graph, holes included.
+/// The greatest length that each thread ever has, in sum. It bounds the memory of any graph.
 pub const MAX_EVENTS: u32 = 1 << 20;
 pub const MAX_WORKERS: u32 = 1 << 10;
+/// That sum times the number of workers, each of which has a graph while a file is read.
+pub const MAX_EVENTS_OF_ALL_WORKERS: usize = 1 << 24;
 /// Steps on the path from the root to a leaf.
 pub const MAX_DEPTH: usize = 1 << 24;
 /// Steps in a tree that is held in memory. Streaming has no such limit.
@@ -13,3 +15,7 @@ pub const MAX_STEPS: usize = 2_000_000_000;
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// A larger source file is named in a trace, but not embedded.
 pub const MAX_SOURCE_BYTES: u64 = 4 << 20;
+
+pub(crate) fn past_the_limit(pos: crate::Pos) -> String {
+    format!("event {pos} is past the limit of {MAX_THREADS} threads and {MAX_EVENTS} events")
+}

@@ -1,8 +1,8 @@
 //! A graph that is edited in place, with a log for going back and for telling what changed.
 
 use crate::graph::Cells;
-use crate::limits::{MAX_EVENTS, MAX_THREADS};
-use crate::{Change, Delta, Error, EventId, Graph, Pos, Tables};
+
+use crate::{Change, Delta, EventId, Graph, Pos, Tables};
 
 /// A point in the log of a [`Replay`].
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -61,19 +61,6 @@ impl Replay {
         &self.log[mark.0..]
     }
 
-    /// Refuses a position that would take this graph past the limits.
-    #[inline]
-    pub fn admit(&self, pos: Pos) -> Result<(), Error> {
-        let fits = |others: usize| pos.index as usize + others < MAX_EVENTS as usize;
-        let all = self.cells.positions();
-        if pos.thread < MAX_THREADS
-            && (fits(all) || fits(all - self.cells.length(pos.thread) as usize))
-        {
-            return Ok(());
-        }
-        Err(past_the_limit(pos))
-    }
-
     #[inline]
     pub fn put(&mut self, tables: &Tables, id: EventId) {
         self.edit(tables, tables.digest(id).pos, Some(id));
@@ -108,15 +95,11 @@ impl Replay {
     }
 
     /// Edits the graph into the one that has just these events.
-    pub fn replace_all(&mut self, tables: &Tables, events: &[EventId]) -> Result<(), Error> {
+    pub fn replace_all(&mut self, tables: &Tables, events: &[EventId]) {
         for thread in self.cells.thread_range() {
             self.cut(tables, Pos::new(thread, 0));
         }
-        for &id in events {
-            self.admit(tables.digest(id).pos)?;
-            self.put(tables, id);
-        }
-        Ok(())
+        events.iter().for_each(|&id| self.put(tables, id));
     }
 
     /// Undoes every edit since `mark`.
@@ -183,11 +166,4 @@ impl Replay {
             self.log.push((pos, old));
         }
     }
-}
-
-#[cold]
-fn past_the_limit(pos: Pos) -> Error {
-    Error::Content(format!(
-        "event {pos} is past the limit of {MAX_THREADS} threads and {MAX_EVENTS} events in a graph"
-    ))
 }

@@ -1,7 +1,8 @@
 //! Interned names, events and deltas. A run of millions of steps has only thousands of each.
 
+use crate::limits::{MAX_EVENTS, MAX_THREADS, past_the_limit};
 use crate::text::label;
-use crate::{Change, Delta, Event, Pos, Role, Source, Value};
+use crate::{Change, Delta, Error, Event, Pos, Role, Source, Value};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use xxhash_rust::xxh64::xxh64;
@@ -56,6 +57,10 @@ pub struct Tables {
     lines: Vec<Box<str>>,
     deltas: IndexSet<Delta, FxBuildHasher>,
     bytes: usize,
+    /// The greatest length of each thread, and their sum.
+    lengths: Vec<u32>,
+    positions: usize,
+    first_past_limit: Option<Pos>,
 }
 
 impl Default for Tables {
@@ -67,6 +72,9 @@ impl Default for Tables {
             lines: Vec::new(),
             deltas: IndexSet::default(),
             bytes: 0,
+            lengths: Vec::new(),
+            positions: 0,
+            first_past_limit: None,
         }
     }
 }
@@ -145,6 +153,7 @@ impl Tables {
     pub fn intern_event(&mut self, event: Event) -> EventId {
         let (index, is_new) = self.events.insert_full(event);
         if is_new {
+            self.make_room(event.pos);
             // The terms of the hash; docs/hash.md specifies them.
             let line = label::line(self, &event);
             let edge = label::coherence_edge(self, &event);
@@ -159,6 +168,28 @@ impl Tables {
             self.lines.push(line.into());
         }
         EventId(index as u32)
+    }
+
+    /// How many positions a graph of these events can have. Fails if that is past the limits, so
+    /// call it between interning events from outside and replaying them.
+    pub fn check_limits(&self) -> Result<usize, Error> {
+        self.first_past_limit.map_or(Ok(self.positions), |pos| {
+            Err(Error::Content(past_the_limit(pos)))
+        })
+    }
+
+    fn make_room(&mut self, pos: Pos) {
+        let thread = pos.thread.min(MAX_THREADS) as usize;
+        self.lengths.resize(self.lengths.len().max(thread + 1), 0);
+        let growth = pos
+            .index
+            .saturating_add(1)
+            .saturating_sub(self.lengths[thread]);
+        self.lengths[thread] += growth;
+        self.positions += growth as usize;
+        if pos.thread >= MAX_THREADS || self.positions > MAX_EVENTS as usize {
+            self.first_past_limit.get_or_insert(pos);
+        }
     }
 
     #[inline]

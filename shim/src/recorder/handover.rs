@@ -61,7 +61,7 @@ impl Recorder {
                 intern(tables, task.graph),
             );
             this.graph = Replay::default();
-            this.graph.replace_all(tables, &parent_graph)?;
+            this.graph.replace_all(tables, &parent_graph);
             let (hash, mark) = (this.graph.graph(tables).hash(), this.graph.mark());
             this.path = vec![Ancestor {
                 step: task.parent_step,
@@ -74,7 +74,7 @@ impl Recorder {
                 step: task.parent_step,
                 events: parent_graph,
             };
-            this.graph.replace_all(tables, &graph)?;
+            this.graph.replace_all(tables, &graph);
             this.queue.clear();
             (this.delta, this.reports) = (task.delta, task.reports);
             (this.is_open, this.needs_anchor, this.plain_until) = (true, true, 0);

@@ -118,7 +118,6 @@ impl Recorder {
     #[inline]
     pub fn put(&mut self, record: &EventRecord) {
         self.attempt(|this| {
-            this.graph.admit(record.pos)?;
             let id = this.interner.event(&this.session, record)?;
             this.graph.put(&this.interner.tables, id);
             Ok(())
@@ -127,11 +126,9 @@ impl Recorder {
 
     /// Leaves a hole in a thread.
     pub fn remove(&mut self, pos: Pos) {
-        self.attempt(|this| {
-            this.graph
-                .admit(pos)
-                .map(|()| this.graph.remove(&this.interner.tables, pos))
-        });
+        if self.graph.graph(&self.interner.tables).id_at(pos).is_some() {
+            self.graph.remove(&self.interner.tables, pos);
+        }
     }
 
     /// Removes the event at `from`, and the rest of its thread.

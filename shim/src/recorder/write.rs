@@ -2,7 +2,7 @@
 
 use super::{Ancestor, Recorder};
 use crate::Session;
-use crate::interner::Interner;
+
 use trace::file::MAX_RESTART_DEPTH;
 use trace::{DeltaId, Error, StepKind, Tables};
 
@@ -127,7 +127,7 @@ impl Recorder {
     /// Starts the file's tables and our own afresh, keeping what the path needs.
     #[cold]
     fn restart(&mut self, step: u64) -> Result<(), Error> {
-        let old = std::mem::replace(&mut self.interner, Interner::default()).tables;
+        let old = std::mem::take(&mut self.interner).tables;
         self.interner.catch_up(&self.session);
         let tables = &mut self.interner.tables;
         self.graph.move_to(tables, &old);

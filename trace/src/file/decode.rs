@@ -4,7 +4,7 @@ use super::definitions::{Definitions, undefined};
 use super::encode::Base;
 use super::wire::unpack_pos;
 use crate::limits::MAX_DEPTH;
-use crate::{Change, DeltaId, Error, Leaf, Mark, Replay, Report, Tables};
+use crate::{DeltaId, Error, Leaf, Mark, Replay, Report, Tables};
 use proto::Chunk;
 
 /// A step's number among all that the reader has met, in the file's order. The root is 0.
@@ -199,7 +199,7 @@ impl WorkerDecoder {
             events,
         };
         self.replay = Replay::default();
-        self.replay.replace_all(sink.tables(), &self.base.events)?;
+        self.replay.replace_all(sink.tables(), &self.base.events);
         self.awaits_anchor = false;
         // The steps that were decoded before must be the start of the path as it was.
         let mut old_path = std::mem::take(&mut self.path)
@@ -237,12 +237,7 @@ impl WorkerDecoder {
             )));
         }
         let (mark, tables) = (self.replay.mark(), &*sink.tables());
-        for &change in &tables.delta(delta).changes {
-            if let Change::Put(id) = change {
-                self.replay.admit(tables.digest(id).pos)?;
-            }
-            self.replay.change(tables, change);
-        }
+        self.replay.apply(tables, tables.delta(delta));
         let node = match known {
             Some(node) => node,
             None => {

@@ -21,6 +21,7 @@ impl Definitions {
             let event = self.decode_event(message)?;
             self.events.push(tables.intern_event(event));
         }
+        tables.check_limits()?;
         for message in &chunk.deltas {
             let delta = self.decode_delta(message)?;
             self.deltas.push(tables.intern_delta(&delta));

@@ -2,7 +2,7 @@
 
 use super::decode::{Node, Parent, Sink, WorkerDecoder};
 use super::encode::Base;
-use crate::limits::MAX_WORKERS;
+use crate::limits::{MAX_EVENTS_OF_ALL_WORKERS, MAX_WORKERS};
 use crate::{
     Change, Delta, DeltaId, End, Error, Input, Leaf, Pos, Replay, Report, Run, StepId, StepKind,
     Summary, Tables, Trace, TreeBuilder, Visit, Warning,
@@ -166,6 +166,11 @@ impl Rest {
                 self.warnings.push(Warning::MissingChunk { offset });
             }
             worker.decode(chunk, sink)?;
+            if self.workers.len() * sink.tables().check_limits()? > MAX_EVENTS_OF_ALL_WORKERS {
+                return Err(Error::Content(format!(
+                    "the workers' graphs are past the limit of {MAX_EVENTS_OF_ALL_WORKERS} events"
+                )));
+            }
         }
         self.run.end = frame.end.or(self.run.end);
         Ok(())

@@ -1,7 +1,7 @@
 //! Assembles one graph from its lines.
 
 use super::{parse, printable};
-use crate::limits::MAX_EVENTS;
+use crate::limits::{MAX_EVENTS, MAX_THREADS, past_the_limit};
 use crate::{Event, EventId, Link, Pos, Tables};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -37,9 +37,9 @@ impl Block {
             ));
         }
         for pos in [Some(event.pos), event.link.pos()].into_iter().flatten() {
-            crate::Replay::default()
-                .admit(pos)
-                .map_err(|error| error.to_string())?;
+            if pos.thread >= MAX_THREADS || pos.index >= MAX_EVENTS {
+                return Err(past_the_limit(pos));
+            }
         }
         match self.events.insert(event.pos, event) {
             Some(_) => Err(format!("the graph already has an event {}", event.pos)),

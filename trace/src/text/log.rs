@@ -155,7 +155,8 @@ impl Log {
     ) -> Result<StepId, Error> {
         self.seek(parent);
         let (mark, mut changes) = (self.replay.mark(), Vec::new());
-        self.replay.replace_all(&self.builder.tables, events)?;
+        self.builder.tables.check_limits()?;
+        self.replay.replace_all(&self.builder.tables, events);
         self.replay.net_changes(mark, &mut changes);
         let delta = Delta {
             changes,

@@ -95,10 +95,13 @@ pub fn run(command: &mut Command) -> Ran {
         .into()
 }
 
-/// `genmc-trace`, started in the repository's root.
+/// `genmc-trace`, started in the repository's root. `$GENMC_TRACE` names an installed one instead.
 pub fn cli_command() -> Command {
     static PROGRAM: OnceLock<PathBuf> = OnceLock::new();
-    let mut command = Command::new(PROGRAM.get_or_init(|| artifact("genmc-trace", "genmc-trace")));
+    let mut command = Command::new(PROGRAM.get_or_init(|| {
+        std::env::var_os("GENMC_TRACE")
+            .map_or_else(|| artifact("genmc-trace", "genmc-trace"), PathBuf::from)
+    }));
     command.current_dir(repository());
     command
 }

@@ -61,10 +61,10 @@ pub fn annotated(
     }
     sheet.ring_event(tree, execution);
     sheet.mark_standings(execution);
-    sheet.mark_choices(execution);
     if let Some(finding) = finding {
         sheet.number_marks(finding);
     }
+    sheet.mark_choices(execution);
     (sheet.scene, sheet.key)
 }
 

@@ -16,6 +16,8 @@ pub struct Findings {
     /// The one whose details are shown.
     pub open: Option<usize>,
     pub is_shown: bool,
+    /// The list opens when faults first appear, and then stays as the user leaves it.
+    had_faults: bool,
     /// The trace has changed since the last search began.
     is_outdated: bool,
     search: Option<JoinHandle<Vec<Finding>>>,
@@ -37,6 +39,15 @@ impl Findings {
         self.list.get(self.open?).filter(|_| !self.is_pending())
     }
 
+    /// An empty list for another run of the same program.
+    pub(super) fn renewed(&self) -> Findings {
+        Findings {
+            is_shown: self.is_shown,
+            had_faults: self.had_faults,
+            ..Findings::default()
+        }
+    }
+
     pub(super) fn outdate(&mut self) {
         self.is_outdated = true;
     }
@@ -49,13 +60,14 @@ impl Findings {
             self.search = Some(std::thread::spawn(move || findings::find(&trace)));
         }
         let Some(ended) = ended else { return Ok(false) };
-        let had_faults = self.faults() > 0;
+
         self.list.clear();
         let open = self.open.take();
         self.list = ended
             .join()
             .map_err(|_| "the search for findings failed with an internal error")?;
-        self.is_shown |= !had_faults && self.faults() > 0;
+        self.is_shown |= !self.had_faults && self.faults() > 0;
+        self.had_faults = self.faults() > 0;
         self.open = open
             .filter(|&open| open < self.list.len())
             .or((self.faults() > 0).then_some(0));

@@ -77,6 +77,7 @@ pub struct State {
     pub key: Vec<Scene>,
     /// The document and the trace that all this is about.
     subject: (Option<u64>, Weak<Trace>),
+    program: String,
     is_stale: bool,
 }
 
@@ -105,7 +106,17 @@ impl State {
         let is_new_trace =
             is_new_document || self.subject.1.as_ptr() != Arc::as_ptr(&document.trace);
         if is_new_document {
-            (self.findings, self.execution) = (Findings::default(), None);
+            // The panes must not flicker while a program is edited and run again.
+            let program = &document.trace.run.header.program;
+            let is_rerun = std::mem::replace(&mut self.program, program.clone()) == *program
+                && !program.is_empty();
+            self.findings = if is_rerun {
+                self.findings.renewed()
+            } else {
+                Findings::default()
+            };
+            self.source.is_wanted &= is_rerun;
+            self.execution = None;
         }
         if is_new_trace {
             self.subject = (Some(document.id), Arc::downgrade(&document.trace));
@@ -196,8 +207,8 @@ pub(crate) fn after_update(state: &mut crate::State) {
             if let Some(step) = document.selected {
                 debugger.findings.open_at(step);
             }
-            if debugger.marked_finding().is_some() && debugger.findings.is_shown {
-                debugger.source.is_wanted = true;
+            debugger.source.is_wanted |= debugger.findings.is_shown;
+            if debugger.marked_finding().is_some() {
                 debugger.show_line(document);
             }
             debugger.is_stale = true;

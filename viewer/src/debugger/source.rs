@@ -67,7 +67,7 @@ impl Source {
     pub(super) fn load(&mut self, trace: &Trace, is_new_document: bool) {
         self.listings.clear();
         if is_new_document {
-            (self.path, self.line, self.is_wanted) = (None, None, false);
+            (self.path, self.line) = (None, None);
         }
         let (files, program) = (&trace.run.files, &trace.run.header.program);
         let main = files

@@ -13,6 +13,7 @@ use crate::document::Document;
 use crate::message::{InspectorMessage, TreeMessage};
 use crate::paint::from_vec;
 
+const LOW: f32 = 480.0;
 const STEPPER_HEIGHT: f32 = 132.0;
 
 pub fn show(ui: &mut Ui, view: &mut View, document: &Document, step: StepId) {
@@ -27,20 +28,34 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document, step: StepId) {
             InspectorMessage::Camera(Motion::Fit),
         );
     });
+    // Where height is scarce the graph comes first, and the details take scrolling to.
+    let is_low = ui.available_height() < LOW;
     ScrollArea::vertical()
-        .max_height(ui.available_height() * 0.4)
+        .max_height(ui.available_height() * if is_low { 0.25 } else { 0.4 })
         .auto_shrink([false, true])
         .show(ui, |ui| {
-            facts(ui, view, document, step);
-            ui.separator();
-            switches(ui, view, document);
+            if let Some(execution) = &view.state.debugger.execution {
+                ui.label(debugger::panels::prose(
+                    view,
+                    &execution.sentence,
+                    Ink::Text,
+                ));
+            }
+            if is_low {
+                switches(ui, view, document);
+                facts(ui, view, document, step);
+            } else {
+                facts(ui, view, document, step);
+                ui.separator();
+                switches(ui, view, document);
+            }
         });
     ui.separator();
     // Its height is fixed, so that the graph stays still while one steps through it.
     Panel::bottom("stepper")
         .frame(Frame::NONE)
         .resizable(false)
-        .exact_size(STEPPER_HEIGHT.min(ui.available_height() * 0.4))
+        .exact_size(STEPPER_HEIGHT.min(ui.available_height() * 0.33))
         .show(ui, |ui| debugger::panels::stepper::show(ui, view, document));
     graph(ui, view, document);
 }
@@ -59,13 +74,6 @@ fn facts(ui: &mut Ui, view: &View, document: &Document, step: StepId) {
     let line = |ui: &mut Ui, text: String, ink: Ink| {
         drop(ui.label(RichText::new(text).monospace().color(view.color(ink))))
     };
-    if let Some(execution) = &view.state.debugger.execution {
-        ui.label(debugger::panels::prose(
-            view,
-            &execution.sentence,
-            Ink::Text,
-        ));
-    }
     let delta = tree.delta(step);
     match (
         figure::revisit_caption(tree, step),
@@ -115,7 +123,7 @@ fn facts(ui: &mut Ui, view: &View, document: &Document, step: StepId) {
     if tree.leaf(step).is_some_and(|leaf| leaf.witness) {
         let (outcome, condition) = (Outcome::Witness, &document.trace.run.header.condition);
         let text = format!(
-            "{} satisfies the condition of {}",
+            "{} satisfies the condition: {}",
             outcome.sign(),
             printable(condition)
         );

@@ -1,17 +1,18 @@
 //! The list of findings.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use analysis::findings::FindingKind;
 use eframe::egui::Key;
 use egui_kittest::kittest::Queryable;
 use figure::Relation;
-use genmc_trace_viewer::debugger::Message;
+use genmc_trace_viewer::debugger::{Message, OVERLAYS, Order};
 use genmc_trace_viewer::{Direction, State, TreeMessage, update};
 use trace::{Pos, StepId};
 
-use crate::session::{Session, click, example, press, window};
-use crate::support::{arrows, click_containing, debugger, hint};
+use crate::session::{Session, click, example, press, showing, window};
+use crate::support::{arrows, click_containing, debugger, execution, hint};
 
 #[test]
 fn only_a_trace_with_faults_opens_with_its_findings() {
@@ -130,4 +131,57 @@ fn a_newer_trace_of_the_same_document_keeps_the_users_place() {
     state.send(genmc_trace_viewer::Message::Dismiss);
     assert_eq!(state.debugger.event(), Some(Pos::new(1, 7)));
     assert_eq!(arrows(&state, Relation::WeakRf).len(), 1);
+}
+
+#[test]
+fn every_finding_of_every_fixture_is_marked_and_can_be_stepped_through() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/findings");
+    let mut marks = 0;
+    for path in folder
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+    {
+        if path
+            .extension()
+            .is_none_or(|extension| extension != "gtrace")
+        {
+            continue;
+        }
+        let mut state = showing(trace::load(&path, &Default::default()).unwrap());
+        for (relation, _) in OVERLAYS {
+            state.send(Message::ToggleOverlay(relation));
+        }
+        for (index, finding) in state.debugger.findings.list.clone().into_iter().enumerate() {
+            state.send(Message::PickFinding(index));
+            let diagram = state.document().inspector.diagram.clone().unwrap();
+            for event in finding.marks.iter().filter_map(|mark| mark.event) {
+                assert!(diagram.rect_of(event).is_some(), "{path:?} hides {event}");
+                marks += 1;
+            }
+            for order in [Order::Program, Order::Addition] {
+                state.send(Message::SetOrder(order));
+                state.send(Message::StepToEnd(Direction::Next));
+                assert!(
+                    diagram
+                        .events()
+                        .all(|(event, _)| execution(&state).has_run(event)),
+                    "{path:?}"
+                );
+            }
+        }
+    }
+    assert!(marks > 20);
+}
+
+#[test]
+fn another_run_of_the_program_leaves_the_list_as_the_user_left_it() {
+    let mut state = example("stack-bug");
+    state.send(Message::ToggleFindings);
+    for (name, is_shown) in [("stack", false), ("deadlock", true)] {
+        let path = crate::session::example_path(name);
+        state.send(genmc_trace_viewer::Message::Open { path, step: None });
+        assert!(state.debugger.findings.faults() > 0);
+        assert_eq!(state.debugger.findings.is_shown, is_shown);
+    }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use analysis::questions::{self, Cost, Observe, Query, QueryError, UnknownVariable};
 use figure::text::{counted, grouped};
+use rustc_hash::FxHashSet;
 use trace::{Cursor, StepId, Trace};
 
 use super::{Answer, Inquiry, Lead, Mistake, Question, Row, Table};
@@ -138,7 +139,7 @@ fn outcomes(trace: Arc<Trace>, observe: &Observe) -> Result<Answer, Mistake> {
     );
     if (2..=COMPARED_OUTCOMES).contains(&count) {
         let table = found.table(&trace.tree, count);
-        let differing: rustc_hash::FxHashSet<_> = table.columns.iter().map(|c| &c.name).collect();
+        let differing: FxHashSet<_> = table.columns.iter().map(|c| &c.name).collect();
         columns.retain(|&index| differing.contains(&found.columns()[index].name));
         let shared = table.shared.iter().take(MOST_SHARED);
         let mut shared: Vec<_> = shared
@@ -158,11 +159,16 @@ fn outcomes(trace: Arc<Trace>, observe: &Observe) -> Result<Answer, Mistake> {
         columns.truncate(MOST_COLUMNS);
     }
     let mut headings = strings(&["executions", "step"]);
-    headings.extend(
-        columns
-            .iter()
-            .map(|&index| found.columns()[index].name.clone()),
-    );
+    let shown = columns.iter().map(|&index| &found.columns()[index]);
+    let files: FxHashSet<_> = (shown.clone())
+        .filter_map(|column| Some(&column.line.as_ref()?.file))
+        .collect();
+    headings.extend(shown.map(|column| match (column.thread, &column.line) {
+        (Some(thread), Some(at)) if files.len() == 1 => {
+            format!("T{thread} L{} {}", at.line, column.variable)
+        }
+        _ => column.name.clone(),
+    }));
     let table = Table::new(headings, 2, count, move |index| {
         let (outcome, tree) = (found.outcomes[index], &trace.tree);
         let values = found.values(Cursor::default().seek(tree, outcome.step));

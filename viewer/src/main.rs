@@ -139,7 +139,15 @@ fn first_state(arguments: &Arguments) -> Result<State> {
     let model = MODELS
         .into_iter()
         .find(|name| name.eq_ignore_ascii_case(asked));
-    let words = |words: &[String]| shlex::try_join(words.iter().map(String::as_str));
+    // `N=3` needs no quotes here, though a shell would take it for an assignment.
+    let word = |word: &String| {
+        let parts: Result<Vec<_>, _> = word.split('=').map(shlex::try_quote).collect();
+        parts.map(|parts| parts.join("="))
+    };
+    let words = |words: &[String]| {
+        let quoted: Result<Vec<_>, _> = words.iter().map(word).collect();
+        quoted.map(|quoted| quoted.join(" "))
+    };
     let form = Form {
         model,
         defines: words(&arguments.defines)?,

@@ -146,7 +146,12 @@ impl Panels {
                     .show(ui, |ui| self.overview.show(ui, view, document));
             }
         }
-        self.tools.show(ui, view, bar);
+        // Above the tools, the inspector would have no room for its graph.
+        let has_tools = state.tool_on_show().is_some();
+        if has_tools {
+            show_inspector(ui, view, side);
+            self.tools.show(ui, view, bar);
+        }
         if settings.shows(Panel::Help) {
             let panel = egui::Panel::left("help")
                 .frame(side)
@@ -157,18 +162,8 @@ impl Panels {
             });
         }
         self.debugger.panels(ui, view);
-        if let Some(document) = &state.document
-            && let Some(step) = document
-                .selected
-                .filter(|_| settings.shows(Panel::Inspector))
-        {
-            let room = ui.available_width();
-            let panel = egui::Panel::right("inspector")
-                .frame(side)
-                .default_size(room * 0.38);
-            panel
-                .size_range(240.0..=(room - 120.0).max(240.0))
-                .show(ui, |ui| inspector::show(ui, view, document, step));
+        if !has_tools {
+            show_inspector(ui, view, side);
         }
         CentralPanel::no_frame()
             .frame(Frame::new().fill(view.color(Ink::Canvas)))
@@ -183,5 +178,26 @@ impl Panels {
             self.open.show_dialog(ui, view);
         }
         self.tools.dialogs(ui, view);
+    }
+}
+
+fn show_inspector(ui: &mut Ui, view: &mut View, frame: Frame) {
+    let state = view.state;
+    if let Some(document) = &state.document
+        && let Some(step) = document.selected
+        && state.settings.shows(Panel::Inspector)
+    {
+        let room = ui.available_width();
+        egui::Panel::right("inspector")
+            .frame(frame)
+            .default_size(
+                room * if state.tool_on_show().is_some() {
+                    0.3
+                } else {
+                    0.38
+                },
+            )
+            .size_range(240.0..=(room - 120.0).max(240.0))
+            .show(ui, |ui| inspector::show(ui, view, document, step));
     }
 }

@@ -122,8 +122,8 @@ fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
             }));
         }
         Content::Graph => {
-            let (step, style) = (selected?, document.inspector.style.clone());
-            Box::new(move |tree| Ok(figure::step_scene(tree, step, &style)))
+            let scene = selected.map(|_| document.inspector.scene.clone())?;
+            Box::new(move |_| Ok(scene))
         }
         Content::Subtree => {
             let part = Subtree {

@@ -84,4 +84,11 @@ fn a_real_window_saves_a_screenshot_or_fails_and_keeps_the_old_one() {
             .contains("there is no step 9,999")
     );
     assert_eq!(std::fs::read(image).unwrap(), saved);
+
+    let test = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/mp.litmus");
+    let output = under_xvfb(&[test, "--model", "sc", "--step", "8", "--screenshot", image]);
+    assert!(output.status.success(), "{output:?}");
+    assert_ne!(std::fs::read(image).unwrap(), saved);
+    let output = under_xvfb(&[test, "--model", "imm", "--screenshot", image]);
+    assert_eq!(output.status.code(), Some(2));
 }

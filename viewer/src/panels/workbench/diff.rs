@@ -2,12 +2,12 @@
 
 use std::sync::{Arc, Weak};
 
-use eframe::egui::{Frame, Margin, Panel, Sense, Ui};
+use eframe::egui::{Sense, Ui};
 use figure::text::grouped;
 use figure::{GraphStyle, Scene};
 use trace::{StepId, Trace, printable};
 
-use super::{View, field, is_entered, questions};
+use super::{View, field, is_entered, questions, right_half};
 use crate::camera::{Camera, Motion};
 use crate::files;
 use crate::message::{Message, Purpose};
@@ -34,22 +34,15 @@ impl DiffTab {
         let state = &view.state.workbench.questions;
         let shown = state.answered(Tool::Diff).and_then(difference);
         if let Some((lead, trace, step)) = shown {
-            let side = Frame::new().inner_margin(Margin {
-                left: 10,
-                ..Margin::ZERO
+            right_half(ui, "difference").show(ui, |ui| {
+                let run = if lead == Lead::Own(step) {
+                    "this run"
+                } else {
+                    "the other run"
+                };
+                ui.label(format!("Only in {run}: step {}", grouped(step.0.into())));
+                self.graph(ui, view, trace, step);
             });
-            let panel = Panel::right("difference").frame(side);
-            panel
-                .default_size(ui.available_width() * 0.45)
-                .show(ui, |ui| {
-                    let run = if lead == Lead::Own(step) {
-                        "this run"
-                    } else {
-                        "the other run"
-                    };
-                    ui.label(format!("Only in {run}: step {}", grouped(step.0.into())));
-                    self.graph(ui, view, trace, step);
-                });
         }
         ui.horizontal_wrapped(|ui| self.choose_other(ui, view));
         let Some(other) = &state.other else {
@@ -71,7 +64,7 @@ impl DiffTab {
     }
 
     fn choose_other(&mut self, ui: &mut Ui, view: &mut View) {
-        let path = field(ui, &mut self.path, "Other trace", "another trace", 280.0);
+        let path = field(ui, &mut self.path, "Other trace", "another trace", 240.0);
         if (ui.button("Compare").clicked() || is_entered(ui, &path)) && !self.path.trim().is_empty()
         {
             view.send(QuestionMessage::CompareWithFile(files::typed(&self.path)));

@@ -1,16 +1,18 @@
 //! The litmus editor, with the verdict beside it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use eframe::egui::text::{CCursor, CCursorRange};
+use eframe::egui::text::{CCursor, CCursorRange, LayoutJob, TextFormat};
 use eframe::egui::{
-    Align, Button, Frame, Id, Key, Margin, Modifiers, Panel, RichText, ScrollArea, TextBuffer,
-    TextEdit, Ui,
+    Align, Button, Frame, Galley, Id, Key, Margin, Modifiers, RichText, ScrollArea, Stroke,
+    TextBuffer, TextEdit, TextStyle, Ui,
 };
-use figure::Ink;
+use figure::{Ink, Theme};
 use runner::{EXAMPLES, Model, SyntaxError};
 
-use super::{View, field, is_entered, marked, progress, tinted};
+use super::{View, field, is_entered, progress, right_half, tinted};
+use crate::paint::color;
 use crate::workbench::litmus::{Editor, LitmusMessage};
 
 /// A button for each of the bundled tests.
@@ -23,14 +25,7 @@ pub fn examples(ui: &mut Ui, view: &mut View) {
 
 pub fn show(ui: &mut Ui, view: &mut View) {
     let editor = &view.state.workbench.litmus;
-    let side = Frame::new().inner_margin(Margin {
-        left: 10,
-        ..Margin::ZERO
-    });
-    let verdict = Panel::right("verdict")
-        .frame(side)
-        .default_size(ui.available_width() * 0.5);
-    let wants_mistake = verdict.show(ui, |ui| {
+    let wants_mistake = right_half(ui, "verdict").show(ui, |ui| {
         ui.horizontal_wrapped(|ui| controls(ui, view, editor));
         let area = ScrollArea::vertical().auto_shrink(false);
         area.show(ui, |ui| result(ui, view, editor)).inner
@@ -56,7 +51,7 @@ fn controls(ui: &mut Ui, view: &mut View, editor: &Editor) {
     }
     ui.separator();
     let mut path = editor.save_path.clone();
-    let path_field = field(ui, &mut path, "Save as", "test.litmus", 200.0);
+    let path_field = field(ui, &mut path, "Save as", "test.litmus", 170.0);
     if path_field.changed() {
         view.send(LitmusMessage::SetSavePath(path));
     }
@@ -176,6 +171,31 @@ fn text(ui: &mut Ui, view: &mut View, editor: &Editor, goes_to_mistake: bool) {
     if text != editor.text {
         view.send(LitmusMessage::Edit(text));
     }
+}
+
+/// Lays out monospace text without wrapping, with the bytes of `mistake` marked.
+fn marked(ui: &Ui, theme: Theme, text: &str, mistake: Option<Range<usize>>) -> Arc<Galley> {
+    let plain = TextFormat::simple(
+        TextStyle::Monospace.resolve(ui.style()),
+        color(theme, Ink::Text),
+    );
+    let wrong = TextFormat {
+        background: color(theme, Ink::ErrorTint),
+        underline: Stroke::new(2.0, color(theme, Ink::Error)),
+        ..plain.clone()
+    };
+    // The text may have been edited since the mistake was found.
+    let mistake = mistake.filter(|span| text.get(span.clone()).is_some());
+    let Range { start, end } = mistake.unwrap_or(text.len()..text.len());
+    let mut job = LayoutJob::default();
+    job.append(&text[..start], 0.0, plain.clone());
+    if start < end {
+        job.append(&text[start..end], 0.0, wrong);
+        job.append(&text[end..], 0.0, plain);
+    } else if end < text.len() {
+        job.append(&text[end..], 0.0, plain);
+    }
+    ui.fonts_mut(|fonts| fonts.layout_job(job))
 }
 
 /// The bytes of the word or sign that an error points at.

@@ -7,20 +7,13 @@ mod questions;
 mod run;
 mod table;
 
-use std::ops::Range;
-use std::sync::Arc;
-
-use eframe::egui::text::{LayoutJob, TextFormat};
-use eframe::egui::{
-    self, Frame, Galley, Key, Margin, Response, RichText, Sides, Stroke, TextEdit, TextStyle, Ui,
-};
+use eframe::egui::{self, Frame, Key, Margin, Response, RichText, Sides, TextEdit, TextStyle, Ui};
+use figure::Ink;
 use figure::text::{counted, grouped};
-use figure::{Ink, Theme};
 
 pub use self::litmus::examples;
 use super::View;
 use crate::message::{Message, Panel};
-use crate::paint::color;
 use crate::workbench::Tool;
 
 const TABS: [(Tool, &str, &str); 6] = [
@@ -102,6 +95,18 @@ fn tabs(ui: &mut Ui, view: &mut View, on_show: Tool) {
     }
 }
 
+/// The right half of a tab. It keeps its share when the inspector opens.
+fn right_half(ui: &Ui, name: &str) -> egui::Panel {
+    let frame = Frame::new().inner_margin(Margin {
+        left: 10,
+        ..Margin::ZERO
+    });
+    egui::Panel::right(name)
+        .frame(frame)
+        .resizable(false)
+        .exact_size(ui.available_width() / 2.0)
+}
+
 /// A line to type in. Its name is for screen readers and tests.
 fn field(ui: &mut Ui, text: &mut String, name: &str, hint: &str, width: f32) -> Response {
     let edit = TextEdit::singleline(text)
@@ -119,31 +124,6 @@ fn is_entered(ui: &Ui, field: &Response) -> bool {
 
 fn tinted(view: &View, text: &str, ink: Ink) -> RichText {
     RichText::new(trace::printable(text)).color(view.color(ink))
-}
-
-/// Lays out monospace text without wrapping, with the bytes of `mistake` marked.
-fn marked(ui: &Ui, theme: Theme, text: &str, mistake: Option<Range<usize>>) -> Arc<Galley> {
-    let plain = TextFormat::simple(
-        TextStyle::Monospace.resolve(ui.style()),
-        color(theme, Ink::Text),
-    );
-    let wrong = TextFormat {
-        background: color(theme, Ink::ErrorTint),
-        underline: Stroke::new(2.0, color(theme, Ink::Error)),
-        ..plain.clone()
-    };
-    // The text may have been edited since the mistake was found.
-    let mistake = mistake.filter(|span| text.get(span.clone()).is_some());
-    let Range { start, end } = mistake.unwrap_or(text.len()..text.len());
-    let mut job = LayoutJob::default();
-    job.append(&text[..start], 0.0, plain.clone());
-    if start < end {
-        job.append(&text[start..end], 0.0, wrong);
-        job.append(&text[end..], 0.0, plain);
-    } else if end < text.len() {
-        job.append(&text[end..], 0.0, plain);
-    }
-    ui.fonts_mut(|fonts| fonts.layout_job(job))
 }
 
 fn progress(counts: runner::Counts) -> String {

@@ -66,7 +66,7 @@ fn a_figure_holds_the_graph_the_subtree_or_what_is_visible() {
         fs::read_to_string(path).unwrap()
     };
     let boxes = |svg: String| svg.matches(">#").count();
-    assert_eq!(boxes(figure(&["The selected graph"])), 1);
+    assert_eq!(figure(&["The selected graph"]).matches(">INIT<").count(), 1);
     assert_eq!(boxes(figure(&["Its subtree"])), 7);
     let plain = figure(&["The visible tree"]);
     let with_legend = figure(&["The visible tree", "With the legend"]);

@@ -162,3 +162,15 @@ fn a_kept_run_is_compared_with_the_next() {
     wait(&mut window);
     window.get_by_label("3 common, 0 only in this run, 1 only in the other");
 }
+
+#[test]
+fn the_tools_leave_the_inspector_its_height() {
+    let mut window = tab(example("sb"), "Outcomes");
+    assert_leads(&mut window, 0);
+    let beside_tools = window.document().inspector.camera.area.height();
+    choose(&mut window, "Close tools");
+    assert_eq!(
+        window.document().inspector.camera.area.height(),
+        beside_tools
+    );
+}

@@ -190,13 +190,7 @@ fn show_inspector(ui: &mut Ui, view: &mut View, frame: Frame) {
         let room = ui.available_width();
         egui::Panel::right("inspector")
             .frame(frame)
-            .default_size(
-                room * if state.tool_on_show().is_some() {
-                    0.3
-                } else {
-                    0.38
-                },
-            )
+            .default_size(room * 0.38)
             .size_range(240.0..=(room - 120.0).max(240.0))
             .show(ui, |ui| inspector::show(ui, view, document, step));
     }

@@ -20,7 +20,7 @@ const MAX_LEVELS: usize = 10;
 #[derive(Default)]
 pub struct Overview {
     /// With the document, its edition and the width that it was made for.
-    icicle: Option<(((u64, u64), usize), Icicle)>,
+    icicle: Option<((u64, u64, usize), Icicle)>,
 }
 
 impl Overview {
@@ -33,13 +33,14 @@ impl Overview {
         let response = super::picture(ui, size, Sense::CLICK, "Overview of the whole tree");
         let area = from_rect(response.rect);
         let key = (
-            (document.id, document.edition),
+            document.id,
+            document.edition,
             (area.width() as usize).max(1),
         );
         self.icicle.take_if(|(made_for, _)| *made_for != key);
         let (_, icicle) = self
             .icicle
-            .get_or_insert_with(|| (key, Icicle::new(tree, key.1, MAX_LEVELS)));
+            .get_or_insert_with(|| (key, Icicle::new(tree, key.2, MAX_LEVELS)));
 
         let x_of = |step: u32| {
             (area.min.x + area.width() * f64::from(step) / tree.step_count() as f64).round()

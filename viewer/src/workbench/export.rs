@@ -117,8 +117,8 @@ fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
             }));
         }
         Content::Trace => {
-            return Ok(Box::new(move |mut out| {
-                trace::file::save(&trace, &mut out).map_err(io::Error::other)
+            return Ok(Box::new(move |out| {
+                trace::file::save(&trace, out).map_err(io::Error::other)
             }));
         }
         Content::Graph => {

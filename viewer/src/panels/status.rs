@@ -39,16 +39,8 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
             if view.state.tool_on_show().is_none() {
                 ui.weak("A run is under way; Tools can stop it.");
             }
-        } else if let Some(follow) = workbench
-            .follow
-            .as_ref()
-            .filter(|follow| !follow.is_ending())
-        {
-            ui.weak(if follow.has_grown {
-                "The file is growing."
-            } else {
-                "Watching for more."
-            });
+        } else if (workbench.follow.as_ref()).is_some_and(|follow| !follow.is_ending()) {
+            ui.weak("Following the file, which has no end yet.");
             if ui.link("Stop following").clicked() {
                 view.send(Message::StopFollowing);
             }

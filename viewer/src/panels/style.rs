@@ -27,6 +27,7 @@ pub fn apply(ui: &mut Ui, theme: Theme) {
         (visuals.panel_fill, visuals.window_fill) = (ink(Ink::Paper), ink(Ink::Paper));
         visuals.extreme_bg_color = ink(Ink::Canvas);
         visuals.weak_text_color = Some(ink(Ink::Muted));
+        visuals.hyperlink_color = ink(Ink::Extension);
         visuals.selection.bg_fill = ink(Ink::ExtensionTint);
         visuals.selection.stroke.color = ink(Ink::Extension);
         let widgets = &mut visuals.widgets;

@@ -39,8 +39,8 @@ pub struct Follow {
     step: Option<u64>,
     /// The last reading's warnings, so that dismissed ones do not come back.
     warnings: Vec<Notice>,
-    /// The file has been seen to change, so it is not just what a killed run left.
-    pub has_grown: bool,
+    /// The document on show is one of our readings.
+    has_grown: bool,
 }
 
 impl Follow {

@@ -119,7 +119,7 @@ fn growth_wakes_the_window_and_nothing_else_does() {
     until(&mut window, Window::step, |window| {
         steps(&window.state().state) > before
     });
-    window.get_by_label("The file is growing.");
+    window.get_by_label_contains("Following the file");
     assert!(window.query_by_label_contains("cut short").is_none());
 
     choose(&mut window, "Stop following");

@@ -208,3 +208,15 @@ fn completions_and_the_man_page_list_the_commands() {
         assert!(ran.succeeded().stdout.contains("convert"));
     }
 }
+
+#[test]
+fn a_litmus_test_keeps_its_own_names_for_threads() {
+    let trace = tempfile::NamedTempFile::new().unwrap();
+    cli(&[&"run", &"examples/mp.litmus", &"-o", &trace.path()]).succeeded();
+    assert!(cli(&[&"outcomes", &trace.path()]).stdout.contains("P1"));
+    let sentence = cli(&[&"explain", &trace.path(), &"--step", &"5"]).stdout;
+    assert!(
+        sentence.contains("P1 reads") && sentence.contains("P0's write"),
+        "{sentence}"
+    );
+}

@@ -182,6 +182,12 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// See [`Tables::thread_title`].
+    pub fn thread_title(self, thread: u32) -> String {
+        self.tables
+            .thread_title(thread, self.get(Pos::new(thread, 0)))
+    }
+
     /// Each written location with its writes in coherence order, sorted by the location's name.
     pub fn coherence(self) -> Vec<(Name, Vec<Pos>)> {
         let mut successors = FxHashMap::default();

@@ -133,6 +133,17 @@ impl Tables {
         label::value(self, value)
     }
 
+    /// What a sentence calls a thread: `thread 2`, or `P1` as a litmus test itself does.
+    pub fn thread_title(&self, thread: u32, start: Option<&Event>) -> String {
+        let function = start.map(|start| self.name(start.source.function));
+        let in_litmus = format!("P{}", i64::from(thread) - 1);
+        if function == Some(&in_litmus) {
+            in_litmus
+        } else {
+            format!("thread {thread}")
+        }
+    }
+
     /// Roughly the memory in use.
     pub fn bytes(&self) -> usize {
         self.bytes

@@ -68,14 +68,18 @@ pub fn write(graph: Graph, link: Link) -> String {
         Link::Init => "the initial value".into(),
         Link::Event(pos) => {
             let noun = graph.get(pos).map_or("write", noun);
-            format!("thread {}'s {noun} {pos}", pos.thread)
+            format!("{}'s {noun} {pos}", graph.thread_title(pos.thread))
         }
     }
 }
 
 /// "thread 1 writes 42 to `x`".
 pub fn clause(graph: Graph, event: &Event) -> String {
-    format!("thread {} {}", event.pos.thread, action(graph, event))
+    format!(
+        "{} {}",
+        graph.thread_title(event.pos.thread),
+        action(graph, event)
+    )
 }
 
 pub fn action(graph: Graph, event: &Event) -> String {

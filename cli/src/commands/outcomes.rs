@@ -101,9 +101,7 @@ fn write_columns(out: &mut dyn Write, table: &OutcomeTable) -> Result<()> {
         start.map(String::from).into_iter().chain(cells).collect()
     };
     let mut rows = vec![
-        heading(["", ""], |column| {
-            (column.thread).map_or("final".into(), |thread| format!("thread {thread}"))
-        }),
+        heading(["", ""], |column| column.reader.clone()),
         heading(["", ""], |column| {
             column.line.iter().map(ToString::to_string).collect()
         }),

@@ -5,7 +5,7 @@ use crate::questions::Line;
 use crate::questions::variables::Selection;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use trace::{Event, EventId, Graph, Link, Name, Source, Tables, Value};
+use trace::{Event, EventId, Graph, Link, Name, Pos, Source, Tables, Value};
 
 /// One thread's reads of a variable on one line, or a variable's final value.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -14,6 +14,8 @@ pub struct Column {
     pub name: String,
     /// `None` for a final value.
     pub thread: Option<u32>,
+    /// `thread 2`, `P1` in a litmus test, or `final`.
+    pub reader: String,
     pub line: Option<Line>,
     pub variable: String,
 }
@@ -58,8 +60,16 @@ impl Key {
             }
             (Some(thread), Some(line)) => format!("T{thread} {line} {variable}"),
         };
+        let title = |thread| {
+            let mut events = tables.events().map(|(_, event)| event);
+            tables.thread_title(
+                thread,
+                events.find(|event| event.pos == Pos::new(thread, 0)),
+            )
+        };
         Column {
             name,
+            reader: self.reader.map_or("final".into(), title),
             thread: self.reader,
             line,
             variable: variable.into(),

@@ -77,14 +77,24 @@ fn summary(trace: &Trace, faults: &[Finding]) -> String {
     };
     let tally = tree.total();
     let (complete, blocked) = (tally.complete, tally.blocked);
+    // GenMC counts the execution that an error stopped, but leaks and outcomes leave it out.
+    let stopped = tree
+        .failing_steps()
+        .iter()
+        .filter(|&&step| tree.end(step) == Some(trace::End::Complete))
+        .count();
+    let complete = match stopped {
+        0 => format!("{complete} complete"),
+        _ => format!("{complete} complete ({stopped} of them failing)"),
+    };
     let scope = if !run.has_ends() {
         "A text log holds no errors and no ends; record a trace to have them explained".into()
     } else if run.sample {
         "This is one random execution from estimation, not an exploration".into()
     } else if run.is_finished() {
-        format!("Executions: {complete} complete, {blocked} blocked")
+        format!("Executions: {complete}, {blocked} blocked")
     } else {
-        format!("Executions before the trace breaks off: {complete} complete, {blocked} blocked")
+        format!("Executions before the trace breaks off: {complete}, {blocked} blocked")
     };
     format!("{found}. {scope}.")
 }

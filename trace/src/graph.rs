@@ -47,6 +47,11 @@ impl Cells {
             Some(cells) if (pos.index as usize) < cells.len() && new.is_some() => {
                 std::mem::replace(&mut cells[pos.index as usize], new)
             }
+            Some(cells) if cells.len() == pos.index as usize + 1 => {
+                let old = cells.pop().flatten();
+                while cells.pop_if(|cell| cell.is_none()).is_some() {}
+                old
+            }
             _ => self.replace(pos, new),
         };
         if let Some(id) = old {

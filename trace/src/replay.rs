@@ -61,7 +61,7 @@ impl Replay {
         &self.log[mark.0..]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, tables: &Tables, id: EventId) {
         self.edit(tables, tables.digest(id).pos, Some(id));
     }
@@ -77,7 +77,7 @@ impl Replay {
             .cut(tables, from, |pos, id| self.log.push((pos, Some(id))));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn change(&mut self, tables: &Tables, change: Change) {
         match change {
             Change::Put(id) => self.put(tables, id),
@@ -86,7 +86,7 @@ impl Replay {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, tables: &Tables, delta: &Delta) {
         delta
             .changes

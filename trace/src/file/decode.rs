@@ -223,7 +223,7 @@ impl WorkerDecoder {
     }
 
     /// Adds a step to the path, and gives it to the sink unless it is `known`.
-    #[inline]
+    #[inline(always)]
     fn descend(
         &mut self,
         step: u64,

@@ -83,7 +83,7 @@ impl Panels {
             .inner_margin(Margin::same(10));
         let panel = egui::Panel::left("debugger")
             .frame(frame)
-            .default_size(room * 0.33);
+            .default_size(ui.ctx().content_rect().width() * 0.3);
         panel
             .size_range(200.0..=(room * 0.6).max(200.0))
             .show(ui, |ui| {

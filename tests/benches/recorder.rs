@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use genmc_trace_tests::{cli_command, info, repository, run};
 use std::ffi::OsString;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 /// A program, the size to compare at, and one with about ten times the steps.
 const PROGRAMS: [(&str, u32, u32); 5] = [
@@ -58,13 +58,19 @@ struct Usage {
     megabytes: f64,
 }
 
-#[expect(clippy::zombie_processes, reason = "wait4 reaps it")]
-fn usage(command: &mut Command) -> Usage {
-    let child = command
+fn start(command: &mut Command) -> Child {
+    command
         .stdout(Stdio::null())
         .stderr(Stdio::null())
         .spawn()
-        .expect("a program to measure");
+        .expect("a program to measure")
+}
+
+fn usage(command: &mut Command) -> Usage {
+    finish(start(command))
+}
+
+fn finish(child: Child) -> Usage {
     // SAFETY: all zeroes is a valid rusage, and the pointers are to live locals.
     let usage = unsafe {
         let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
@@ -116,25 +122,40 @@ fn overheads([plain, idle, recording]: [f64; 3]) -> String {
     )
 }
 
+/// A shared machine's speed drifts by a third within seconds. So the three runs of a round take
+/// turns on one core, a time slice each, and all meet the same drift.
 fn time(trace: &Path) -> Result<()> {
-    println!("| Program | Steps | Bytes a step | CPU seconds | Patched | Recording |");
+    println!("| Program | Steps | CPU seconds | Patched | Recording | Bytes a step |");
     for (program, size, _) in PROGRAMS {
-        let mut least = [f64::MAX; 3];
+        let mut rounds = Vec::new();
         for _ in 0..ROUNDS {
-            for (least, setup) in
-                least
-                    .iter_mut()
-                    .zip([Setup::Unpatched, Setup::Idle, Setup::Recording(trace)])
-            {
-                *least = least.min(usage(&mut genmc(setup, program, size)?).seconds);
-            }
+            let pinned = |setup| {
+                anyhow::Ok(start(&mut wrapped(
+                    &["taskset", "--cpu-list", "0"],
+                    &genmc(setup, program, size)?,
+                )))
+            };
+            let children = [
+                pinned(Setup::Unpatched)?,
+                pinned(Setup::Idle)?,
+                pinned(Setup::Recording(trace))?,
+            ];
+            rounds.push(children.map(|child| finish(child).seconds));
         }
+        let median = |figure: &dyn Fn(&[f64; 3]) -> f64| {
+            let mut figures: Vec<_> = rounds.iter().map(figure).collect();
+            figures.sort_by(f64::total_cmp);
+            figures[ROUNDS / 2]
+        };
+        let ratios = [0, 1, 2].map(|setup| median(&|round| round[setup] / round[0]));
+        // Chunks are written by the clock, so the size is that of a run at full speed.
+        usage(&mut genmc(Setup::Recording(trace), program, size)?);
         let (steps, bytes) = (steps(trace), trace.metadata()?.len() as f64);
         println!(
-            "| {program} {size} | {steps} | {:.3} | {:.2} | {} |",
-            bytes / steps,
-            least[0],
-            overheads(least)
+            "| {program} {size} | {steps} | {:.2} | {} | {:.3} |",
+            median(&|round| round[0]),
+            overheads(ratios),
+            bytes / steps
         );
     }
     Ok(())
@@ -162,7 +183,9 @@ fn count_instructions(trace: &Path) -> Result<()> {
 fn memory(trace: &Path) -> Result<()> {
     // The compiler that GenMC starts would be the peak, so the program is compiled beforehand.
     let compiled = tempfile::Builder::new().suffix(".ll").tempfile()?;
-    println!("| Program | Steps | Peak MB of GenMC | More when recording |");
+    println!(
+        "| Program | Steps | Peak MB of GenMC | More when recording | `info`, s per 10 million steps |"
+    );
     for (program, _, size) in PROGRAMS {
         let original = genmc(Setup::Idle, program, size)?;
         let with_flags = |flags: &[String]| {
@@ -173,7 +196,7 @@ fn memory(trace: &Path) -> Result<()> {
         let mut compile =
             with_flags(&[format!("-output-llvm-before={}", compiled.path().display())]);
         run(&mut wrapped(
-            &["timeout", "3"],
+            &["timeout", "1"],
             compile.args(original.get_args()),
         ));
         let peak = |seconds: &str, flags: &[String]| {
@@ -185,13 +208,17 @@ fn memory(trace: &Path) -> Result<()> {
             .megabytes
         };
         let (alone, recording) = (
-            peak("5", &[]),
-            peak("120", &[format!("-trace-out={}", trace.display())]),
+            peak("3", &[]),
+            peak("80", &[format!("-trace-out={}", trace.display())]),
+        );
+        let (steps, info) = (
+            steps(trace),
+            least_seconds(cli_command().arg("info").arg(trace)),
         );
         println!(
-            "| {program} {size} | {} | {alone:.1} | {:.1} |",
-            steps(trace),
-            recording - alone
+            "| {program} {size} | {steps} | {alone:.1} | {:.1} | {:.2} |",
+            recording - alone,
+            info / steps * 1e7
         );
     }
     Ok(())
@@ -199,9 +226,7 @@ fn memory(trace: &Path) -> Result<()> {
 
 fn reading(trace: &Path) -> Result<()> {
     let packed = tempfile::NamedTempFile::new()?;
-    println!(
-        "| Program | `info`, s per 10 million steps | Text, MB | `convert`, s | Its peak MB | `zstd -dc`, s |"
-    );
+    println!("| Program | Text, MB | `convert`, s | Its peak MB | `zstd -dc`, s |");
     for (program, size, _) in PROGRAMS {
         run(&mut genmc(Setup::Recording(trace), program, size)?);
         let mut convert = cli_command();
@@ -213,8 +238,7 @@ fn reading(trace: &Path) -> Result<()> {
         let text = run(&mut wrapped(&["sh", "-c", &pack, "sh"], &convert));
         ensure!(text.status == 0, "{}", text.stderr);
         println!(
-            "| {program} {size} | {:.2} | {:.0} | {:.3} | {:.1} | {:.3} |",
-            least_seconds(cli_command().arg("info").arg(trace)) / steps(trace) * 1e7,
+            "| {program} {size} | {:.0} | {:.3} | {:.1} | {:.3} |",
             text.stdout.trim().parse::<f64>()? / 1e6,
             least_seconds(&mut convert),
             usage(&mut convert).megabytes,

@@ -200,7 +200,7 @@ impl<S: ChunkSink> Encoder<S> {
         });
     }
 
-    /// A varint field. Once a step, prost's own encoder is a tenth of the cost of recording.
+    /// A varint field. It is written at every step, where prost's encoder is not inlined.
     #[inline(always)]
     fn push_number(&mut self, field: u8, mut number: u64) {
         self.fields.push(field << 3);

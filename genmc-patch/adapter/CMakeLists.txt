@@ -13,7 +13,8 @@ endforeach()
 set(shim_library ${workspace}/target/release/libgenmc_trace_shim.a)
 add_custom_command(
   OUTPUT ${shim_library}
-  COMMAND ${GENMC_TRACE_CARGO} build --release --package genmc-trace-shim --target-dir ${workspace}/target
+  COMMAND ${GENMC_TRACE_CARGO} build --release --package genmc-trace-shim --features bridge
+    --target-dir ${workspace}/target
   COMMAND ${CMAKE_COMMAND} -E touch_nocreate ${shim_library}
   DEPENDS ${rust_sources}
   WORKING_DIRECTORY ${workspace}
@@ -32,7 +33,8 @@ set_target_properties(genmc_trace_adapter PROPERTIES UNITY_BUILD ON UNITY_BUILD_
 target_compile_features(genmc_trace_adapter PRIVATE cxx_std_23)
 target_compile_definitions(genmc_trace_adapter PRIVATE $<TARGET_PROPERTY:genmc_lib,COMPILE_DEFINITIONS>)
 target_include_directories(genmc_trace_adapter SYSTEM PRIVATE
-  $<TARGET_PROPERTY:genmc_lib,INCLUDE_DIRECTORIES> ${workspace}/target/cxxbridge ${workspace}/trace/include)
+  $<TARGET_PROPERTY:genmc_lib,INCLUDE_DIRECTORIES> ${workspace}/target/cxxbridge ${workspace}/trace/include
+  ${workspace}/shim/include)
 target_compile_options(genmc_trace_adapter PRIVATE -Wall -Wextra $<$<BOOL:${GENMC_TRACE_WERROR}>:-Werror>)
 
 target_sources(genmc_lib PRIVATE $<TARGET_OBJECTS:genmc_trace_adapter>)

@@ -28,8 +28,11 @@ class Worker;
 // instruction cache, which adds labels without running the interpreter.
 struct LabelTag {
 	const Site *site = nullptr;
-	// Tells this label from any other that the worker has seen; 0 until it is seen.
-	uint64_t serial = 0;
+	// The label's `Cell`. INIT is never described, and keeps this shape.
+	uint32_t shape = 1;
+	uint32_t link = 0;
+	// The shape holds in any graph that the instruction cache may add a copy to.
+	bool isReusable = false;
 };
 
 // The worker that records on this thread.
@@ -77,9 +80,11 @@ private:
 // These are called only while `active` is set.
 void labelComing(EventLabel &label);
 void joinComing(EventLabel &label);
-void threadChanging(int thread);
-void revisitTaken(const Revisit &revisit, State state);
-void graphReplaced(State state);
+void blockComing(EventLabel &block);
+void lastLabelGoing(int thread);
+void linkComing(EventLabel &access, const EventLabel *write);
+void revisitTaken(const Revisit &revisit);
+void graphRestricted(State state);
 void revisitApplied();
 void revisitsDone(bool isHalting);
 void executionStarted();

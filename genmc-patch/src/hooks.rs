@@ -22,6 +22,10 @@ const fn hook(place: Place, lines: &'static [&'static str]) -> Hook {
 
 const INCLUDE: Hook = hook(Place::Top, &["#include \"genmc-trace/hooks.hpp\""]);
 
+const GRAPH_RESTRICTED: &[&str] = &[
+    "if (genmc_trace::active) genmc_trace::graphRestricted({&getExec().getGraph(), &getExec().getWorkqueue()});",
+];
+
 #[rustfmt::skip]
 pub const HOOKS: &[(&str, &[Hook])] = &[
     ("src/CMakeLists.txt", &[hook(Place::Bottom, &["add_subdirectory(genmc-trace)"])]),
@@ -31,13 +35,17 @@ pub const HOOKS: &[(&str, &[Hook])] = &[
     ]),
     ("src/ExecutionGraph/EventLabel.hpp", &[
         INCLUDE,
-        hook(Place::After("getKind"), &["genmc_trace::LabelTag traceTag;"]),
+        hook(Place::After("getKind"), &["[[no_unique_address]] genmc_trace::LabelTag traceTag;"]),
+    ]),
+    ("src/ExecutionGraph/EventLabel.cpp", &[
+        hook(Place::In("ReadLabel::setRf"), &["if (genmc_trace::active) genmc_trace::linkComing(*this, rfLab);"]),
+        hook(Place::In("WriteLabel::addCo"), &["if (genmc_trace::active) genmc_trace::linkComing(*this, predLab);"]),
     ]),
     ("src/ExecutionGraph/ExecutionGraph.cpp", &[
-        hook(Place::In("ExecutionGraph::removeLast"), &["if (genmc_trace::active) genmc_trace::threadChanging(thread);"]),
+        hook(Place::In("ExecutionGraph::removeLast"), &["if (genmc_trace::active) genmc_trace::lastLabelGoing(thread);"]),
     ]),
     ("src/ExecutionGraph/GraphUtils.cpp", &[
-        hook(Place::In("blockThread"), &["if (genmc_trace::active) genmc_trace::threadChanging(bLab->getThread());"]),
+        hook(Place::In("blockThread"), &["if (genmc_trace::active) genmc_trace::blockComing(*bLab);"]),
     ]),
     ("src/Support/ThreadPool.cpp", &[
         hook(Place::In("ThreadPool::submit"), &["if (genmc_trace::active) genmc_trace::taskGiven(t->getGraph());"]),
@@ -54,14 +62,12 @@ pub const HOOKS: &[(&str, &[Hook])] = &[
             "if (genmc_trace::active && !isHalting() && !inReplay())",
             "\tgenmc_trace::errorFound(details.type, details.shouldHalt, details.msg, details.pos.thread, details.pos.index, details.racyLab);",
         ]),
-        hook(Place::In("GenMCDriver::revisitInPlace"), &["if (genmc_trace::active) genmc_trace::threadChanging(br.getPos().thread);"]),
         hook(Place::In("GenMCDriver::restrictAndRevisit"), &[
-            "if (genmc_trace::active) genmc_trace::revisitTaken(*item, {&getExec().getGraph(), &getExec().getWorkqueue()});",
+            "if (genmc_trace::active) genmc_trace::revisitTaken(*item);",
             "genmc_trace::OnReturn traceRevisit(genmc_trace::revisitApplied);",
         ]),
-        hook(Place::BeforeCall("GenMCDriver::backwardRevisit", "revisitRead"), &[
-            "if (genmc_trace::active) genmc_trace::graphReplaced({&getExec().getGraph(), &getExec().getWorkqueue()});",
-        ]),
+        hook(Place::In("GenMCDriver::forwardRevisit"), GRAPH_RESTRICTED),
+        hook(Place::BeforeCall("GenMCDriver::backwardRevisit", "revisitRead"), GRAPH_RESTRICTED),
     ]),
     ("src/Verification/WorkList.hpp", &[
         hook(Place::After("add"), &["auto itemsForTrace() const -> const std::vector<ItemT> & { return wlist_; }"]),

@@ -18,7 +18,7 @@ fn functions(names: &str) -> String {
 }
 
 fn skeleton(edit: impl Fn(&str, String) -> String) -> TempDir {
-    let in_driver = "handleExecutionStart handleExecutionEnd addLabelToGraph handleThreadJoin reportError revisitInPlace restrictAndRevisit backwardRevisit";
+    let in_driver = "handleExecutionStart handleExecutionEnd addLabelToGraph handleThreadJoin reportError restrictAndRevisit forwardRevisit backwardRevisit";
     let in_driver: String = in_driver
         .split(' ')
         .map(|name| format!("GenMCDriver::{name} "))
@@ -42,6 +42,10 @@ fn skeleton(edit: impl Fn(&str, String) -> String) -> TempDir {
         (
             "src/ExecutionGraph/GraphUtils.cpp",
             functions("blockThread unblockThread"),
+        ),
+        (
+            "src/ExecutionGraph/EventLabel.cpp",
+            functions("ReadLabel::setRf WriteLabel::addCo"),
         ),
         (DRIVER, functions(&in_driver)),
         (

@@ -1,15 +1,20 @@
 //! The C++ interface. No panic crosses it: one stops the recording, and the host goes on.
 
-use crate::interner::link;
-use crate::{Options, Recorder, Session, process};
+mod entries;
+mod journal;
+mod process;
+
+use crate::signals::HeldBack;
+use crate::{Options, Recorder, Session};
 use cxx::{CxxString, ExternType, kind::Trivial, type_id};
+use journal::Journal;
 use std::ffi::OsStr;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use trace::limits::MAX_SOURCE_BYTES;
-use trace::{Header, Leaf, Report, SourceFile, StopReason};
+use trace::{Header, Report, SourceFile, StopReason};
 
 /// Lets cxx pass a type of the C header. The wrapper is needed as the type is another crate's.
 macro_rules! from_c_header {
@@ -28,9 +33,6 @@ macro_rules! from_c_header {
 from_c_header! {
     GtEventRecord = "GtEventRecord", trace::EventRecord;
     GtPos = "GtPos", trace::Pos;
-    GtStepKind = "GtStepKind", trace::StepKind;
-    GtLinkKind = "GtLinkKind", trace::LinkKind;
-    GtEnd = "GtEnd", trace::End;
 }
 
 #[cxx::bridge(namespace = "genmc_trace")]
@@ -40,9 +42,23 @@ mod ffi {
         include!("genmc_trace_record.h");
         type GtEventRecord = super::GtEventRecord;
         type GtPos = super::GtPos;
-        type GtStepKind = super::GtStepKind;
-        type GtLinkKind = super::GtLinkKind;
-        type GtEnd = super::GtEnd;
+    }
+
+    /// A journal entry's first word has one of these in its top four bits, and an operand below.
+    /// The methods of `genmc_trace_recorder.hpp` that write them say what they mean.
+    enum Op {
+        Place,
+        Extend,
+        Queue,
+        End,
+        /// Followed by the token and the cause.
+        Revisit,
+        /// Followed by as many cells as the operand says.
+        Tails,
+        RevisitDone,
+        NameRevisit,
+        Cut,
+        Remove,
     }
 
     struct ProgramFile {
@@ -67,52 +83,47 @@ mod ffi {
 
     struct ReportInfo {
         is_error: bool,
-        kind: String,
-        message: String,
         /// None, the event, or the event and the one that it conflicts with.
         event_count: u8,
         event: GtPos,
         conflicting: GtPos,
-        /// Where an error without an event of its own arose; line 0 for none.
-        file: String,
+        /// Where an error without an event of its own arose; 0 for nowhere.
         line: u32,
     }
 
     extern "Rust" {
         type Session;
-        type Recorder;
+        type Journal;
 
         /// Creates the file, and takes over the signals that would otherwise lose its end.
         fn open_session(path: &CxxString, run: &RunInfo) -> Result<Box<Session>>;
         fn name_id(session: &Session, text: &CxxString) -> u32;
         fn source_id(session: &Session, file: &CxxString, line: u32, function: &CxxString) -> u32;
-        fn new_recorder(session: &Session, worker: u32) -> Box<Recorder>;
-        fn new_sample_recorder(session: &Session) -> Box<Recorder>;
-        fn drop_recorder(recorder: Box<Recorder>);
+        fn shape_id(session: &Session, event: &GtEventRecord) -> u32;
         fn is_recording(self: &Session) -> bool;
         fn finish_session(session: &Session);
 
-        fn extend(recorder: &mut Recorder, event: &GtPos);
-        fn put(recorder: &mut Recorder, event: &GtEventRecord);
-        fn remove(recorder: &mut Recorder, pos: &GtPos);
-        fn cut(recorder: &mut Recorder, from: &GtPos);
-        fn queue_revisit(recorder: &mut Recorder, token: u64);
-        fn take_revisit(
-            recorder: &mut Recorder,
-            token: u64,
-            kind: &GtStepKind,
-            event: &GtPos,
-            cause_kind: &GtLinkKind,
-            cause: &GtPos,
+        /// A negative worker records samples.
+        fn open_journal(session: &Session, worker: i32) -> Box<Journal>;
+        fn close_journal(journal: Box<Journal>);
+        /// The address of the `Window`.
+        fn window(self: &Journal) -> usize;
+
+        // Each of these first reads the journal, and empties it.
+        fn read_journal(journal: &Journal);
+        fn start_sample(journal: &Journal);
+        fn report(
+            journal: &Journal,
+            info: &ReportInfo,
+            kind: &CxxString,
+            message: &CxxString,
+            file: &CxxString,
         );
-        fn name_revisit(recorder: &mut Recorder, name: u32);
-        fn end(recorder: &mut Recorder, how: &GtEnd, halted: bool);
-        fn report(recorder: &mut Recorder, report: &ReportInfo);
-        fn close_step(recorder: &mut Recorder);
-        fn hand_over(recorder: &mut Recorder, token: u64);
-        fn take_over(recorder: &mut Recorder, token: u64);
-        fn hash(self: &Recorder) -> u64;
-        fn parent_hash(self: &Recorder) -> u64;
+        fn close_step(journal: &Journal);
+        fn hand_over(journal: &Journal, token: u64);
+        fn take_over(journal: &Journal, token: u64);
+        fn hash(journal: &Journal) -> u64;
+        fn parent_hash(journal: &Journal) -> u64;
     }
 }
 
@@ -180,29 +191,18 @@ fn source_file(file: &ffi::ProgramFile, embed: bool) -> SourceFile {
     }
 }
 
-#[cold]
-fn fail_on_panic(session: &Session, payload: Box<dyn std::any::Any + Send>) {
-    let text = payload
-        .downcast_ref::<String>()
-        .map(String::as_str)
-        .or(payload.downcast_ref().copied());
-    session.fail(format!(
-        "the recorder panicked: {}",
-        text.unwrap_or("no reason given")
-    ));
-}
-
+/// Runs our own code, during which neither a signal handler nor a panic may reach the host's.
 fn shielded<T>(session: &Session, action: impl FnOnce() -> T) -> Option<T> {
-    catch_unwind(AssertUnwindSafe(action))
-        .map_err(|payload| fail_on_panic(session, payload))
-        .ok()
-}
-
-#[inline]
-fn hook(recorder: &mut Recorder, action: impl FnOnce(&mut Recorder)) {
-    if let Err(payload) = catch_unwind(AssertUnwindSafe(|| action(recorder))) {
-        fail_on_panic(recorder.session(), payload);
-    }
+    let _held_back = HeldBack::new();
+    let fail = |payload: Box<dyn std::any::Any + Send>| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(payload.downcast_ref().copied());
+        session.fail(format!(
+            "the recorder panicked: {}",
+            text.unwrap_or("no reason given")
+        ));
+    };
+    catch_unwind(AssertUnwindSafe(action)).map_err(fail).ok()
 }
 
 fn name_id(session: &Session, text: &CxxString) -> u32 {
@@ -216,89 +216,77 @@ fn source_id(session: &Session, file: &CxxString, line: u32, function: &CxxStrin
     .unwrap_or(0)
 }
 
-/// A worker that the header does not have panics; its stand-in records nothing, as recording has stopped.
-fn new_recorder(session: &Session, worker: u32) -> Box<Recorder> {
-    Box::new(shielded(session, || session.recorder(worker)).unwrap_or_else(|| session.recorder(0)))
-}
-
-fn new_sample_recorder(session: &Session) -> Box<Recorder> {
-    Box::new(session.sample_recorder())
-}
-
-fn drop_recorder(recorder: Box<Recorder>) {
-    shielded(&recorder.session().clone(), || drop(recorder));
+fn shape_id(session: &Session, event: &GtEventRecord) -> u32 {
+    shielded(session, || session.shape(&event.0)).unwrap_or(0)
 }
 
 fn finish_session(session: &Session) {
     shielded(session, || session.stop(StopReason::Finished, 0));
 }
 
-fn extend(recorder: &mut Recorder, event: &GtPos) {
-    hook(recorder, |recorder| recorder.extend(event.0));
+/// A worker that the header does not have panics; its stand-in records nothing, as recording has stopped.
+fn open_journal(session: &Session, worker: i32) -> Box<Journal> {
+    let _held_back = HeldBack::new();
+    let recorder = shielded(session, || match worker.try_into() {
+        Ok(worker) => session.recorder(worker),
+        Err(_) => session.sample_recorder(),
+    });
+    Box::new(Journal::new(
+        recorder.unwrap_or_else(|| session.recorder(0)),
+    ))
 }
 
-fn put(recorder: &mut Recorder, event: &GtEventRecord) {
-    hook(recorder, |recorder| recorder.put(&event.0));
+fn close_journal(journal: Box<Journal>) {
+    read_journal(&journal);
+    shielded(&journal.session().clone(), || drop(journal));
 }
 
-fn remove(recorder: &mut Recorder, pos: &GtPos) {
-    hook(recorder, |recorder| recorder.remove(pos.0));
+fn read_journal(journal: &Journal) {
+    journal.read_then(Recorder::flush_if_stale);
 }
 
-fn cut(recorder: &mut Recorder, from: &GtPos) {
-    hook(recorder, |recorder| recorder.cut(from.0));
-}
-
-fn queue_revisit(recorder: &mut Recorder, token: u64) {
-    hook(recorder, |recorder| recorder.queue_revisit(token));
-}
-
-fn take_revisit(
-    recorder: &mut Recorder,
-    token: u64,
-    kind: &GtStepKind,
-    event: &GtPos,
-    cause_kind: &GtLinkKind,
-    cause: &GtPos,
-) {
-    hook(recorder, |recorder| {
-        recorder.take_revisit(token, kind.0, event.0, link(cause_kind.0, cause.0))
+fn start_sample(journal: &Journal) {
+    journal.read_then(|recorder| {
+        recorder.close_step();
+        *recorder = recorder.session().sample_recorder();
     });
 }
 
-fn name_revisit(recorder: &mut Recorder, name: u32) {
-    hook(recorder, |recorder| recorder.name_revisit(name));
-}
-
-fn end(recorder: &mut Recorder, how: &GtEnd, halted: bool) {
-    hook(recorder, |recorder| {
-        recorder.end(Leaf {
-            halted,
-            ..how.0.into()
+fn report(
+    journal: &Journal,
+    info: &ffi::ReportInfo,
+    kind: &CxxString,
+    message: &CxxString,
+    file: &CxxString,
+) {
+    journal.read_then(|recorder| {
+        recorder.report(Report {
+            is_error: info.is_error,
+            kind: kind.to_string_lossy().into(),
+            message: message.to_string_lossy().into(),
+            event: (info.event_count > 0).then_some(info.event.0),
+            conflicting: (info.event_count > 1).then_some(info.conflicting.0),
+            line: (info.line > 0).then(|| (file.to_string_lossy().into(), info.line)),
         })
     });
 }
 
-fn report(recorder: &mut Recorder, info: &ffi::ReportInfo) {
-    let report = Report {
-        is_error: info.is_error,
-        kind: info.kind.clone(),
-        message: info.message.clone(),
-        event: (info.event_count > 0).then_some(info.event.0),
-        conflicting: (info.event_count > 1).then_some(info.conflicting.0),
-        line: (info.line > 0).then(|| (info.file.clone(), info.line)),
-    };
-    hook(recorder, |recorder| recorder.report(report));
+fn close_step(journal: &Journal) {
+    journal.read_then(Recorder::close_step);
 }
 
-fn close_step(recorder: &mut Recorder) {
-    hook(recorder, Recorder::close_step);
+fn hand_over(journal: &Journal, token: u64) {
+    journal.read_then(|recorder| recorder.hand_over(token));
 }
 
-fn hand_over(recorder: &mut Recorder, token: u64) {
-    hook(recorder, |recorder| recorder.hand_over(token));
+fn take_over(journal: &Journal, token: u64) {
+    journal.read_then(|recorder| recorder.take_over(token));
 }
 
-fn take_over(recorder: &mut Recorder, token: u64) {
-    hook(recorder, |recorder| recorder.take_over(token));
+fn hash(journal: &Journal) -> u64 {
+    journal.read_then(Recorder::hash).unwrap_or(0)
+}
+
+fn parent_hash(journal: &Journal) -> u64 {
+    journal.read_then(Recorder::parent_hash).unwrap_or(0)
 }

@@ -1,156 +1,177 @@
-//! Turns a host's plain records into interned events.
+//! Turns a worker's cells and changes into interned events and deltas.
 
-use crate::Session;
+use crate::mirror::Change;
+use crate::vocabulary::{Vocabulary, never_given};
+use crate::{Cell, Session};
 use rustc_hash::FxHashMap;
+use trace::file::wire::{pack_link, pack_pos};
 use trace::{
-    Change, Delta, DeltaId, Error, Event, EventId, EventRecord, Link, LinkKind, Name, Pos, Source,
-    StepKind, Tables, Value, ValueKind,
+    Delta, DeltaId, Error, Event, EventId, Link, LinkKind, Pos, StepKind, Tables, Value, ValueKind,
 };
 
-/// The names and sources of a session. Id 0 of each means none.
-#[derive(Default)]
-pub struct Vocabulary {
-    tables: Tables,
-    names: Vec<Name>,
-    sources: Vec<Source>,
+/// A step, but for its changes.
+#[derive(Clone, Copy)]
+pub struct Heading {
+    pub kind: StepKind,
+    /// The session's id.
+    pub kind_name: u32,
+    pub event: Pos,
+    pub cause: Link,
 }
 
-impl Vocabulary {
-    pub fn name(&mut self, text: &str) -> u32 {
-        self.intern(text).index() as u32
-    }
-
-    pub fn source(&mut self, file: &str, line: u32, function: &str) -> u32 {
-        let source = Source {
-            file: self.intern(file),
-            line,
-            function: self.intern(function),
-        };
-        self.sources.push(source);
-        self.sources.len() as u32
-    }
-
-    fn intern(&mut self, text: &str) -> Name {
-        let name = self.tables.intern_name(text);
-        if name.index() > self.names.len() {
-            self.names.push(name);
+impl Heading {
+    #[inline]
+    pub fn new(kind: StepKind, event: Pos, cause: Link) -> Self {
+        Self {
+            kind,
+            kind_name: 0,
+            event,
+            cause,
         }
-        name
     }
 }
 
-/// One worker's tables. It copies the session's names in order, so a [`Name`], and with it an
-/// [`Event`], means the same to every worker.
+/// One worker's tables, and what it has looked up in them.
 #[derive(Default)]
 pub struct Interner {
     pub tables: Tables,
-    ids: FxHashMap<Key, EventId>,
-    /// By event: the delta of the extension that adds just that event, as most steps do.
-    extensions: Vec<Option<DeltaId>>,
-    names: Vec<Name>,
-    sources: Vec<Source>,
+    events: FxHashMap<Cell, EventId>,
+    /// The extensions that add one event and change no other, as most steps do.
+    extensions: FxHashMap<Cell, DeltaId>,
+    /// Any other step, by the words of its heading and its changes.
+    deltas: FxHashMap<Box<[u64]>, DeltaId>,
+    key: Vec<u64>,
+    lookup_bytes: usize,
 }
 
 impl Interner {
-    #[inline]
-    pub fn event(&mut self, session: &Session, record: &EventRecord) -> Result<EventId, Error> {
-        match self.ids.get(&key(record)) {
-            Some(&id) => Ok(id),
-            None => self.define(session, record),
+    /// Roughly the memory in use.
+    pub fn bytes(&self) -> usize {
+        self.tables.bytes() + self.lookup_bytes
+    }
+
+    #[inline(always)]
+    pub fn extension(&mut self, session: &Session, pos: Pos, cell: Cell) -> Result<DeltaId, Error> {
+        match self.extensions.get(&cell) {
+            Some(&delta) => Ok(delta),
+            None => self.define_extension(session, pos, cell),
         }
     }
 
     #[inline(always)]
-    pub fn extension(&mut self, event: EventId) -> DeltaId {
-        match self.extensions.get(event.index()) {
-            Some(&Some(delta)) => delta,
-            _ => self.define_extension(event),
+    pub fn delta(
+        &mut self,
+        session: &Session,
+        heading: Heading,
+        changes: &[Change],
+    ) -> Result<DeltaId, Error> {
+        self.key.clear();
+        self.key.extend([
+            u64::from(pack_pos(heading.event)) | u64::from(heading.kind_name) << 32,
+            pack_link(heading.cause) << 8 | heading.kind as u64,
+        ]);
+        self.key.extend(changes.iter().map(|change| change.word()));
+        match self.deltas.get(self.key.as_slice()) {
+            Some(&delta) => Ok(delta),
+            None => {
+                let delta = self.define_delta(session, heading, changes)?;
+                self.lookup_bytes += 64 + size_of_val(self.key.as_slice());
+                self.deltas.insert(self.key.as_slice().into(), delta);
+                Ok(delta)
+            }
         }
     }
 
+    pub fn event(&mut self, session: &Session, cell: Cell) -> Result<EventId, Error> {
+        if let Some(&id) = self.events.get(&cell) {
+            return Ok(id);
+        }
+        let event = self.translate(&session.vocabulary(), cell)?;
+        let id = self.tables.intern_event(event);
+        self.lookup_bytes += 32;
+        self.events.insert(cell, id);
+        Ok(id)
+    }
+
+    pub fn events(
+        &mut self,
+        session: &Session,
+        cells: impl Iterator<Item = Cell>,
+    ) -> Result<Vec<EventId>, Error> {
+        cells.map(|cell| self.event(session, cell)).collect()
+    }
+
     #[cold]
-    fn define_extension(&mut self, event: EventId) -> DeltaId {
-        let delta = Delta::new(StepKind::Extension, self.tables.event(event).pos);
-        let delta = self.tables.intern_delta(&Delta {
-            changes: vec![Change::Put(event)],
-            ..delta
+    fn define_extension(
+        &mut self,
+        session: &Session,
+        pos: Pos,
+        cell: Cell,
+    ) -> Result<DeltaId, Error> {
+        let heading = Heading::new(StepKind::Extension, pos, Link::None);
+        let delta = self.define_delta(session, heading, &[Change::put(cell)])?;
+        self.lookup_bytes += 32;
+        self.extensions.insert(cell, delta);
+        Ok(delta)
+    }
+
+    #[cold]
+    fn define_delta(
+        &mut self,
+        session: &Session,
+        heading: Heading,
+        changes: &[Change],
+    ) -> Result<DeltaId, Error> {
+        let changes = changes.iter();
+        let changes = changes.map(|change| change.unpack(|cell| self.event(session, cell)));
+        let mut changes: Vec<_> = changes.collect::<Result<_, _>>()?;
+        changes.sort_unstable_by_key(|change| match *change {
+            trace::Change::Put(id) => self.tables.event(id).pos,
+            trace::Change::Remove(pos) | trace::Change::Cut(pos) => pos,
         });
-        self.extensions.resize(self.tables.events().len(), None);
-        *self.extensions[event.index()].insert(delta)
+        changes.dedup();
+        let mut delta = Delta {
+            changes,
+            cause: heading.cause,
+            ..Delta::new(heading.kind, heading.event)
+        };
+        if heading.kind_name != 0 {
+            delta.kind_name = self.name(&session.vocabulary(), heading.kind_name.into())?;
+        }
+        Ok(self.tables.intern_delta(&delta))
     }
 
-    pub fn name(&mut self, session: &Session, id: u64) -> Result<Name, Error> {
-        if id > self.names.len() as u64 {
-            self.catch_up(session);
-        }
-        entry(&self.names, id)
+    fn name(&mut self, shared: &Vocabulary, id: u64) -> Result<trace::Name, Error> {
+        let name = entry(&shared.names, id)?;
+        Ok(self.tables.intern_name(shared.tables.name(name)))
     }
 
-    pub fn catch_up(&mut self, session: &Session) {
-        let shared = session.vocabulary();
-        for &name in &shared.names[self.names.len()..] {
-            self.names
-                .push(self.tables.intern_name(shared.tables.name(name)));
+    fn translate(&mut self, shared: &Vocabulary, cell: Cell) -> Result<Event, Error> {
+        let record = shared.resolve(cell)?;
+        let mut source = entry(&shared.sources, record.source.into())?;
+        for name in [&mut source.file, &mut source.function] {
+            *name = self.tables.intern_name(shared.tables.name(*name));
         }
-        self.sources
-            .extend_from_slice(&shared.sources[self.sources.len()..]);
-    }
-
-    #[cold]
-    fn define(&mut self, session: &Session, record: &EventRecord) -> Result<EventId, Error> {
-        if record.source as usize > self.sources.len() {
-            self.catch_up(session);
-        }
-        let event = Event {
+        Ok(Event {
             pos: record.pos,
             kind: record.kind,
             ordering: record.ordering,
-            location: self.name(session, record.location.into())?,
-            object: self.name(session, record.object.into())?,
+            location: self.name(shared, record.location.into())?,
+            object: self.name(shared, record.object.into())?,
             value: match record.value_kind {
                 ValueKind::None => Value::None,
                 ValueKind::Signed => Value::number(record.value as i64),
                 ValueKind::Unsigned => Value::Unsigned(record.value),
-                ValueKind::Pointer => Value::Pointer(self.name(session, record.value)?),
+                ValueKind::Pointer => Value::Pointer(self.name(shared, record.value)?),
             },
-            link: link(record.link_kind, record.link),
-            source: entry(&self.sources, record.source.into())?,
-            spelling: self.name(session, record.spelling.into())?,
-        };
-        let id = self.tables.intern_event(event);
-        self.tables.check_limits()?;
-        self.ids.insert(key(record), id);
-        Ok(id)
-    }
-}
-
-/// A record as six words, which hash and compare faster than its thirteen fields.
-type Key = (u64, u64, u64, u64, u64, u64);
-
-#[inline(always)]
-fn key(record: &EventRecord) -> Key {
-    let word = |low: u32, high: u32| u64::from(low) | u64::from(high) << 32;
-    let kinds = [
-        record.kind as u8,
-        record.ordering as u8,
-        record.link_kind as u8,
-        record.value_kind as u8,
-    ];
-    (
-        record.value,
-        word(record.pos.thread, record.pos.index),
-        word(record.link.thread, record.link.index),
-        word(record.location, record.object),
-        word(record.source, record.spelling),
-        u32::from_le_bytes(kinds).into(),
-    )
-}
-
-pub fn link(kind: LinkKind, pos: Pos) -> Link {
-    match kind {
-        LinkKind::None => Link::None,
-        LinkKind::Init => Link::Init,
-        LinkKind::Event => Link::Event(pos),
+            link: match record.link_kind {
+                LinkKind::None => Link::None,
+                LinkKind::Init => Link::Init,
+                LinkKind::Event => Link::Event(record.link),
+            },
+            source,
+            spelling: self.name(shared, record.spelling.into())?,
+        })
     }
 }
 
@@ -159,9 +180,5 @@ fn entry<T: Copy + Default>(table: &[T], id: u64) -> Result<T, Error> {
         return Ok(T::default());
     };
     let found = table.get(index as usize).copied();
-    found.ok_or_else(|| {
-        Error::Content(format!(
-            "the host used the id {id}, which it was never given"
-        ))
-    })
+    found.ok_or_else(|| never_given(id))
 }

@@ -2,14 +2,19 @@
 //!
 //! A host opens one [`Session`], and gives each of its workers a [`Recorder`]. It tells the
 //! recorder where steps begin and how its graph changes; the recorder works out the tree.
+//! A C++ host does so through `include/genmc_trace_recorder.hpp` and the `bridge` feature.
 
 #[cfg(feature = "bridge")]
 mod bridge;
+mod cell;
 mod interner;
+mod mirror;
 mod output;
-pub mod process;
 mod recorder;
 mod session;
+mod signals;
+mod vocabulary;
 
+pub use cell::Cell;
 pub use recorder::Recorder;
 pub use session::{Options, Session};

@@ -3,6 +3,7 @@
 //! There is no writer thread: a second thread would turn on the locking in the host's allocator.
 //! Instead a worker publishes its records without a lock, and a signal handler can save them.
 
+use crate::signals;
 use prost::Message;
 use proto::{Compressor, RunEnd};
 use std::fs::File;
@@ -10,7 +11,7 @@ use std::io;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub const OUTBOX_BYTES: usize = 1 << 20;
 
@@ -49,13 +50,6 @@ impl Outbox {
         self.published.store(start + fields.len(), Release);
         true
     }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Context {
-    Ordinary,
-    /// Neither zstd nor the allocator may be used.
-    SignalHandler,
 }
 
 #[derive(Clone, Copy)]
@@ -115,11 +109,11 @@ impl Output {
     pub fn flush(&self, worker: u32, oversize: &[u8]) -> io::Result<()> {
         let outbox = self.outbox(worker);
         self.with_writer(|writer| {
-            let result = writer.drain(worker, outbox, Context::Ordinary);
+            let result = writer.drain(worker, outbox);
             outbox.published.store(0, Relaxed);
             writer.written[worker as usize].bytes = 0;
             result?;
-            writer.write_chunk(worker, oversize, Context::Ordinary)?;
+            writer.write_chunk(worker, oversize)?;
             writer.unreported.take().map_or(Ok(()), Err)
         })
     }
@@ -133,15 +127,14 @@ impl Output {
         });
     }
 
-    /// Saves the records of the workers that have written nothing for `patience`, or all records
-    /// if that is `None`. Safe in a signal handler.
-    pub fn rescue(&self, patience: Option<Duration>) {
+    /// Saves the records of the workers that have written nothing for `patience`.
+    #[cfg(feature = "bridge")]
+    pub fn rescue(&self, patience: std::time::Duration) {
         self.with_writer(|writer| {
             for (worker, outbox) in self.open_outboxes() {
                 let waited = writer.written[worker as usize].at.elapsed();
-                let is_due = patience
-                    .is_none_or(|patience| waited > patience && !outbox.is_tentative.load(Relaxed));
-                if is_due && let Err(error) = writer.drain(worker, outbox, Context::SignalHandler) {
+                let is_due = waited > patience && !outbox.is_tentative.load(Relaxed);
+                if is_due && let Err(error) = writer.drain(worker, outbox) {
                     writer.unreported = Some(error);
                 }
             }
@@ -149,17 +142,17 @@ impl Output {
     }
 
     /// Writes all that was published and the end record. Nothing is written after that.
-    pub fn close(&self, end: RunEnd, context: Context) -> io::Result<()> {
+    pub fn close(&self, end: RunEnd) -> io::Result<()> {
         self.with_writer(|writer| {
             self.open_outboxes()
-                .try_for_each(|(worker, outbox)| writer.drain(worker, outbox, context))?;
+                .try_for_each(|(worker, outbox)| writer.drain(worker, outbox))?;
             let mut buffer = [0; 32];
             let message = proto::Trace {
                 end: Some(end),
                 ..Default::default()
             };
             message.encode(&mut &mut buffer[..])?;
-            writer.write_frame(&[&buffer[..message.encoded_len()]], context)?;
+            writer.write_frame(&[&buffer[..message.encoded_len()]])?;
             writer.file = None;
             writer.unreported.take().map_or(Ok(()), Err)
         })
@@ -171,15 +164,14 @@ impl Output {
             .filter_map(|(worker, outbox)| Some((worker, &**outbox.get()?)))
     }
 
-    /// Holds signals back meanwhile, so that a handler never waits for its own thread.
     fn with_writer<T>(&self, action: impl FnOnce(&mut Writer) -> T) -> T {
-        let _held_back = SignalsHeldBack::new();
+        let _held_back = signals::HeldBack::new();
         action(&mut self.writer.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
 impl Writer {
-    fn drain(&mut self, worker: u32, outbox: &Outbox, context: Context) -> io::Result<()> {
+    fn drain(&mut self, worker: u32, outbox: &Outbox) -> io::Result<()> {
         let published = outbox.published.load(Acquire);
         let start = std::mem::replace(&mut self.written[worker as usize].bytes, published);
         let mut copy = std::mem::take(&mut self.copy);
@@ -190,12 +182,12 @@ impl Writer {
                 .map(|cell| cell.load(Relaxed)),
         );
         outbox.wants_hash.store(true, Relaxed);
-        let result = self.write_chunk(worker, &copy, context);
+        let result = self.write_chunk(worker, &copy);
         self.copy = copy;
         result
     }
 
-    fn write_chunk(&mut self, worker: u32, fields: &[u8], context: Context) -> io::Result<()> {
+    fn write_chunk(&mut self, worker: u32, fields: &[u8]) -> io::Result<()> {
         if fields.is_empty() {
             return Ok(());
         }
@@ -204,40 +196,20 @@ impl Writer {
         let prefix = proto::chunk_prefix(&mut prefix, worker, written.chunks, fields.len());
         written.chunks += 1;
         written.at = Instant::now();
-        self.write_frame(&[prefix, fields], context)
+        self.write_frame(&[prefix, fields])
     }
 
-    fn write_frame(&mut self, parts: &[&[u8]], context: Context) -> io::Result<()> {
+    fn write_frame(&mut self, parts: &[&[u8]]) -> io::Result<()> {
         // After a failed write the file ends in half a frame, and reads as cut short.
         let Some(mut file) = self.file.take() else {
             return Ok(());
         };
-        match context {
-            Context::Ordinary => self.compressor.write(&mut file, parts)?,
-            Context::SignalHandler => proto::write_uncompressed(&mut file, parts)?,
+        if signals::is_in_handler() {
+            proto::write_uncompressed(&mut file, parts)?;
+        } else {
+            self.compressor.write(&mut file, parts)?;
         }
         self.file = Some(file);
         Ok(())
-    }
-}
-
-struct SignalsHeldBack(libc::sigset_t);
-
-impl SignalsHeldBack {
-    fn new() -> Self {
-        // SAFETY: all zeroes is a valid sigset_t, and the pointers are to live locals.
-        unsafe {
-            let (mut all, mut before) = std::mem::zeroed();
-            libc::sigfillset(&mut all);
-            libc::pthread_sigmask(libc::SIG_BLOCK, &all, &mut before);
-            Self(before)
-        }
-    }
-}
-
-impl Drop for SignalsHeldBack {
-    fn drop(&mut self) {
-        // SAFETY: the set is the one that pthread_sigmask filled in.
-        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, std::ptr::null_mut()) };
     }
 }

@@ -1,8 +1,8 @@
 //! What the workers of one run share: the file, the names, and tasks in transit.
 
-use crate::interner::Vocabulary;
-use crate::output::{Context, Output};
+use crate::output::Output;
 use crate::recorder::{Recorder, Task};
+use crate::vocabulary::Vocabulary;
 use proto::Compressor;
 use rustc_hash::FxHashMap;
 use std::fmt::Display;
@@ -13,7 +13,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use trace::limits::MAX_WORKERS;
-use trace::{Header, RunEnd, SourceFile, StopReason};
+use trace::{EventRecord, Header, RunEnd, SourceFile, StopReason};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
@@ -93,6 +93,13 @@ impl Session {
         self.vocabulary().source(file, line, function)
     }
 
+    /// The id of an event apart from its rf or co, for a [`Cell`](crate::Cell). An access's record links to
+    /// INIT, and a read's has the initial value. Takes a lock: keep the result.
+    pub fn shape(&self, record: &EventRecord) -> u32 {
+        let shape = self.vocabulary().shape(record);
+        shape.map_err(|error| self.fail(error)).unwrap_or(0)
+    }
+
     /// The recorder of one of the header's workers, which count from 0. Make one for each.
     pub fn recorder(&self, worker: u32) -> Recorder {
         Recorder::new(self.clone(), worker, false)
@@ -117,13 +124,8 @@ impl Session {
 
     pub(crate) fn stop(&self, reason: StopReason, code: i32) {
         self.0.stopped.store(true, Relaxed);
-        if let Err(error) = self.0.output.close(
-            RunEnd {
-                reason: reason.into(),
-                code,
-            },
-            Context::Ordinary,
-        ) {
+        let reason = reason.into();
+        if let Err(error) = self.0.output.close(RunEnd { reason, code }) {
             self.fail(error);
         }
     }

@@ -25,7 +25,8 @@ pub fn artifact(package: &str, file: &str) -> PathBuf {
     }
     cargo
         .current_dir(repository())
-        .args(["build", "--message-format=json", "--package", package]);
+        .args(["build", "--message-format=json", "--all-features"])
+        .args(["--package", package]);
     let built = run(cargo.args((!cfg!(debug_assertions)).then_some("--release"))).succeeded();
     let messages = built
         .stdout

@@ -1,6 +1,8 @@
 //! The static library, linked into a C++ program and driven through the bridge.
 
 use genmc_trace_tests::{Ran, artifact, cli, edges, info, load, repository, run};
+use std::io::{BufRead, BufReader};
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
@@ -32,7 +34,9 @@ fn compiler() -> Command {
     command
         .args(["-Wall", "-Wextra", "-Werror", "-isystem"])
         .arg(&shim().1);
-    command.arg("-I").arg(repository().join("trace/include"));
+    for folder in ["trace/include", "shim/include"] {
+        command.arg("-I").arg(repository().join(folder));
+    }
     command
 }
 
@@ -120,10 +124,16 @@ fn two_workers_make_the_tree_that_one_does() {
 }
 
 #[test]
-fn an_exit_or_a_fault_keeps_even_the_open_step() {
+fn an_exit_or_a_signal_keeps_even_the_open_step() {
     let (path, ran) = play("exit");
     assert_eq!((ran.status, ending(&path)), (17, (3, StopReason::Exit, 17)));
-    for signal in [libc::SIGABRT, libc::SIGFPE, libc::SIGSEGV] {
+    for signal in [
+        libc::SIGABRT,
+        libc::SIGFPE,
+        libc::SIGSEGV,
+        libc::SIGINT,
+        libc::SIGTERM,
+    ] {
         let (path, ran) = play(&format!("raise{signal}"));
         assert_eq!(
             (ran.status, ending(&path)),
@@ -133,15 +143,40 @@ fn an_exit_or_a_fault_keeps_even_the_open_step() {
 }
 
 #[test]
-fn an_interruption_keeps_the_finished_steps() {
-    let (path, ran) = play(&format!("raise{}", libc::SIGTERM));
-    assert_eq!(
-        (ran.status, ending(&path)),
-        (128 + libc::SIGTERM, (2, StopReason::Signal, libc::SIGTERM))
-    );
-    cli(&[&"info", &path]).succeeded().said("SIGTERM");
-    // What a signal handler writes by hand must be zstd too.
-    run(Command::new("zstd").arg("--test").arg(&path)).succeeded();
+fn a_signal_drops_a_step_that_is_half_made() {
+    for scenario in ["mid-access", "mid-revisit"] {
+        let (path, ran) = play(scenario);
+        assert_eq!(
+            (ran.status, ending(&path)),
+            (128 + libc::SIGINT, (3, StopReason::Signal, libc::SIGINT))
+        );
+        cli(&[&"info", &path]).succeeded().said("SIGINT");
+        // What a signal handler writes by hand must be zstd too.
+        run(Command::new("zstd").arg("--test").arg(&path)).succeeded();
+    }
+}
+
+#[test]
+fn a_signal_at_any_moment_keeps_every_execution_before_it() {
+    for round in 0..30 {
+        let path = NamedTempFile::new().unwrap().into_temp_path();
+        let mut command = Command::new(host());
+        command.arg(&path).arg("endless").stdout(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut counts = BufReader::new(child.stdout.take().unwrap()).lines();
+        let seen = counts.nth(round * 701).unwrap();
+        let signal = [libc::SIGINT, libc::SIGTERM][round % 2];
+        // SAFETY: the child has not been waited for, so the id is still its own.
+        unsafe { libc::kill(child.id() as i32, signal) };
+        let counted: u64 = counts.last().unwrap_or(seen).unwrap().parse().unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(signal));
+        assert_eq!(ending(&path).2, signal);
+        let recorded = info(&path)["complete"].as_u64().unwrap();
+        assert!(
+            (counted..=counted + 1).contains(&recorded),
+            "{counted} {recorded}"
+        );
+    }
 }
 
 #[test]

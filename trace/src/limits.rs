@@ -16,6 +16,6 @@ pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// A larger source file is named in a trace, but not embedded.
 pub const MAX_SOURCE_BYTES: u64 = 4 << 20;
 
-pub(crate) fn past_the_limit(pos: crate::Pos) -> String {
+pub fn past_the_limit(pos: crate::Pos) -> String {
     format!("event {pos} is past the limit of {MAX_THREADS} threads and {MAX_EVENTS} events")
 }

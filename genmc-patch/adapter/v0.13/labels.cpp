@@ -100,21 +100,6 @@ void setLink(GtEventRecord &record, Event target)
 	record.link = posOf(target);
 }
 
-// An address says which thread allocated it. One just past an allocation counts if `orEnd`.
-const MallocLabel *allocationAt(const ExecutionGraph &graph, SAddr address, bool orEnd)
-{
-	auto thread = (address.get() & SAddr::threadMask) >> SAddr::threadStartBit;
-	if (address.isStatic() || thread >= graph.getNumThreads())
-		return nullptr;
-	for (const auto &label : llvm::reverse(graph.begin()[thread])) {
-		const auto *allocation = dyn_cast<MallocLabel>(&*label);
-		if (allocation && (allocation->contains(address) ||
-				   (orEnd && address - allocation->getAllocAddr() == allocation->getAllocSize())))
-			return allocation;
-	}
-	return nullptr;
-}
-
 const llvm::Instruction *running(const llvm::ExecutionContext &frame)
 {
 	bool hasStarted = frame.CurBB && frame.CurInst != frame.CurBB->begin();
@@ -126,7 +111,7 @@ const llvm::Instruction *running(const llvm::ExecutionContext &frame)
 LabelReader::LabelReader(const Session &session, llvm::Interpreter &interpreter)
 	: session_(session), interpreter_(interpreter),
 	  module_(InterpreterInsides::moduleOf(interpreter)), sites_(session, module_),
-	  names_(session, module_, interpreter)
+	  names_(session, module_, interpreter), shapes_(session)
 {}
 
 const Site &LabelReader::currentSite(bool allocates)
@@ -164,23 +149,43 @@ const Site &LabelReader::siteOfNew(const EventLabel &label, const ExecutionGraph
 	return site.source || isa<MallocLabel, ThreadFinishLabel>(label) ? site : *before;
 }
 
-Place LabelReader::placeIn(const MallocLabel &allocation, SAddr address)
+// An address says which thread allocated it. One just past an allocation counts if `orEnd`.
+const MallocLabel *LabelReader::allocationAt(const ExecutionGraph &graph, SAddr address, bool orEnd)
 {
-	const auto *site = allocation.traceTag.site;
+	auto thread = (address.get() & SAddr::threadMask) >> SAddr::threadStartBit;
+	dependsOnGraph_ |= address.isDynamic();
+	if (address.isStatic() || thread >= graph.getNumThreads())
+		return nullptr;
+	for (const auto &label : llvm::reverse(graph.begin()[thread])) {
+		const auto *allocation = dyn_cast<MallocLabel>(&*label);
+		if (allocation && (allocation->contains(address) ||
+				   (orEnd && address - allocation->getAllocAddr() == allocation->getAllocSize())))
+			return allocation;
+	}
+	return nullptr;
+}
+
+static uint32_t ordinalOf(const MallocLabel &allocation, const ExecutionGraph &graph)
+{
 	uint32_t ordinal = 1;
-	const auto &thread = allocation.getParent()->begin()[allocation.getThread()];
+	const auto &thread = graph.begin()[allocation.getThread()];
 	for (int index = 1; index < allocation.getIndex(); index++)
 		ordinal += isa<MallocLabel>(*thread[index]) &&
-			   thread[index]->traceTag.site->allocatedName == site->allocatedName;
-	return names_.within({site, posOf(allocation.getPos()).thread, ordinal, allocation.getAllocSize()},
+			   thread[index]->traceTag.site->allocatedName == allocation.traceTag.site->allocatedName;
+	return ordinal;
+}
+
+Place LabelReader::placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph)
+{
+	return names_.within({allocation.traceTag.site, posOf(allocation.getPos()).thread,
+			      ordinalOf(allocation, graph), allocation.getAllocSize()},
 			     address - allocation.getAllocAddr());
 }
 
-[[gnu::always_inline]] inline Place LabelReader::placeOf(const ExecutionGraph &graph, SAddr address,
-							 const MallocLabel *allocation)
+[[gnu::always_inline]] inline Place LabelReader::placeOf(const ExecutionGraph &graph, SAddr address)
 {
-	if (address.isDynamic() && (allocation || (allocation = allocationAt(graph, address, false))))
-		return placeIn(*allocation, address);
+	if (const auto *allocation = address.isDynamic() ? allocationAt(graph, address, false) : nullptr)
+		return placeIn(*allocation, address, graph);
 	auto place = names_.global(address.get());
 	return place.location ? place : names_.stray(address.get());
 }
@@ -192,48 +197,48 @@ uint32_t LabelReader::targetOf(const ExecutionGraph &graph, uint64_t value, bool
 	if (value == 0 || (!isSurelyPointer && value <= SAddr::indexMask))
 		return 0;
 	if (const auto *allocation = allocationAt(graph, SAddr(value), isSurelyPointer))
-		return placeIn(*allocation, SAddr(value)).target;
+		return placeIn(*allocation, SAddr(value), graph).target;
 	return names_.global(value).target;
 }
 
-[[gnu::always_inline]] inline void
-LabelReader::describeAccess(GtEventRecord &record, const MemAccessLabel &access, const EventLabel *link)
+[[gnu::always_inline]] inline void LabelReader::setValue(GtEventRecord &record, uint64_t value,
+							 const MemAccessLabel &access, Scalar scalar,
+							 const ExecutionGraph &graph)
 {
-	const auto &graph = *access.getParent();
-	auto address = access.getAddr();
-	auto place = placeOf(graph, address, access.getAlloc());
-	record.location = place.location;
-	record.object = place.object;
-	if (link)
-		setLink(record, link->getPos());
-
-	// A read shows its value as its write does.
-	const auto *write = dyn_cast<WriteLabel>(&access);
-	if (!write)
-		write = llvm::dyn_cast_or_null<WriteLabel>(link);
-	const auto &typed = write ? *write : access;
-	uint64_t bytes = typed.getSize().get();
-	if (write) {
-		setNumber(record, write->getVal().get());
-	} else if (link && address.isStatic()) {
-		auto [known, isNew] = initialValues_.try_emplace({address.get(), bytes});
-		if (isNew)
-			known->second = graph.getInitVal(access.getAccess()).get();
-		setNumber(record, known->second);
-	} else {
-		return;
-	}
-
-	bool isPointer = place.scalar == Scalar::Pointer || typed.getType() == AType::Pointer;
-	if (auto target = bytes == sizeof(void *) ? targetOf(graph, record.value, isPointer) : 0) {
+	setNumber(record, value);
+	uint64_t bytes = access.getSize().get();
+	bool isPointer = scalar == Scalar::Pointer || access.getType() == AType::Pointer;
+	if (auto target = bytes == sizeof(void *) ? targetOf(graph, value, isPointer) : 0) {
 		record.value_kind = GT_VALUE_KIND_POINTER;
 		record.value = target;
-	} else if (bytes - 1 < 8 && (isPointer || place.scalar == Scalar::Unsigned)) {
+	} else if (bytes - 1 < 8 && (isPointer || scalar == Scalar::Unsigned)) {
 		record.value &= llvm::maxUIntN(8 * bytes);
 	} else if (bytes - 1 < 8) {
 		record.value_kind = GT_VALUE_KIND_SIGNED;
-		record.value = llvm::SignExtend64(record.value, 8 * bytes);
+		record.value = llvm::SignExtend64(value, 8 * bytes);
 	}
+}
+
+[[gnu::always_inline]] inline uint32_t
+LabelReader::shapeOfAccess(GtEventRecord record, const MemAccessLabel &access, const ExecutionGraph &graph)
+{
+	auto place = placeOf(graph, access.getAddr());
+	record.location = place.location;
+	record.object = place.object;
+	record.link_kind = GT_LINK_KIND_INIT;
+	if (const auto *write = dyn_cast<WriteLabel>(&access))
+		setValue(record, write->getVal().get(), access, place.scalar, graph);
+	else
+		record.value = access.getSize().get();
+	// A read's initial value is slow to find, and follows from its location and size.
+	return shapes_.of(record, [&](GtEventRecord &whole) {
+		if (!isa<ReadLabel>(access))
+			return;
+		whole.value = 0;
+		if (access.getAddr().isStatic() && interpreter_.isStaticallyAllocated(access.getAddr()))
+			setValue(whole, interpreter_.getLocInitVal(access.getAccess()).get(), access,
+				 place.scalar, graph);
+	});
 }
 
 [[gnu::noinline]] uint32_t LabelReader::spellingOf(const EventLabel &label)
@@ -247,23 +252,14 @@ LabelReader::describeAccess(GtEventRecord &record, const MemAccessLabel &access,
 	return known->second;
 }
 
-GtEventRecord LabelReader::describe(const EventLabel &label, const EventLabel *link)
+void LabelReader::setOperands(GtEventRecord &record, const EventLabel &label, const ExecutionGraph &graph)
 {
-	GtEventRecord record{};
-	record.pos = posOf(label.getPos());
-	record.kind = kindOf(label);
-	record.ordering = orderingOf(label);
-	record.source = label.traceTag.site ? label.traceTag.site->source : 0;
-	if (const auto *access = dyn_cast<MemAccessLabel>(&label)) {
-		describeAccess(record, *access, link);
-		return record;
-	}
-	const auto &graph = *label.getParent();
 	switch (record.kind) {
 	case GT_KIND_MALLOC:
 	case GT_KIND_STACK_ALLOC: {
 		const auto &allocation = cast<MallocLabel>(label);
-		record.location = record.object = placeIn(allocation, allocation.getAllocAddr()).object;
+		record.location = record.object = placeIn(allocation, allocation.getAllocAddr(), graph).object;
+		dependsOnGraph_ = true;
 		setNumber(record, allocation.getAllocSize());
 		break;
 	}
@@ -271,18 +267,21 @@ GtEventRecord LabelReader::describe(const EventLabel &label, const EventLabel *l
 	case GT_KIND_STACK_FREE:
 	case GT_KIND_RETIRE: {
 		const auto &release = cast<FreeLabel>(label);
-		auto place = placeOf(graph, release.getFreedAddr(), release.getAlloc());
+		auto place = placeOf(graph, release.getFreedAddr());
 		record.location = place.target;
 		record.object = place.object;
 		break;
 	}
 	case GT_KIND_BLOCK_READ: {
-		auto place = placeOf(graph, cast<ReadOptBlockLabel>(label).getAddr(), nullptr);
+		auto place = placeOf(graph, cast<ReadOptBlockLabel>(label).getAddr());
 		record.location = place.location;
 		record.object = place.object;
 		break;
 	}
-	case GT_KIND_THREAD_CREATE: setNumber(record, cast<ThreadCreateLabel>(label).getChildId()); break;
+	case GT_KIND_THREAD_CREATE:
+		setNumber(record, cast<ThreadCreateLabel>(label).getChildId());
+		dependsOnGraph_ = true;
+		break;
 	case GT_KIND_THREAD_JOIN: setNumber(record, cast<ThreadJoinLabel>(label).getChildId()); break;
 	case GT_KIND_BLOCK_JOIN: setNumber(record, cast<JoinBlockLabel>(label).getChildId()); break;
 	case GT_KIND_THREAD_START: setLink(record, cast<ThreadStartLabel>(label).getCreateId()); break;
@@ -290,7 +289,26 @@ GtEventRecord LabelReader::describe(const EventLabel &label, const EventLabel *l
 	case GT_KIND_BLOCK_OTHER: record.spelling = spellingOf(label); break;
 	default: break;
 	}
-	return record;
+}
+
+void LabelReader::tag(EventLabel &label, const ExecutionGraph &graph)
+{
+	auto &tag = label.traceTag;
+	if (!tag.site)
+		tag.site = &siteOfNew(label, graph);
+	GtEventRecord record{};
+	record.pos = posOf(label.getPos());
+	record.kind = kindOf(label);
+	record.ordering = orderingOf(label);
+	record.source = tag.site->source;
+	dependsOnGraph_ = false;
+	if (const auto *access = dyn_cast<MemAccessLabel>(&label)) {
+		tag.shape = shapeOfAccess(record, *access, graph);
+	} else {
+		setOperands(record, label, graph);
+		tag.shape = shapes_.of(record, [](GtEventRecord &) {});
+	}
+	tag.isReusable = !dependsOnGraph_;
 }
 
 } // namespace genmc_trace

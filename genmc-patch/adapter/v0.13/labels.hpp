@@ -1,9 +1,11 @@
-// Reads GenMC's labels into the recorder's plain records.
+// Gives GenMC's labels the recorder's shapes.
 #ifndef GENMC_TRACE_LABELS_HPP
 #define GENMC_TRACE_LABELS_HPP
 
 #include "../hooks.hpp"
 #include "../names.hpp"
+#include "../shapes.hpp"
+#include "genmc_trace_recorder.hpp"
 
 #include "ExecutionGraph/ExecutionGraph.hpp"
 
@@ -19,6 +21,10 @@ inline GtLinkKind linkKindOf(Event event)
 	return event.isInitializer() ? GT_LINK_KIND_INIT : GT_LINK_KIND_EVENT;
 }
 
+inline Cell cellOf(const EventLabel &label) { return {label.traceTag.shape, label.traceTag.link}; }
+
+inline uint32_t linkTo(const EventLabel *write) { return write ? write->traceTag.shape : Cell::unlinked; }
+
 class LabelReader {
 public:
 	LabelReader(const Session &session, llvm::Interpreter &interpreter);
@@ -26,16 +32,18 @@ public:
 	// The site of the instruction that the interpreter is running.
 	const Site &currentSite(bool allocates);
 
-	// The site of a label that is about to be added, and that the cache has given none.
-	const Site &siteOfNew(const EventLabel &label, const ExecutionGraph &graph);
-
-	// `link` is a read's rf or a write's co predecessor, and may be null.
-	GtEventRecord describe(const EventLabel &label, const EventLabel *link);
+	// Fills in the tag of a label that is about to be added, but for a site that it has.
+	void tag(EventLabel &label, const ExecutionGraph &graph);
 
 private:
-	Place placeOf(const ExecutionGraph &graph, SAddr address, const MallocLabel *allocation);
-	Place placeIn(const MallocLabel &allocation, SAddr address);
-	void describeAccess(GtEventRecord &record, const MemAccessLabel &access, const EventLabel *link);
+	const Site &siteOfNew(const EventLabel &label, const ExecutionGraph &graph);
+	const MallocLabel *allocationAt(const ExecutionGraph &graph, SAddr address, bool orEnd);
+	Place placeOf(const ExecutionGraph &graph, SAddr address);
+	Place placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph);
+	uint32_t shapeOfAccess(GtEventRecord record, const MemAccessLabel &access, const ExecutionGraph &graph);
+	void setValue(GtEventRecord &record, uint64_t value, const MemAccessLabel &access, Scalar scalar,
+		      const ExecutionGraph &graph);
+	void setOperands(GtEventRecord &record, const EventLabel &label, const ExecutionGraph &graph);
 	uint32_t targetOf(const ExecutionGraph &graph, uint64_t value, bool isSurelyPointer);
 	uint32_t spellingOf(const EventLabel &label);
 
@@ -44,8 +52,10 @@ private:
 	const llvm::Module &module_;
 	Sites sites_;
 	Names names_;
-	llvm::DenseMap<std::pair<uint64_t, uint64_t>, uint64_t> initialValues_;
+	Shapes shapes_;
 	llvm::StringMap<uint32_t> spellings_;
+	// Whether the label at hand would have another shape in another graph.
+	bool dependsOnGraph_ = false;
 };
 
 } // namespace genmc_trace

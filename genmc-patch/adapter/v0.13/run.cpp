@@ -10,8 +10,6 @@
 
 #include <mutex>
 
-extern "C" void genmc_trace_before_dying(void (*closeOpenStep)());
-
 namespace genmc_trace {
 namespace {
 
@@ -53,10 +51,6 @@ void openSession(const Config &config, const llvm::Module &module)
 		llvm::errs() << "ERROR: Cannot write the trace to " << options().out << ": " << error.what() << "\n";
 		std::exit(EUSER);
 	}
-	genmc_trace_before_dying([] {
-		if (active)
-			active->closeOpenStep();
-	});
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "worker.hpp"
 #include "../options.hpp"
+#include "restricted.hpp"
 
 #include "Runtime/Interpreter.h"
 #include "Verification/VerificationError.hpp"
@@ -14,106 +15,71 @@ constinit thread_local Worker *active = nullptr;
 
 static uint64_t tokenOf(const void *object) { return reinterpret_cast<uintptr_t>(object); }
 
-class Worker::Busy {
-public:
-	explicit Busy(Worker &worker) : flag_(worker.isUnsafe_), before_(flag_) { flag_ = true; }
-	~Busy() { flag_ = before_; }
-
-private:
-	volatile bool &flag_;
-	bool before_;
-};
-
 Worker::Worker(const Session &session, llvm::Interpreter &interpreter, std::optional<uint32_t> index,
 	       bool mayHaveHoles)
-	: session_(session), reader_(session, interpreter), mirror_(reader_, mayHaveHoles),
-	  isSampling_(!index)
-{
-	recorder_.emplace(index ? new_recorder(session, *index) : new_sample_recorder(session));
-}
-
-Worker::~Worker() { drop_recorder(std::move(*recorder_)); }
+	: recorder_(session, index), isSampling_(!index), mayHaveHoles_(mayHaveHoles), session_(session),
+	  reader_(session, interpreter)
+{}
 
 void Worker::beginTask(State state)
 {
 	state_ = state;
+	watched_ = state.graph;
 	queued_ = 0;
 	lastAdded_ = Event::getInit();
-	take_over(recorder(), tokenOf(state.graph));
-	mirror_.adopt(recorder(), *state.graph);
-	isUnsafe_ = false;
+	take_over(recorder_.journal(), tokenOf(state.graph));
 }
 
 void Worker::endTask()
 {
-	isUnsafe_ = true;
 	endIfRejected();
-	close_step(recorder());
-}
-
-void Worker::closeOpenStep()
-{
-	if (isUnsafe_)
-		return;
-	Busy busy(*this);
-	sync();
-	close_step(recorder());
+	close_step(recorder_.journal());
 }
 
 // Whatever GenMC queued since the last call is another way of adding the open step's event.
-inline void Worker::sync()
+inline void Worker::sendQueued()
 {
-	if (hasFailed_)
-		return;
-	if (unread_)
-		mirror_.syncRevisit(*state_.graph, isa<WriteForwardRevisit>(std::exchange(unread_, nullptr)));
-	else
-		mirror_.syncStep(*state_.graph, lastAdded_);
 	const auto &queue = state_.queue->itemsForTrace();
 	for (; queued_ < queue.size(); queued_++)
-		queue_revisit(recorder(), tokenOf(queue[queued_].get()));
+		recorder_.queueRevisit(tokenOf(queue[queued_].get()));
 }
 
-bool Worker::awaitsEdge()
+bool Worker::awaitsLink(const ExecutionGraph &graph) const
 {
-	auto &graph = *state_.graph;
-	auto *label = graph.containsPos(lastAdded_) ? graph.getEventLabel(lastAdded_) : nullptr;
-	if (const auto *read = llvm::dyn_cast_or_null<ReadLabel>(label))
-		return !read->getRf();
-	const auto *write = llvm::dyn_cast_or_null<WriteLabel>(label);
-	return write && std::ranges::none_of(graph.co(write->getAddr()),
-					     [&](const auto &other) { return &other == write; });
+	const auto *label = graph.containsPos(lastAdded_) ? graph.getEventLabel(lastAdded_) : nullptr;
+	return llvm::isa_and_nonnull<MemAccessLabel>(label) && label->traceTag.link == Cell::unlinked;
 }
 
 // A revisit that GenMC rejects reaches no hook; the next revisit, or the task's end, shows it.
-void Worker::endIfRejected()
+inline void Worker::endIfRejected()
 {
 	if (std::exchange(isUndecided_, false) && !hasFailed_)
-		end(recorder(), GT_END_INCONSISTENT, false);
-}
-
-void Worker::startSample()
-{
-	drop_recorder(std::move(*recorder_));
-	recorder_.emplace(new_sample_recorder(session_));
-	mirror_.adopt(recorder(), *state_.graph);
+		recorder_.end(GT_END_INCONSISTENT, false);
 }
 
 void labelComing(EventLabel &label)
 {
 	auto &self = *active;
-	Worker::Busy busy(self);
-	auto &tag = label.traceTag;
-	tag.serial = 0;
-	if (!tag.site)
-		tag.site = &self.reader_.siteOfNew(label, *self.state_.graph);
+	if (!self.watched_)
+		return;
+	label.traceTag.link = Cell::unlinked;
+	if (!label.traceTag.isReusable)
+		self.reader_.tag(label, *self.watched_);
 	// An access can wake a spinning thread before its own rf or co is chosen; that is one step.
-	if (self.hasFailed_ || (isa<FaiZNESpinEndLabel>(label) && self.awaitsEdge()))
-		return threadChanging(label.getThread());
-	self.sync();
+	if (isa<FaiZNESpinEndLabel>(label) && self.awaitsLink(*self.watched_)) [[unlikely]]
+		return self.recorder_.place(cellOf(label));
+	self.sendQueued();
 	self.lastAdded_ = label.getPos();
-	self.mirror_.expect(label.getPos(), tag.site);
-	extend(self.recorder(), posOf(label.getPos()));
+	self.recorder_.extend(label.traceTag.shape);
+}
+
+// Also for the graphs that GenMC is not exploring yet, whose tags are read when it does.
+void linkComing(EventLabel &access, const EventLabel *write)
+{
+	auto &self = *active;
+	access.traceTag.link = linkTo(write);
+	if (access.getParent() == self.watched_)
+		self.recorder_.place(cellOf(access));
 }
 
 // A join that must wait becomes a block without ever being added.
@@ -122,25 +88,39 @@ void joinComing(EventLabel &label)
 	auto &self = *active;
 	if (!label.traceTag.site)
 		label.traceTag.site = &self.reader_.currentSite(false);
-	self.mirror_.expect(label.getPos(), label.traceTag.site);
+	self.joinSite_ = label.traceTag.site;
 }
 
-void threadChanging(int thread) { active->mirror_.mark(thread); }
-
-void revisitTaken(const Revisit &revisit, State state)
+// It stands for the label that it replaces or follows, and is part of the open step.
+void blockComing(EventLabel &block)
 {
 	auto &self = *active;
-	self.isUnsafe_ = true;
+	if (!self.watched_)
+		return;
+	const auto &last = *self.watched_->begin()[block.getThread()].back();
+	self.isReplacing_ = last.getIndex() == block.getIndex();
+	block.traceTag.site = isa<JoinBlockLabel>(block) ? self.joinSite_ : last.traceTag.site;
+	self.reader_.tag(block, *self.watched_);
+	self.recorder_.place(cellOf(block));
+}
+
+void lastLabelGoing(int thread)
+{
+	auto &self = *active;
+	if (self.watched_ && !std::exchange(self.isReplacing_, false))
+		self.recorder_.cut(posOf(self.watched_->begin()[thread].back()->getPos()));
+}
+
+void revisitTaken(const Revisit &revisit)
+{
+	auto &self = *active;
+	self.watched_ = nullptr;
 	self.endIfRejected();
-	self.state_ = state;
-	self.queued_ = state.queue->itemsForTrace().size();
-	self.unread_ = &revisit;
 	self.lastAdded_ = revisit.getPos();
 	// Estimation only ever starts again from the empty graph.
-	if (self.isSampling_)
-		return;
+	if (self.isSampling_) [[unlikely]]
+		return start_sample(self.recorder_.journal());
 	self.isUndecided_ = true;
-	self.mirror_.expect(revisit.getPos(), state.graph->getEventLabel(revisit.getPos())->traceTag.site);
 
 	auto kind = GT_STEP_KIND_OTHER_REVISIT;
 	std::optional<Event> cause;
@@ -156,27 +136,33 @@ void revisitTaken(const Revisit &revisit, State state)
 	} else if (isa<OptionalForwardRevisit>(revisit)) {
 		kind = GT_STEP_KIND_OPTIONAL;
 	}
-	take_revisit(self.recorder(), tokenOf(&revisit), kind, posOf(revisit.getPos()),
-		     cause ? linkKindOf(*cause) : GT_LINK_KIND_NONE, posOf(cause.value_or(Event::getInit())));
-	if (kind == GT_STEP_KIND_OTHER_REVISIT) {
+	self.recorder_.takeRevisit(tokenOf(&revisit), kind, posOf(revisit.getPos()),
+				   cause ? linkKindOf(*cause) : GT_LINK_KIND_NONE,
+				   posOf(cause.value_or(Event::getInit())));
+	if (kind == GT_STEP_KIND_OTHER_REVISIT) [[unlikely]] {
 		std::string name;
 		llvm::raw_string_ostream(name) << revisit.getKind();
-		name_revisit(self.recorder(), name_id(self.session_, name));
+		self.recorder_.nameRevisit(name_id(self.session_, name));
 	}
 }
 
-void graphReplaced(State state)
+void graphRestricted(State state)
 {
-	active->state_ = state;
-	active->queued_ = 0;
+	auto &self = *active;
+	self.state_ = state;
+	self.watched_ = state.graph;
+	self.queued_ = state.queue->itemsForTrace().size();
+	if (self.mayHaveHoles_) [[unlikely]]
+		sendEverything(self.recorder_, *state.graph);
+	else
+		sendThreadEnds(self.recorder_, *state.graph);
 }
 
 void revisitApplied()
 {
 	auto &self = *active;
-	if (self.isSampling_)
-		self.startSample();
-	self.sync();
+	self.sendQueued();
+	self.recorder_.finishRevisit();
 	// Once the recording has stopped, the hooks cost no more than without it.
 	if (!self.session_.is_recording())
 		active = nullptr;
@@ -189,18 +175,13 @@ void revisitsDone(bool isHalting)
 		active->isUndecided_ = false;
 }
 
-void executionStarted()
-{
-	active->isUndecided_ = false;
-	active->isUnsafe_ = false;
-}
+void executionStarted() { active->isUndecided_ = false; }
 
 void executionEnded(bool isMoot, bool isBlocked, bool isHalting)
 {
 	auto &self = *active;
-	self.isUnsafe_ = true;
-	self.sync();
-	end(self.recorder(), isMoot ? GT_END_MOOT : isBlocked ? GT_END_BLOCKED : GT_END_COMPLETE, isHalting);
+	self.sendQueued();
+	self.recorder_.end(isMoot ? GT_END_MOOT : isBlocked ? GT_END_BLOCKED : GT_END_COMPLETE, isHalting);
 	if (!isMoot && options().printHb)
 		printHbViews(*self.state_.graph);
 }
@@ -211,13 +192,10 @@ void errorFound(VerificationError kind, bool halts, const std::string &message, 
 	auto &self = *active;
 	if (self.isSampling_ && !halts)
 		return;
-	Worker::Busy busy(self);
 	ReportInfo info{};
-	std::string name;
+	std::string name, file;
 	llvm::raw_string_ostream(name) << kind;
 	info.is_error = halts;
-	info.kind = rust::String::lossy(name);
-	info.message = rust::String::lossy(message);
 	if (Event event(thread, index); !event.isBottom()) {
 		info.event_count = conflicting ? 2 : 1;
 		info.event = posOf(event);
@@ -227,23 +205,22 @@ void errorFound(VerificationError kind, bool halts, const std::string &message, 
 	if (kind == VerificationError::VE_Safety || kind == VerificationError::VE_Allocation ||
 	    kind == VerificationError::VE_InvalidCreate) {
 		const auto &site = self.reader_.currentSite(false);
-		info.file = rust::String::lossy(site.file);
+		file = site.file;
 		info.line = site.line;
 	}
-	// A warning comes in mid-step, before the write has its place in coherence.
 	if (halts) {
-		self.sync();
+		self.watched_ = nullptr;
 		self.hasFailed_ = true;
 	}
-	report(self.recorder(), info);
+	report(self.recorder_.journal(), info, name, message, file);
 }
 
 void taskGiven(const ExecutionGraph &graph)
 {
 	auto &self = *active;
-	self.sync();
+	self.sendQueued();
 	self.isUndecided_ = false;
-	hand_over(self.recorder(), tokenOf(&graph));
+	hand_over(self.recorder_.journal(), tokenOf(&graph));
 }
 
 } // namespace genmc_trace

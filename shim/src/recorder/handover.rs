@@ -1,16 +1,16 @@
 //! Passes an open step from one worker to another.
 
-use super::{Ancestor, Recorder};
-use trace::file::Base;
-use trace::{Delta, DeltaId, Event, EventId, Replay, Report, Tables};
+use super::{Ancestor, Base, Recorder};
+use crate::interner::Heading;
+use crate::mirror::{Mark, Mirror};
+use crate::{Cell, Session};
+use trace::{DeltaId, Error, Report};
 
 /// The taker writes the step, since it may still change before the next event is added.
 pub struct Task {
-    parent_worker: u32,
-    parent_step: u64,
-    parent_graph: Vec<Event>,
-    graph: Vec<Event>,
-    delta: Delta,
+    parent: Base,
+    graph: Vec<Cell>,
+    heading: Heading,
     reports: Vec<Report>,
 }
 
@@ -21,28 +21,21 @@ impl Recorder {
         if !std::mem::take(&mut self.is_open) || !self.session.is_recording() {
             return;
         }
-        let tables = &self.interner.tables;
-        let events = |graph: &Replay| graph.graph(tables).events().copied().collect();
         let parent = self.path[self.path.len() - 1];
-        let graph = events(&self.graph);
-        self.graph.net_changes(parent.mark, &mut self.delta.changes);
-        self.graph.rewind(tables, parent.mark);
         let task = Task {
-            parent_worker: if self.path.len() > 1 {
-                self.worker
-            } else {
-                self.base.worker
+            parent: Base {
+                worker: if self.path.len() > 1 {
+                    self.worker
+                } else {
+                    self.base.worker
+                },
+                step: parent.step,
+                graph: self.graph.at(parent.mark).cells().collect(),
             },
-            parent_step: parent.step,
-            parent_graph: events(&self.graph),
-            graph,
-            delta: Delta {
-                changes: Vec::new(),
-                ..self.delta
-            },
+            graph: self.graph.cells().collect(),
+            heading: self.heading,
             reports: std::mem::take(&mut self.reports),
         };
-        self.graph.apply(tables, &self.delta);
         self.session.tasks().insert(token, task);
     }
 
@@ -54,38 +47,32 @@ impl Recorder {
         };
         self.close_step();
         self.attempt(|this| {
-            this.interner.catch_up(&this.session);
-            let tables = &mut this.interner.tables;
-            let (parent_graph, graph) = (
-                intern(tables, task.parent_graph),
-                intern(tables, task.graph),
-            );
-            this.graph = Replay::default();
-            this.graph.replace_all(tables, &parent_graph);
-            let (hash, mark) = (this.graph.graph(tables).hash(), this.graph.mark());
+            this.graph.rewind(Mark::default());
+            replace_all(&mut this.graph, &this.session, &task.parent.graph)?;
             this.path = vec![Ancestor {
-                step: task.parent_step,
+                step: task.parent.step,
                 delta: DeltaId::default(),
-                hash,
-                mark,
+                mark: this.graph.mark(),
             }];
-            this.base = Base {
-                worker: task.parent_worker,
-                step: task.parent_step,
-                events: parent_graph,
-            };
-            this.graph.replace_all(tables, &graph);
+            replace_all(&mut this.graph, &this.session, &task.graph)?;
             this.queue.clear();
-            (this.delta, this.reports) = (task.delta, task.reports);
+            (this.base, this.heading, this.reports) = (task.parent, task.heading, task.reports);
             (this.is_open, this.needs_anchor, this.plain_until) = (true, true, 0);
             Ok(())
         });
     }
 }
 
-fn intern(tables: &mut Tables, events: Vec<Event>) -> Vec<EventId> {
-    events
+fn replace_all(graph: &mut Mirror, session: &Session, cells: &[Cell]) -> Result<(), Error> {
+    (0..graph.thread_count()).for_each(|thread| graph.cut(trace::Pos::new(thread, 0)));
+    // A write may link to one that comes later.
+    let positions = cells.iter().map(|&cell| graph.locate(session, cell));
+    for (pos, &cell) in positions
+        .collect::<Result<Vec<_>, _>>()?
         .into_iter()
-        .map(|event| tables.intern_event(event))
-        .collect()
+        .zip(cells)
+    {
+        graph.edit(pos, cell);
+    }
+    Ok(())
 }

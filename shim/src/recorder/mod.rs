@@ -1,19 +1,20 @@
 //! The hooks: one worker's view of the tree.
 
+mod edits;
 mod handover;
 mod sink;
 mod write;
 
 pub(crate) use handover::Task;
 
-use crate::Session;
-use crate::interner::Interner;
+use crate::interner::{Heading, Interner};
+use crate::mirror::{Change, Mark, Mirror};
+use crate::{Cell, Session};
+use rustc_hash::FxHashMap;
 use sink::WorkerSink;
 use std::collections::VecDeque;
-use trace::file::{Base, Encoder};
-use trace::{
-    Delta, DeltaId, End, Error, EventRecord, Leaf, Link, Mark, Pos, Replay, Report, StepKind,
-};
+use trace::file::Encoder;
+use trace::{DeltaId, End, Error, EventRecord, Leaf, Link, Pos, Replay, Report, StepKind};
 
 /// An optional revisit takes back a blocked leaf found since it was queued, and they seldom nest.
 const BLOCKED_LEAVES_KEPT: usize = 4096;
@@ -23,9 +24,16 @@ const BLOCKED_LEAVES_KEPT: usize = 4096;
 struct Ancestor {
     step: u64,
     delta: DeltaId,
-    hash: u64,
     /// Edits after this belong to its child.
     mark: Mark,
+}
+
+/// Where the path begins: the root, or the parent of a step that was handed over.
+#[derive(Default)]
+struct Base {
+    worker: u32,
+    step: u64,
+    graph: Vec<Cell>,
 }
 
 struct Queued {
@@ -39,13 +47,15 @@ struct Queued {
 ///
 /// [`extend`](Self::extend) and [`take_revisit`](Self::take_revisit) open a step, which stays open
 /// until the next one, an end or an error. The edits describe how the *host's* graph changes. On a
-/// revisit that is how it gets from the last leaf to the new graph; the recorder works out the
-/// difference from the parent.
+/// revisit that is how it gets from the last leaf to the new graph, or from the parent's graph after
+/// [`take_revisit_from_parent`](Self::take_revisit_from_parent).
 pub struct Recorder {
     session: Session,
     worker: u32,
     interner: Interner,
-    graph: Replay,
+    graph: Mirror,
+    /// Of the records that were put.
+    shapes: FxHashMap<EventRecord, u32>,
     encoder: Encoder<WorkerSink>,
     base: Base,
     /// Starts with the base, so it is never empty.
@@ -54,8 +64,8 @@ pub struct Recorder {
     written_depth: usize,
     latest_step: u64,
     is_open: bool,
-    /// The open step, but for its changes.
-    delta: Delta,
+    heading: Heading,
+    changes: Vec<Change>,
     /// Warnings that wait for the open step.
     reports: Vec<Report>,
     queue: Vec<Queued>,
@@ -70,8 +80,7 @@ pub struct Recorder {
 
 impl Recorder {
     pub(crate) fn new(session: Session, worker: u32, is_sample: bool) -> Self {
-        let (interner, graph) = (Interner::default(), Replay::default());
-        let hash = graph.graph(&interner.tables).hash();
+        let interner = Interner::default();
         let mut encoder = Encoder::new(WorkerSink::new(session.clone(), worker, is_sample));
         if is_sample {
             encoder.mark_as_sample();
@@ -80,20 +89,21 @@ impl Recorder {
             path: vec![Ancestor {
                 step: 0,
                 delta: DeltaId::default(),
-                hash,
-                mark: graph.mark(),
+                mark: Mark::default(),
             }],
-            restart: write::RestartPlan::after(0, &session, &interner.tables),
+            restart: write::RestartPlan::after(0, &session, &interner),
             session,
             worker,
             interner,
-            graph,
+            graph: Mirror::default(),
+            shapes: FxHashMap::default(),
             encoder,
             base: Base::default(),
             written_depth: 1,
             latest_step: 0,
             is_open: false,
-            delta: Delta::new(StepKind::Extension, Pos::new(0, 0)),
+            heading: Heading::new(StepKind::Extension, Pos::new(0, 0), Link::None),
+            changes: Vec::new(),
             reports: Vec::new(),
             queue: Vec::new(),
             blocked_leaves: VecDeque::new(),
@@ -108,33 +118,9 @@ impl Recorder {
     }
 
     /// Opens a child of the current step, which will add the event at `event`.
-    #[inline]
     pub fn extend(&mut self, event: Pos) {
-        self.close_step_inline();
+        self.close_step();
         self.open(StepKind::Extension, event, Link::None);
-    }
-
-    /// Adds an event, or replaces the one at its position.
-    #[inline]
-    pub fn put(&mut self, record: &EventRecord) {
-        self.attempt(|this| {
-            let id = this.interner.event(&this.session, record)?;
-            this.graph.put(&this.interner.tables, id);
-            Ok(())
-        });
-    }
-
-    /// Leaves a hole in a thread.
-    pub fn remove(&mut self, pos: Pos) {
-        if self.graph.graph(&self.interner.tables).id_at(pos).is_some() {
-            self.graph.remove(&self.interner.tables, pos);
-        }
-    }
-
-    /// Removes the event at `from`, and the rest of its thread.
-    #[inline]
-    pub fn cut(&mut self, from: Pos) {
-        self.graph.cut(&self.interner.tables, from);
     }
 
     /// Notes another way of adding the open step's event: it will be a sibling of that step.
@@ -151,6 +137,25 @@ impl Recorder {
     /// Opens the step of a queued revisit, whose parent must be an ancestor of the current step.
     /// `cause` is the read's new rf, or the write's new co predecessor.
     pub fn take_revisit(&mut self, token: u64, kind: StepKind, event: Pos, cause: Link) {
+        self.open_revisit(token, kind, event, cause);
+        self.graph.merge_since(self.path[self.path.len() - 1].mark);
+    }
+
+    /// Like [`take_revisit`](Self::take_revisit), but the graph goes back to the parent's.
+    #[inline]
+    pub fn take_revisit_from_parent(
+        &mut self,
+        token: u64,
+        kind: StepKind,
+        event: Pos,
+        cause: Link,
+    ) {
+        self.open_revisit(token, kind, event, cause);
+        self.graph.rewind(self.path[self.path.len() - 1].mark);
+    }
+
+    #[inline]
+    fn open_revisit(&mut self, token: u64, kind: StepKind, event: Pos, cause: Link) {
         self.close_step();
         self.attempt(|this| {
             let index = this.queue.iter().rposition(|queued| queued.token == token);
@@ -179,11 +184,7 @@ impl Recorder {
 
     /// Names the open step, a [`StepKind::OtherRevisit`], by an id of the session.
     pub fn name_revisit(&mut self, name: u32) {
-        self.attempt(|this| {
-            this.interner
-                .name(&this.session, name.into())
-                .map(|name| this.delta.kind_name = name)
-        });
+        self.heading.kind_name = name;
     }
 
     /// Says that the current step is a leaf, and how it ended.
@@ -238,26 +239,48 @@ impl Recorder {
         }
     }
 
-    /// The hash of the current step's graph.
-    #[inline]
-    pub fn hash(&self) -> u64 {
-        self.graph.graph(&self.interner.tables).hash()
+    /// Forgets the open step if its access has no rf or co yet, or if it is a revisit that the host
+    /// has not finished. For a host that dies at an unknown moment.
+    pub fn drop_unfinished_step(&mut self, is_revisiting: bool) {
+        let cell = self.graph.get(self.heading.event);
+        let is_access = |record: &EventRecord| record.kind.is_read() || record.kind.is_write();
+        let awaits_link = cell.link() == Cell::UNLINKED
+            && self
+                .session
+                .vocabulary()
+                .record(cell.shape())
+                .is_ok_and(is_access);
+        self.is_open &= !is_revisiting && !awaits_link;
+    }
+
+    /// Writes a chunk if the last one is old.
+    pub fn flush_if_stale(&mut self) {
+        self.attempt(|this| Ok(this.encoder.sink.flush_if_stale()?));
+    }
+
+    /// The hash of the current step's graph; 0 if recording has failed. It takes a pass over the graph.
+    pub fn hash(&mut self) -> u64 {
+        self.hash_of(self.graph.cells().collect()).unwrap_or(0)
     }
 
     /// The hash of its parent's graph; 0 at the root.
-    pub fn parent_hash(&self) -> u64 {
-        self.path
-            .iter()
-            .rev()
-            .nth(usize::from(!self.is_open))
-            .map_or(0, |parent| parent.hash)
+    pub fn parent_hash(&mut self) -> u64 {
+        let parent = self.path.iter().rev().nth(usize::from(!self.is_open));
+        let cells = parent.map(|parent| self.graph.at(parent.mark).cells().collect());
+        cells.map_or(0, |cells| self.hash_of(cells).unwrap_or(0))
+    }
+
+    fn hash_of(&mut self, cells: Vec<Cell>) -> Result<u64, Error> {
+        let events = self.interner.events(&self.session, cells.into_iter())?;
+        let mut graph = Replay::default();
+        graph.replace_all(&self.interner.tables, &events);
+        Ok(graph.graph(&self.interner.tables).hash())
     }
 
     #[inline]
     fn open(&mut self, kind: StepKind, event: Pos, cause: Link) {
         self.is_open = true;
-        (self.delta.kind, self.delta.event, self.delta.cause) = (kind, event, cause);
-        self.delta.kind_name = trace::Name::EMPTY;
+        self.heading = Heading::new(kind, event, cause);
     }
 
     #[inline(always)]

@@ -2,9 +2,9 @@
 
 use super::{Ancestor, Recorder};
 use crate::Session;
-
-use trace::file::MAX_RESTART_DEPTH;
-use trace::{DeltaId, Error, StepKind, Tables};
+use crate::interner::Interner;
+use trace::file::{Base, MAX_RESTART_DEPTH};
+use trace::{DeltaId, Error, StepKind};
 
 /// How far the tables may grow between restarts, which bounds a worker's memory.
 const TABLE_GROWTH_BYTES: usize = 6 << 20;
@@ -18,11 +18,11 @@ pub struct RestartPlan {
 }
 
 impl RestartPlan {
-    pub fn after(step: u64, session: &Session, tables: &Tables) -> Self {
+    pub fn after(step: u64, session: &Session, interner: &Interner) -> Self {
         let at_step = step.saturating_add(session.0.options.restart_steps);
         Self {
             at_step,
-            at_bytes: 2 * tables.bytes() + TABLE_GROWTH_BYTES,
+            at_bytes: 2 * interner.bytes() + TABLE_GROWTH_BYTES,
         }
     }
 }
@@ -34,22 +34,14 @@ impl Recorder {
     pub(super) fn write_plain_step(&mut self) -> Result<bool, Error> {
         let step = self.latest_step + 1;
         let is_plain = step < self.plain_until
-            && self.delta.kind == StepKind::Extension
+            && self.heading.kind == StepKind::Extension
             && self.written_depth == self.path.len();
-        let edits = self
-            .path
-            .last()
-            .map(|parent| self.graph.edits_since(parent.mark));
-        let (true, Some(&[(pos, None)])) = (is_plain, edits) else {
+        let (parent, pos) = (self.path[self.path.len() - 1], self.heading.event);
+        let added = self.graph.sole_addition(parent.mark, pos);
+        let Some(cell) = added.filter(|_| is_plain && !self.encoder.sink.wants_hash()) else {
             return Ok(false);
         };
-        let event = self.graph.graph(&self.interner.tables).id_at(pos);
-        let Some(event) =
-            event.filter(|_| pos == self.delta.event && !self.encoder.sink.wants_hash())
-        else {
-            return Ok(false);
-        };
-        let delta = self.interner.extension(event);
+        let delta = self.interner.extension(&self.session, pos, cell)?;
         self.push(step, delta);
         self.encoder
             .commit_next_step(&self.interner.tables, delta)?;
@@ -61,7 +53,6 @@ impl Recorder {
         self.path.push(Ancestor {
             step,
             delta,
-            hash: self.hash(),
             mark: self.graph.mark(),
         });
         (self.written_depth, self.latest_step) = (self.path.len(), step);
@@ -75,30 +66,27 @@ impl Recorder {
         }
         let step = self.latest_step + 1;
         let restart_is_due =
-            step >= self.restart.at_step || self.interner.tables.bytes() >= self.restart.at_bytes;
+            step >= self.restart.at_step || self.interner.bytes() >= self.restart.at_bytes;
         if restart_is_due && !is_sample && self.path.len() < MAX_RESTART_DEPTH {
             self.restart(step)?;
         }
         let states_hash = self.encoder.sink.take_hash_request() || self.needs_anchor;
         if std::mem::take(&mut self.needs_anchor) {
-            let path = self.path[1..]
-                .iter()
-                .map(|ancestor| (ancestor.step, ancestor.delta));
-            self.encoder
-                .anchor(&self.interner.tables, step, &self.base, path)?;
-            self.written_depth = self.path.len();
+            self.write_anchor(step)?;
         }
-        self.graph
-            .net_changes(self.path[self.path.len() - 1].mark, &mut self.delta.changes);
-        let delta = self.interner.tables.intern_delta(&self.delta);
-
+        let parent = self.path[self.path.len() - 1];
+        self.graph.changes(parent.mark, &mut self.changes);
+        let delta = self
+            .interner
+            .delta(&self.session, self.heading, &self.changes)?;
         self.encoder.step(
             &self.interner.tables,
             delta,
             (self.written_depth - self.path.len()) as u64,
         )?;
         if states_hash {
-            self.encoder.check(step, self.hash());
+            let hash = self.hash_of(self.graph.cells().collect())?;
+            self.encoder.check(step, hash);
         }
         self.push(step, delta);
         self.write_reports()?;
@@ -124,21 +112,30 @@ impl Recorder {
         Ok(self.encoder.commit()?)
     }
 
+    #[cold]
+    fn write_anchor(&mut self, step: u64) -> Result<(), Error> {
+        let cells = self.base.graph.iter().copied();
+        let base = Base {
+            worker: self.base.worker,
+            step: self.base.step,
+            events: self.interner.events(&self.session, cells)?,
+        };
+        let path = self.path[1..].iter();
+        let path = path.map(|ancestor| (ancestor.step, ancestor.delta));
+        self.written_depth = self.path.len();
+        Ok(self
+            .encoder
+            .anchor(&self.interner.tables, step, &base, path)?)
+    }
+
     /// Starts the file's tables and our own afresh, keeping what the path needs.
     #[cold]
     fn restart(&mut self, step: u64) -> Result<(), Error> {
         let old = std::mem::take(&mut self.interner).tables;
-        self.interner.catch_up(&self.session);
-        let tables = &mut self.interner.tables;
-        self.graph.move_to(tables, &old);
-        self.base
-            .events
-            .iter_mut()
-            .for_each(|id| *id = tables.import_event(&old, *id));
         for ancestor in &mut self.path[1..] {
-            ancestor.delta = tables.import_delta(&old, ancestor.delta);
+            ancestor.delta = self.interner.tables.import_delta(&old, ancestor.delta);
         }
-        self.restart = RestartPlan::after(step, &self.session, tables);
+        self.restart = RestartPlan::after(step, &self.session, &self.interner);
         self.needs_anchor = true;
         Ok(self.encoder.restart()?)
     }

@@ -80,7 +80,7 @@ pub fn a_crash_keeps_the_last_event() {
 
 pub fn a_signal_keeps_an_endless_run() {
     for cflags in ["-DCOUNT", "-DHANG"] {
-        for signal in [libc::SIGTERM, libc::SIGKILL] {
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGKILL] {
             let path = scratch_file();
             let mut genmc = command(
                 "GENMC",

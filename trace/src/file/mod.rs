@@ -6,7 +6,7 @@ mod encode;
 mod follow;
 mod read;
 mod save;
-mod wire;
+pub mod wire;
 
 pub use encode::{Base, ChunkSink, Encoder, MAX_RESTART_DEPTH, RESTART_STEPS};
 pub use follow::{Counts, Follower};

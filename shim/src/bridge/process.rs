@@ -1,44 +1,42 @@
 //! Saves the trace when the host process exits midway, crashes, is interrupted or hangs.
 
+use super::journal;
 use crate::Session;
-use crate::output::Context;
+use crate::signals::{self, HeldBack};
 use libc::c_int;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
-use std::time::Duration;
-use trace::{RunEnd, StopReason};
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
+use trace::StopReason;
 
-/// Raised by the code that is running, so the host's graph is not in mid-change on that thread.
-const FAULTS: [c_int; 5] = [
+/// The recorder's own heap. A signal that interrupts the host's allocator cannot have left it in
+/// mid-change, and the host's blocks lie where they would without recording.
+#[global_allocator]
+static HEAP: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
+const FATAL_SIGNALS: [c_int; 11] = [
     libc::SIGABRT,
     libc::SIGBUS,
     libc::SIGFPE,
-    libc::SIGILL,
-    libc::SIGSEGV,
-];
-const INTERRUPTIONS: [c_int; 6] = [
     libc::SIGHUP,
+    libc::SIGILL,
     libc::SIGINT,
     libc::SIGPIPE,
     libc::SIGQUIT,
+    libc::SIGSEGV,
     libc::SIGTERM,
     libc::SIGXCPU,
 ];
 
 const TICK_MICROSECONDS: libc::suseconds_t = 100_000;
+/// The timer counts the time of all threads, so with many its ticks come sooner than is of use.
+const LEAST_TICK: Duration = Duration::from_millis(90);
 /// Longer than a worker that makes steps waits between its own chunks.
 const PATIENCE: Duration = Duration::from_millis(700);
 
 static SESSION: OnceLock<Session> = OnceLock::new();
-static CLOSE_OPEN_STEP: OnceLock<extern "C" fn()> = OnceLock::new();
+static LATEST_TICK: Mutex<Option<Instant>> = Mutex::new(None);
 static FATAL_SIGNAL: AtomicI32 = AtomicI32::new(0);
-
-/// Registers what the host does, on the thread that exits or faults, to finish its open step.
-/// It is not part of the bridge, as cxx passes no function pointers in this direction.
-#[unsafe(no_mangle)]
-extern "C" fn genmc_trace_before_dying(close_open_step: extern "C" fn()) {
-    CLOSE_OPEN_STEP.get_or_init(|| close_open_step);
-}
 
 /// Must come before the file is first written: a file size limit is then an error, not a signal.
 pub fn survive_full_file() {
@@ -51,7 +49,7 @@ pub fn guard(session: &Session) {
     if SESSION.set(session.clone()).is_err() {
         return;
     }
-    for signal in FAULTS.into_iter().chain(INTERRUPTIONS) {
+    for signal in FATAL_SIGNALS {
         handle_if_default(signal, on_fatal_signal);
     }
     register_exit_handler();
@@ -80,59 +78,46 @@ fn handle_if_default(signal: c_int, handler: extern "C" fn(c_int)) -> bool {
             return false;
         }
         action.sa_sigaction = handler as libc::sighandler_t;
-        action.sa_flags = libc::SA_RESTART | libc::SA_NODEFER;
+        action.sa_flags = libc::SA_RESTART;
+        libc::sigfillset(&mut action.sa_mask);
         libc::sigaction(signal, &action, std::ptr::null_mut()) == 0
     }
 }
 
 extern "C" fn on_tick(_: c_int) {
     let errno = errno::errno();
-    if let Some(session) = SESSION.get() {
-        session.0.output.rescue(Some(PATIENCE));
+    if let (Some(session), Ok(mut latest)) = (SESSION.get(), LATEST_TICK.try_lock())
+        && latest.is_none_or(|latest| latest.elapsed() >= LEAST_TICK)
+    {
+        *latest = Some(Instant::now());
+        signals::as_handler(|| {
+            journal::hurry_all();
+            session.0.output.rescue(PATIENCE);
+        });
     }
     errno::set_errno(errno);
 }
 
 extern "C" fn on_fatal_signal(signal: c_int) {
-    let is_first = FATAL_SIGNAL
-        .compare_exchange(0, signal, SeqCst, SeqCst)
-        .is_ok();
-    let first_signal = FATAL_SIGNAL.load(SeqCst);
-    if let Some(session) = SESSION.get() {
-        if is_first && FAULTS.contains(&signal) {
-            // Closing the open step allocates, which after a fault may hang or fault again. So the
-            // finished steps go first, and either mishap leads back here to end as was due.
-            session.0.output.rescue(None);
-            if handle_if_default(libc::SIGALRM, on_fatal_signal) {
-                // SAFETY: alarm has no preconditions.
-                unsafe { libc::alarm(2) };
-            }
-            close_open_step();
-        }
-        let end = RunEnd {
-            reason: StopReason::Signal.into(),
-            code: first_signal,
-        };
-        // The process is dying, and a file without its end record reads as cut short.
-        let _ = session.0.output.close(end, Context::SignalHandler);
-    }
-    // SAFETY: both calls are safe in a signal handler.
+    // Another thread may be here too, and the first signal is the one to die of.
+    let earlier = FATAL_SIGNAL.compare_exchange(0, signal, SeqCst, SeqCst);
+    let signal = earlier.err().unwrap_or(signal);
+    signals::as_handler(|| end_with(StopReason::Signal, signal));
+    // SAFETY: these calls are safe in a signal handler, and the pointers are to a live local or null.
     unsafe {
-        libc::signal(first_signal, libc::SIG_DFL);
-        libc::raise(first_signal);
+        libc::signal(signal, libc::SIG_DFL);
+        libc::raise(signal);
+        let mut only = std::mem::zeroed();
+        libc::sigemptyset(&mut only);
+        libc::sigaddset(&mut only, signal);
+        libc::pthread_sigmask(libc::SIG_UNBLOCK, &only, std::ptr::null_mut());
     }
 }
 
-fn close_open_step() {
-    if let Some(close) = CLOSE_OPEN_STEP.get() {
-        close();
-    }
-}
-
-fn exit_with(status: c_int) {
-    if let Some(session) = SESSION.get().filter(|session| session.is_recording()) {
-        close_open_step();
-        session.stop(StopReason::Exit, status);
+fn end_with(reason: StopReason, code: c_int) {
+    if let Some(session) = SESSION.get() {
+        let _held_back = HeldBack::new();
+        journal::read_all_for_the_last_time(|| session.stop(reason, code));
     }
 }
 
@@ -142,7 +127,7 @@ fn register_exit_handler() {
         safe fn on_exit(handler: extern "C" fn(c_int, usize), argument: usize) -> c_int;
     }
     extern "C" fn handler(status: c_int, _: usize) {
-        exit_with(status);
+        end_with(StopReason::Exit, status);
     }
     on_exit(handler, 0);
 }
@@ -151,7 +136,7 @@ fn register_exit_handler() {
 #[cfg(not(target_env = "gnu"))]
 fn register_exit_handler() {
     extern "C" fn handler() {
-        exit_with(-1);
+        end_with(StopReason::Exit, -1);
     }
     // SAFETY: the handler is a plain function that lives as long as the process.
     unsafe { libc::atexit(handler) };

@@ -1,0 +1,18 @@
+// Tells the recorder what is left of a graph that GenMC has cut or copied for a revisit.
+// The recorder has the graph of the revisit's parent.
+#ifndef GENMC_TRACE_RESTRICTED_HPP
+#define GENMC_TRACE_RESTRICTED_HPP
+
+#include "labels.hpp"
+
+namespace genmc_trace {
+
+// The two graphs differ only at the ends of threads.
+void sendThreadEnds(Recorder &recorder, ExecutionGraph &graph);
+
+// Under IMM, a revisit can also leave holes in the middle of a thread, or be in the middle itself.
+void sendEverything(Recorder &recorder, ExecutionGraph &graph);
+
+} // namespace genmc_trace
+
+#endif

@@ -1,0 +1,114 @@
+// One worker's hooks, for a C++ host. Those of every step only write words to a journal, which
+// ../src/bridge/entries.rs reads. `Recorder` in ../src/recorder/ documents what they do.
+#ifndef GENMC_TRACE_RECORDER_HPP
+#define GENMC_TRACE_RECORDER_HPP
+
+#include "genmc-trace-shim/src/bridge.rs.h"
+
+#include <atomic>
+#include <optional>
+
+namespace genmc_trace {
+
+// An event's `shape_id`, and that of the write which it reads from or follows in coherence.
+struct Cell {
+	static constexpr uint32_t unlinked = 0;
+	static constexpr uint32_t init = 1;
+
+	uint32_t shape;
+	uint32_t link;
+};
+
+class Recorder {
+public:
+	// With no worker, it records samples.
+	Recorder(const Session &session, std::optional<uint32_t> worker)
+		: journal_(open_journal(session, worker ? static_cast<int32_t>(*worker) : -1)),
+		  window_(*reinterpret_cast<Window *>(journal_->window()))
+	{}
+	Recorder(const Recorder &) = delete;
+	~Recorder() { close_journal(std::move(journal_)); }
+
+	// Opens a step that adds this event, as yet unlinked.
+	void extend(uint32_t shape) { write(Op::Extend, shape); }
+	// Adds, replaces or links an event.
+	void place(Cell cell) { write(Op::Place, wordOf(cell)); }
+	void cut(GtPos from) { write(Op::Cut, wordOf(from)); }
+	void remove(GtPos pos) { write(Op::Remove, wordOf(pos)); }
+
+	// A token has at most 60 bits, as an address does.
+	void queueRevisit(uint64_t token) { write(Op::Queue, token); }
+
+	// Opens the revisit's step, and takes the graph back to its parent's.
+	void takeRevisit(uint64_t token, GtStepKind kind, GtPos event, GtLinkKind causeKind, GtPos cause)
+	{
+		auto *entry = room(3);
+		entry[0] = wordOf(Op::Revisit, uint64_t{kind} << 32 | wordOf(event));
+		entry[1] = token;
+		entry[2] = causeKind + (causeKind == GT_LINK_KIND_EVENT ? wordOf(cause) : 0);
+		publish(entry + 3);
+	}
+	void nameRevisit(uint32_t name) { write(Op::NameRevisit, name); }
+
+	// Cuts the graph down to `threads`, each of which ends in the cell that `tailOf` gives.
+	template <typename Threads, typename TailOf>
+	void endThreadsIn(Threads &threads, uint32_t count, TailOf tailOf)
+	{
+		// The recorder refuses the events of so many threads, and has stopped.
+		if (count > maxThreads)
+			return;
+		auto *next = room(1 + count);
+		*next++ = wordOf(Op::Tails, count);
+		for (auto &thread : threads)
+			*next++ = wordOf(tailOf(thread));
+		publish(next);
+	}
+
+	// From now on, the revisit's step is kept if the process dies.
+	void finishRevisit() { write(Op::RevisitDone, 0); }
+
+	void end(GtEnd how, bool halted) { write(Op::End, uint64_t{halted} << 32 | how); }
+
+	// For the bridge's hooks that are too rare to need the journal.
+	const Journal &journal() const { return *journal_; }
+
+private:
+	struct Window {
+		std::atomic<uint64_t *> next;
+		std::atomic<uint64_t *> limit;
+	};
+	static constexpr uint32_t maxThreads = 1 << 12;
+
+	static uint64_t wordOf(Op op, uint64_t operand) { return static_cast<uint64_t>(op) << 60 | operand; }
+	static uint64_t wordOf(Cell cell) { return uint64_t{cell.link} << 32 | cell.shape; }
+	// As trace.proto packs a position.
+	static uint64_t wordOf(GtPos pos) { return pos.index * maxThreads + pos.thread; }
+
+	[[gnu::cold, gnu::noinline]] uint64_t *emptied()
+	{
+		read_journal(*journal_);
+		return window_.next.load(std::memory_order_relaxed);
+	}
+
+	uint64_t *room(uint32_t words)
+	{
+		auto *next = window_.next.load(std::memory_order_relaxed);
+		return window_.limit.load(std::memory_order_relaxed) - next >= words ? next : emptied();
+	}
+
+	void publish(uint64_t *end) { window_.next.store(end, std::memory_order_release); }
+
+	void write(Op op, uint64_t operand)
+	{
+		auto *entry = room(1);
+		*entry = wordOf(op, operand);
+		publish(entry + 1);
+	}
+
+	rust::Box<Journal> journal_;
+	Window &window_;
+};
+
+} // namespace genmc_trace
+
+#endif

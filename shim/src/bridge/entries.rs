@@ -1,0 +1,65 @@
+//! Calls the recorder's hooks as a journal's entries say.
+
+use super::ffi::Op;
+use crate::cell::TAG_SHIFT;
+use crate::{Cell, Recorder};
+use trace::file::wire::{unpack_link, unpack_pos};
+use trace::{End, Leaf, StepKind};
+
+pub struct Reader {
+    pub recorder: Recorder,
+    /// The host is between a revisit's first entry and its last.
+    is_revisiting: bool,
+}
+
+impl Reader {
+    pub fn new(recorder: Recorder) -> Self {
+        Self {
+            recorder,
+            is_revisiting: false,
+        }
+    }
+
+    /// Takes whole entries, and panics on any that the C++ header would not write.
+    pub fn read(&mut self, mut words: &[u64]) {
+        let recorder = &mut self.recorder;
+        while let Some(&first) = words.split_off_first() {
+            let (op, operand) = (
+                Op {
+                    repr: (first >> TAG_SHIFT) as u8,
+                },
+                first % (1 << TAG_SHIFT),
+            );
+            let (low, high) = (operand as u32, (operand >> 32) as u8);
+            let mut take = |count| words.split_off(..count).expect("a whole entry");
+            match op {
+                Op::Place => recorder.place(Cell(operand)),
+                Op::Extend => recorder.extend_by(low),
+                Op::Queue => recorder.queue_revisit(operand),
+                Op::End => recorder.end(Leaf {
+                    halted: high != 0,
+                    ..End::from_repr(low as u8).expect("an end").into()
+                }),
+                Op::Revisit => {
+                    let (kind, rest) =
+                        (StepKind::from_repr(high).expect("a kind of step"), take(2));
+                    let cause = unpack_link(rest[1]).expect("a cause");
+                    recorder.take_revisit_from_parent(rest[0], kind, unpack_pos(low), cause);
+                    self.is_revisiting = true;
+                }
+                Op::Tails => recorder.end_threads_in(take(low as usize).iter().copied().map(Cell)),
+                Op::RevisitDone => self.is_revisiting = false,
+                Op::NameRevisit => recorder.name_revisit(low),
+                Op::Cut => recorder.cut(unpack_pos(low)),
+                Op::Remove => recorder.remove(unpack_pos(low)),
+                _ => panic!("the journal has an entry of no known kind"),
+            }
+        }
+    }
+
+    /// For a host that dies: keeps the open step if it is whole.
+    pub fn finish(&mut self) {
+        self.recorder.drop_unfinished_step(self.is_revisiting);
+        self.recorder.close_step();
+    }
+}

@@ -1,0 +1,43 @@
+//! A change to the graph as one word, which is quick to hash and to compare.
+
+use crate::Cell;
+use crate::cell::TAG_SHIFT;
+use trace::file::wire::{CUT, PUT, REMOVE, pack_pos, unpack_pos};
+use trace::{Error, EventId, Pos};
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Change(u64);
+
+impl Change {
+    #[inline]
+    pub fn put(cell: Cell) -> Self {
+        Self(PUT << TAG_SHIFT | cell.0)
+    }
+
+    #[inline]
+    pub fn remove(pos: Pos) -> Self {
+        Self(REMOVE << TAG_SHIFT | u64::from(pack_pos(pos)))
+    }
+
+    #[inline]
+    pub fn cut(from: Pos) -> Self {
+        Self(CUT << TAG_SHIFT | u64::from(pack_pos(from)))
+    }
+
+    #[inline]
+    pub fn word(self) -> u64 {
+        self.0
+    }
+
+    pub fn unpack(
+        self,
+        intern: impl FnOnce(Cell) -> Result<EventId, Error>,
+    ) -> Result<trace::Change, Error> {
+        let (tag, operand) = (self.0 >> TAG_SHIFT, self.0 % (1 << TAG_SHIFT));
+        Ok(match tag {
+            PUT => trace::Change::Put(intern(Cell(operand))?),
+            REMOVE => trace::Change::Remove(unpack_pos(operand as u32)),
+            _ => trace::Change::Cut(unpack_pos(operand as u32)),
+        })
+    }
+}

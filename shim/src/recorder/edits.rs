@@ -1,0 +1,83 @@
+//! The hooks by which a host says how its graph changes, in records or in cells.
+
+use super::Recorder;
+use crate::Cell;
+use trace::{EventRecord, Link, Pos, StepKind};
+
+impl Recorder {
+    /// Adds an event, or replaces the one at its position. No other event changes.
+    pub fn put(&mut self, record: &EventRecord) {
+        self.attempt(|this| {
+            let shapes = this.shapes.entry(*record);
+            let shape = *shapes.or_insert_with(|| this.session.shape(record));
+            let cell = Cell::new(shape, Cell::AS_RECORDED);
+            let pos = this.graph.locate(&this.session, cell)?;
+            this.graph.edit(pos, cell);
+            Ok(())
+        });
+    }
+
+    /// Leaves a hole in a thread.
+    pub fn remove(&mut self, pos: Pos) {
+        self.graph.remove(pos);
+    }
+
+    /// Removes the event at `from`, and the rest of its thread.
+    #[inline]
+    pub fn cut(&mut self, from: Pos) {
+        self.graph.cut(from);
+    }
+
+    /// [`extend`](Self::extend), and add an event that has no rf or co yet.
+    #[inline(always)]
+    pub fn extend_by(&mut self, shape: u32) {
+        self.close_step_inline();
+        self.attempt(|this| {
+            let cell = Cell::new(shape, Cell::UNLINKED);
+            let pos = this.graph.locate(&this.session, cell)?;
+            this.open(StepKind::Extension, pos, Link::None);
+            this.graph.edit(pos, cell);
+            Ok(())
+        });
+    }
+
+    /// Adds, replaces or links an event. Among placed writes, the recorder keeps coherence a chain
+    /// when one is put in the middle, moved or removed.
+    #[inline(always)]
+    pub fn place(&mut self, cell: Cell) {
+        self.attempt(|this| {
+            let pos = this.graph.locate(&this.session, cell)?;
+            this.graph.place(pos, cell);
+            Ok(())
+        });
+    }
+
+    /// Cuts the graph down to these threads, each of which now ends in its cell. A write that is
+    /// there already keeps its place in coherence. Shape [`Cell::AS_RECORDED`] stands for INIT.
+    #[inline]
+    pub fn end_threads_in(&mut self, tails: impl Iterator<Item = Cell>) {
+        let mut count = 0;
+        for tail in tails {
+            if self.graph.last(count) != tail {
+                self.end_thread_in(count, tail);
+            }
+            count += 1;
+        }
+        (count..self.graph.thread_count()).for_each(|thread| self.cut(Pos::new(thread, 0)));
+    }
+
+    #[inline(always)]
+    fn end_thread_in(&mut self, thread: u32, tail: Cell) {
+        self.attempt(|this| {
+            let pos = this.graph.locate(&this.session, tail)?;
+            this.graph.cut(Pos::new(thread, pos.index + 1));
+            let known = this.graph.get(pos);
+            let is_kept =
+                known == tail || (known.shape() == tail.shape() && this.graph.is_write(tail));
+            if !is_kept && tail.shape() != Cell::AS_RECORDED {
+                this.graph.place(pos, tail);
+            }
+            Ok(())
+        });
+    }
+}

@@ -69,6 +69,14 @@ public:
 
 	void end(GtEnd how, bool halted) { write(Op::End, uint64_t{halted} << 32 | how); }
 
+	// It reads no journal: until the host has halted, its other workers may run into the error too.
+	void report(const ReportInfo &info, const std::string &kind, const std::string &message,
+		    const std::string &file)
+	{
+		prepare_report(*journal_, info, kind, message, file);
+		write(Op::Report, 0);
+	}
+
 	// For the bridge's hooks that are too rare to need the journal.
 	const Journal &journal() const { return *journal_; }
 

@@ -3,11 +3,12 @@
 mod entries;
 mod journal;
 mod process;
+mod signals;
 
-use crate::signals::HeldBack;
 use crate::{Options, Recorder, Session};
 use cxx::{CxxString, ExternType, kind::Trivial, type_id};
 use journal::Journal;
+use signals::HeldBack;
 use std::ffi::OsStr;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
@@ -57,6 +58,7 @@ mod ffi {
         Tails,
         RevisitDone,
         NameRevisit,
+        Report,
         Cut,
         Remove,
     }
@@ -109,16 +111,18 @@ mod ffi {
         /// The address of the `Window`.
         fn window(self: &Journal) -> usize;
 
-        // Each of these first reads the journal, and empties it.
-        fn read_journal(journal: &Journal);
-        fn start_sample(journal: &Journal);
-        fn report(
+        /// Holds a report until the journal's next `Op::Report`.
+        fn prepare_report(
             journal: &Journal,
             info: &ReportInfo,
             kind: &CxxString,
             message: &CxxString,
             file: &CxxString,
         );
+
+        // Each of these first reads the journal, and empties it.
+        fn read_journal(journal: &Journal);
+        fn start_sample(journal: &Journal);
         fn close_step(journal: &Journal);
         fn hand_over(journal: &Journal, token: u64);
         fn take_over(journal: &Journal, token: u64);
@@ -248,19 +252,20 @@ fn read_journal(journal: &Journal) {
 fn start_sample(journal: &Journal) {
     journal.read_then(|recorder| {
         recorder.close_step();
+        recorder.publish();
         *recorder = recorder.session().sample_recorder();
     });
 }
 
-fn report(
+fn prepare_report(
     journal: &Journal,
     info: &ffi::ReportInfo,
     kind: &CxxString,
     message: &CxxString,
     file: &CxxString,
 ) {
-    journal.read_then(|recorder| {
-        recorder.report(Report {
+    shielded(journal.session(), || {
+        journal.prepare(Report {
             is_error: info.is_error,
             kind: kind.to_string_lossy().into(),
             message: message.to_string_lossy().into(),
@@ -272,7 +277,10 @@ fn report(
 }
 
 fn close_step(journal: &Journal) {
-    journal.read_then(Recorder::close_step);
+    journal.read_then(|recorder| {
+        recorder.close_step();
+        recorder.publish();
+    });
 }
 
 fn hand_over(journal: &Journal, token: u64) {

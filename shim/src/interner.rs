@@ -29,6 +29,11 @@ impl Heading {
             cause,
         }
     }
+
+    #[inline(always)]
+    fn kind_and_cause(self) -> u64 {
+        pack_link(self.cause) << 8 | self.kind as u64
+    }
 }
 
 /// One worker's tables, and what it has looked up in them.
@@ -36,8 +41,8 @@ impl Heading {
 pub struct Interner {
     pub tables: Tables,
     events: FxHashMap<Cell, EventId>,
-    /// The extensions that add one event and change no other, as most steps do.
-    extensions: FxHashMap<Cell, DeltaId>,
+    /// The steps that add their event and change no other, as most do.
+    additions: FxHashMap<(Cell, u64), DeltaId>,
     /// Any other step, by the words of its heading and its changes.
     deltas: FxHashMap<Box<[u64]>, DeltaId>,
     key: Vec<u64>,
@@ -50,36 +55,44 @@ impl Interner {
         self.tables.bytes() + self.lookup_bytes
     }
 
+    /// For a step whose kind has no name.
     #[inline(always)]
-    pub fn extension(&mut self, session: &Session, pos: Pos, cell: Cell) -> Result<DeltaId, Error> {
-        match self.extensions.get(&cell) {
+    pub fn addition(
+        &mut self,
+        session: &Session,
+        heading: Heading,
+        cell: Cell,
+    ) -> Result<DeltaId, Error> {
+        match self.additions.get(&(cell, heading.kind_and_cause())) {
             Some(&delta) => Ok(delta),
-            None => self.define_extension(session, pos, cell),
+            None => self.define_addition(session, heading, cell),
         }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn delta(
         &mut self,
         session: &Session,
         heading: Heading,
-        changes: &[Change],
+        changes: impl Iterator<Item = Change>,
     ) -> Result<DeltaId, Error> {
-        self.key.clear();
-        self.key.extend([
-            u64::from(pack_pos(heading.event)) | u64::from(heading.kind_name) << 32,
-            pack_link(heading.cause) << 8 | heading.kind as u64,
-        ]);
-        self.key.extend(changes.iter().map(|change| change.word()));
-        match self.deltas.get(self.key.as_slice()) {
-            Some(&delta) => Ok(delta),
-            None => {
-                let delta = self.define_delta(session, heading, changes)?;
-                self.lookup_bytes += 64 + size_of_val(self.key.as_slice());
-                self.deltas.insert(self.key.as_slice().into(), delta);
-                Ok(delta)
-            }
+        let event_and_name =
+            u64::from(pack_pos(heading.event)) | u64::from(heading.kind_name) << 32;
+        let key = &mut self.key;
+        key.clear();
+        key.extend([event_and_name, heading.kind_and_cause()]);
+        let mut latest = None;
+        for change in changes.filter(|&change| latest.replace(change) != Some(change)) {
+            key.push(change.0);
         }
+        if let Some(&delta) = self.deltas.get(key.as_slice()) {
+            return Ok(delta);
+        }
+        let key: Box<[u64]> = key.as_slice().into();
+        let delta = self.define_delta(session, heading, &key[2..])?;
+        self.lookup_bytes += 64 + size_of_val(&*key);
+        self.deltas.insert(key, delta);
+        Ok(delta)
     }
 
     pub fn event(&mut self, session: &Session, cell: Cell) -> Result<EventId, Error> {
@@ -102,16 +115,16 @@ impl Interner {
     }
 
     #[cold]
-    fn define_extension(
+    fn define_addition(
         &mut self,
         session: &Session,
-        pos: Pos,
+        heading: Heading,
         cell: Cell,
     ) -> Result<DeltaId, Error> {
-        let heading = Heading::new(StepKind::Extension, pos, Link::None);
-        let delta = self.define_delta(session, heading, &[Change::put(cell)])?;
-        self.lookup_bytes += 32;
-        self.extensions.insert(cell, delta);
+        let delta = self.define_delta(session, heading, &[Change::put(cell).0])?;
+        self.lookup_bytes += 48;
+        self.additions
+            .insert((cell, heading.kind_and_cause()), delta);
         Ok(delta)
     }
 
@@ -120,10 +133,10 @@ impl Interner {
         &mut self,
         session: &Session,
         heading: Heading,
-        changes: &[Change],
+        changes: &[u64],
     ) -> Result<DeltaId, Error> {
         let changes = changes.iter();
-        let changes = changes.map(|change| change.unpack(|cell| self.event(session, cell)));
+        let changes = changes.map(|&word| Change(word).unpack(|cell| self.event(session, cell)));
         let mut changes: Vec<_> = changes.collect::<Result<_, _>>()?;
         changes.sort_unstable_by_key(|change| match *change {
             trace::Change::Put(id) => self.tables.event(id).pos,

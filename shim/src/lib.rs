@@ -12,7 +12,6 @@ mod mirror;
 mod output;
 mod recorder;
 mod session;
-mod signals;
 mod vocabulary;
 
 pub use cell::Cell;

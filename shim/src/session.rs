@@ -1,6 +1,6 @@
 //! What the workers of one run share: the file, the names, and tasks in transit.
 
-use crate::output::Output;
+use crate::output::{Output, lock};
 use crate::recorder::{Recorder, Task};
 use crate::vocabulary::Vocabulary;
 use proto::Compressor;
@@ -11,7 +11,7 @@ use std::io;
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use trace::limits::MAX_WORKERS;
 use trace::{EventRecord, Header, RunEnd, SourceFile, StopReason};
 
@@ -155,13 +155,10 @@ impl Session {
     }
 
     pub(crate) fn vocabulary(&self) -> MutexGuard<'_, Vocabulary> {
-        self.0
-            .vocabulary
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.vocabulary)
     }
 
     pub(crate) fn tasks(&self) -> MutexGuard<'_, FxHashMap<u64, Task>> {
-        self.0.tasks.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.tasks)
     }
 }

@@ -131,7 +131,7 @@ void play(const std::string &scenario, Explorer &explorer)
 	if (scenario == "panic")
 		explorer.recorder.end(GtEnd{}, false);
 	if (scenario == "warn")
-		report(journal, {false, 2, {2, 1}, theWrite, 0}, "Unordered writes", "why", "");
+		explorer.recorder.report({false, 2, {2, 1}, theWrite, 0}, "Unordered writes", "why", "");
 	explorer.explore(3);
 	explorer.readFromInit(2);
 	explorer.explore(3);

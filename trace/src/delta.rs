@@ -1,7 +1,6 @@
 //! How a step's graph differs from its parent's.
 
 use crate::{EventId, Link, Name, Pos, StepKind, Tables};
-use std::hash::{Hash, Hasher};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Change {
@@ -13,7 +12,7 @@ pub enum Change {
     Cut(Pos),
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Delta {
     pub kind: StepKind,
     /// Empty, unless the kind is [`StepKind::OtherRevisit`].
@@ -23,21 +22,6 @@ pub struct Delta {
     /// A revisited read's new rf, or a revisited write's new co predecessor.
     pub cause: Link,
     pub changes: Vec<Change>,
-}
-
-/// One word for each change, as the recorder hashes a delta at every revisit.
-impl Hash for Delta {
-    #[inline]
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        let word = |pos: Pos| u64::from(pos.thread) | u64::from(pos.index) << 32;
-        state.write_u64(word(self.event));
-        for change in &self.changes {
-            state.write_u64(match *change {
-                Change::Put(id) => id.index() as u64,
-                Change::Remove(pos) | Change::Cut(pos) => word(pos),
-            });
-        }
-    }
 }
 
 impl Delta {

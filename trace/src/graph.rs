@@ -32,10 +32,6 @@ impl Cells {
         self.thread(thread).len() as u32
     }
 
-    pub fn ids_mut(&mut self) -> impl Iterator<Item = &mut EventId> {
-        self.threads.iter_mut().flatten().flatten()
-    }
-
     /// Returns what the position held.
     #[inline(always)]
     pub fn set(&mut self, tables: &Tables, pos: Pos, new: Option<EventId>) -> Option<EventId> {

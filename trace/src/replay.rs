@@ -151,14 +151,6 @@ impl Replay {
         changes.extend(self.sorted.iter().map(|&(_, change)| change));
     }
 
-    /// Moves the graph and its log from the ids of `old` to those of `new`.
-    pub fn move_to(&mut self, new: &mut Tables, old: &Tables) {
-        let logged = self.log.iter_mut().filter_map(|(_, id)| id.as_mut());
-        for id in self.cells.ids_mut().chain(logged) {
-            *id = new.import_event(old, *id);
-        }
-    }
-
     #[inline(always)]
     fn edit(&mut self, tables: &Tables, pos: Pos, new: Option<EventId>) {
         let old = self.cells.set(tables, pos, new);

@@ -77,9 +77,10 @@ void labelComing(EventLabel &label)
 void linkComing(EventLabel &access, const EventLabel *write)
 {
 	auto &self = *active;
-	access.traceTag.link = linkTo(write);
+	Cell cell{access.traceTag.shape, linkTo(write)};
+	access.traceTag.link = cell.link;
 	if (access.getParent() == self.watched_)
-		self.recorder_.place(cellOf(access));
+		self.recorder_.place(cell);
 }
 
 // A join that must wait becomes a block without ever being added.
@@ -212,7 +213,7 @@ void errorFound(VerificationError kind, bool halts, const std::string &message, 
 		self.watched_ = nullptr;
 		self.hasFailed_ = true;
 	}
-	report(self.recorder_.journal(), info, name, message, file);
+	self.recorder_.report(info, name, message, file);
 }
 
 void taskGiven(const ExecutionGraph &graph)

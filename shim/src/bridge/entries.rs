@@ -3,19 +3,29 @@
 use super::ffi::Op;
 use crate::cell::TAG_SHIFT;
 use crate::{Cell, Recorder};
+use std::collections::VecDeque;
 use trace::file::wire::{unpack_link, unpack_pos};
-use trace::{End, Leaf, StepKind};
+use trace::{End, Leaf, Report, StepKind};
 
 pub struct Reader {
     pub recorder: Recorder,
+    /// Those whose entries have not been read yet.
+    pub reports: VecDeque<Report>,
     /// The host is between a revisit's first entry and its last.
     is_revisiting: bool,
+}
+
+#[inline(always)]
+fn op_of(word: u64) -> Op {
+    let repr = (word >> TAG_SHIFT) as u8;
+    Op { repr }
 }
 
 impl Reader {
     pub fn new(recorder: Recorder) -> Self {
         Self {
             recorder,
+            reports: VecDeque::new(),
             is_revisiting: false,
         }
     }
@@ -24,17 +34,19 @@ impl Reader {
     pub fn read(&mut self, mut words: &[u64]) {
         let recorder = &mut self.recorder;
         while let Some(&first) = words.split_off_first() {
-            let (op, operand) = (
-                Op {
-                    repr: (first >> TAG_SHIFT) as u8,
-                },
-                first % (1 << TAG_SHIFT),
-            );
+            let (op, operand) = (op_of(first), first % (1 << TAG_SHIFT));
             let (low, high) = (operand as u32, (operand >> 32) as u8);
             let mut take = |count| words.split_off(..count).expect("a whole entry");
             match op {
                 Op::Place => recorder.place(Cell(operand)),
-                Op::Extend => recorder.extend_by(low),
+                // An access's link most often comes next, and one edit is cheaper than two.
+                Op::Extend => {
+                    let link = words
+                        .first()
+                        .filter(|&&next| op_of(next) == Op::Place && next as u32 == low);
+                    words = &words[usize::from(link.is_some())..];
+                    recorder.extend_by(Cell(*link.unwrap_or(&operand)));
+                }
                 Op::Queue => recorder.queue_revisit(operand),
                 Op::End => recorder.end(Leaf {
                     halted: high != 0,
@@ -50,16 +62,19 @@ impl Reader {
                 Op::Tails => recorder.end_threads_in(take(low as usize).iter().copied().map(Cell)),
                 Op::RevisitDone => self.is_revisiting = false,
                 Op::NameRevisit => recorder.name_revisit(low),
+                Op::Report => recorder.report(self.reports.pop_front().expect("a report")),
                 Op::Cut => recorder.cut(unpack_pos(low)),
                 Op::Remove => recorder.remove(unpack_pos(low)),
                 _ => panic!("the journal has an entry of no known kind"),
             }
         }
+        recorder.publish();
     }
 
     /// For a host that dies: keeps the open step if it is whole.
     pub fn finish(&mut self) {
         self.recorder.drop_unfinished_step(self.is_revisiting);
         self.recorder.close_step();
+        self.recorder.publish();
     }
 }

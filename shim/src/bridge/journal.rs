@@ -5,10 +5,12 @@
 
 use super::entries::Reader;
 use super::shielded;
+use crate::output::lock;
 use crate::{Recorder, Session};
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
+use trace::Report;
 
 /// Far more than the longest entry, which has a word for each thread.
 const WORDS: usize = 1 << 16;
@@ -39,10 +41,6 @@ pub struct Journal(Arc<Shared>);
 
 static OPEN: Mutex<Vec<Arc<Shared>>> = Mutex::new(Vec::new());
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Journal {
     pub fn new(recorder: Recorder) -> Self {
         let buffer: *mut u64 = Box::into_raw(Box::<[u64]>::new_uninit_slice(WORDS)).cast();
@@ -68,6 +66,10 @@ impl Journal {
 
     pub fn window(&self) -> usize {
         std::ptr::from_ref(&self.0.window).expose_provenance()
+    }
+
+    pub fn prepare(&self, report: Report) {
+        lock(&self.0.reading).reader.reports.push_back(report);
     }
 
     /// Reads and empties the journal, and then acts. For the thread that writes it to call.

@@ -1,8 +1,9 @@
 //! Saves the trace when the host process exits midway, crashes, is interrupted or hangs.
 
 use super::journal;
+use super::signals::HeldBack;
 use crate::Session;
-use crate::signals::{self, HeldBack};
+use crate::output::WRITES_UNCOMPRESSED;
 use libc::c_int;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::sync::{Mutex, OnceLock};
@@ -90,10 +91,14 @@ extern "C" fn on_tick(_: c_int) {
         && latest.is_none_or(|latest| latest.elapsed() >= LEAST_TICK)
     {
         *latest = Some(Instant::now());
-        signals::as_handler(|| {
-            journal::hurry_all();
-            session.0.output.rescue(PATIENCE);
-        });
+        WRITES_UNCOMPRESSED.set(true);
+        journal::hurry_all();
+        let output = &session.0.output;
+        let rescued = output
+            .workers()
+            .try_for_each(|worker| output.flush_if_older(worker, PATIENCE));
+        rescued.unwrap_or_else(|error| session.fail(error));
+        WRITES_UNCOMPRESSED.set(false);
     }
     errno::set_errno(errno);
 }
@@ -102,7 +107,8 @@ extern "C" fn on_fatal_signal(signal: c_int) {
     // Another thread may be here too, and the first signal is the one to die of.
     let earlier = FATAL_SIGNAL.compare_exchange(0, signal, SeqCst, SeqCst);
     let signal = earlier.err().unwrap_or(signal);
-    signals::as_handler(|| end_with(StopReason::Signal, signal));
+    WRITES_UNCOMPRESSED.set(true);
+    end_with(StopReason::Signal, signal);
     // SAFETY: these calls are safe in a signal handler, and the pointers are to a live local or null.
     unsafe {
         libc::signal(signal, libc::SIG_DFL);

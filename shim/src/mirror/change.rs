@@ -6,7 +6,7 @@ use trace::file::wire::{CUT, PUT, REMOVE, pack_pos, unpack_pos};
 use trace::{Error, EventId, Pos};
 
 #[derive(Clone, Copy, PartialEq)]
-pub struct Change(u64);
+pub struct Change(pub u64);
 
 impl Change {
     #[inline]
@@ -22,11 +22,6 @@ impl Change {
     #[inline]
     pub fn cut(from: Pos) -> Self {
         Self(CUT << TAG_SHIFT | u64::from(pack_pos(from)))
-    }
-
-    #[inline]
-    pub fn word(self) -> u64 {
-        self.0
     }
 
     pub fn unpack(

@@ -10,6 +10,12 @@ impl Mirror {
     #[inline(always)]
     pub fn place(&mut self, pos: Pos, new: Cell) {
         self.unchain(self.get(pos));
+        self.insert(pos, new);
+    }
+
+    /// Like [`place`](Self::place), where the position holds no write.
+    #[inline(always)]
+    pub fn insert(&mut self, pos: Pos, new: Cell) {
         let origin = self.shapes[new.shape() as usize].origin;
         if origin != 0 && new.link() != Cell::UNLINKED {
             self.relink_successor(new.link(), origin, new.shape());

@@ -224,11 +224,10 @@ impl Mirror {
         Some(self.get(pos)).filter(|&cell| is_sole && cell != Cell::EMPTY)
     }
 
-    /// Sets `changes` to the net effect of the epoch, in the order of its edits. A cut may repeat.
+    /// The net effect of the epoch, in the order of its edits. A cut may repeat.
     #[inline(always)]
-    pub fn changes(&self, mark: Mark, changes: &mut Vec<Change>) {
-        changes.clear();
-        for &(pos, old) in &self.log[mark.0..] {
+    pub fn changes(&self, mark: Mark) -> impl Iterator<Item = Change> {
+        self.log[mark.0..].iter().filter_map(|&(pos, old)| {
             let thread = &self.threads[pos.thread as usize];
             let new = thread.slots[pos.index as usize].cell;
             let change = if new != Cell::EMPTY {
@@ -238,9 +237,7 @@ impl Mirror {
             } else {
                 Change::cut(Pos::new(pos.thread, thread.length as u32))
             };
-            if new != old && changes.last() != Some(&change) {
-                changes.push(change);
-            }
-        }
+            (new != old).then_some(change)
+        })
     }
 }

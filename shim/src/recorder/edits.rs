@@ -28,15 +28,14 @@ impl Recorder {
         self.graph.cut(from);
     }
 
-    /// [`extend`](Self::extend), and add an event that has no rf or co yet.
+    /// [`extend`](Self::extend), and [`place`](Self::place) its event, whose position is empty.
     #[inline(always)]
-    pub fn extend_by(&mut self, shape: u32) {
-        self.close_step_inline();
+    pub fn extend_by(&mut self, cell: Cell) {
+        self.close_step();
         self.attempt(|this| {
-            let cell = Cell::new(shape, Cell::UNLINKED);
             let pos = this.graph.locate(&this.session, cell)?;
             this.open(StepKind::Extension, pos, Link::None);
-            this.graph.edit(pos, cell);
+            this.graph.insert(pos, cell);
             Ok(())
         });
     }

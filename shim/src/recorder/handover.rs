@@ -21,6 +21,7 @@ impl Recorder {
         if !std::mem::take(&mut self.is_open) || !self.session.is_recording() {
             return;
         }
+        self.publish();
         let parent = self.path[self.path.len() - 1];
         let task = Task {
             parent: Base {

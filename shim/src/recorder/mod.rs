@@ -8,7 +8,7 @@ mod write;
 pub(crate) use handover::Task;
 
 use crate::interner::{Heading, Interner};
-use crate::mirror::{Change, Mark, Mirror};
+use crate::mirror::{Mark, Mirror};
 use crate::{Cell, Session};
 use rustc_hash::FxHashMap;
 use sink::WorkerSink;
@@ -65,7 +65,6 @@ pub struct Recorder {
     latest_step: u64,
     is_open: bool,
     heading: Heading,
-    changes: Vec<Change>,
     /// Warnings that wait for the open step.
     reports: Vec<Report>,
     queue: Vec<Queued>,
@@ -103,7 +102,6 @@ impl Recorder {
             latest_step: 0,
             is_open: false,
             heading: Heading::new(StepKind::Extension, Pos::new(0, 0), Link::None),
-            changes: Vec::new(),
             reports: Vec::new(),
             queue: Vec::new(),
             blocked_leaves: VecDeque::new(),
@@ -203,7 +201,11 @@ impl Recorder {
                 this.blocked_leaves.push_back(this.latest_step);
             }
             this.encoder.end(this.latest_step, leaf);
-            Ok(this.encoder.commit()?)
+            // Another worker may reach the step limit, and then saves only what was committed.
+            if this.plain_until == 0 {
+                this.encoder.commit()?;
+            }
+            Ok(())
         });
     }
 
@@ -222,26 +224,17 @@ impl Recorder {
     }
 
     /// Makes the open step final, if there is one.
+    #[inline(never)]
     pub fn close_step(&mut self) {
-        self.close_step_inline();
-    }
-
-    #[inline(always)]
-    fn close_step_inline(&mut self) {
         if std::mem::take(&mut self.is_open) {
-            self.attempt(|this| {
-                if this.write_plain_step()? {
-                    Ok(())
-                } else {
-                    this.write_step()
-                }
-            });
+            self.attempt(Self::write_step);
         }
     }
 
     /// Forgets the open step if its access has no rf or co yet, or if it is a revisit that the host
     /// has not finished. For a host that dies at an unknown moment.
-    pub fn drop_unfinished_step(&mut self, is_revisiting: bool) {
+    #[cfg(feature = "bridge")]
+    pub(crate) fn drop_unfinished_step(&mut self, is_revisiting: bool) {
         let cell = self.graph.get(self.heading.event);
         let is_access = |record: &EventRecord| record.kind.is_read() || record.kind.is_write();
         let awaits_link = cell.link() == Cell::UNLINKED
@@ -253,8 +246,15 @@ impl Recorder {
         self.is_open &= !is_revisiting && !awaits_link;
     }
 
+    /// Commits the finished steps, so that they are saved whichever thread ends the recording.
+    pub(crate) fn publish(&mut self) {
+        self.attempt(|this| Ok(this.encoder.commit()?));
+    }
+
     /// Writes a chunk if the last one is old.
-    pub fn flush_if_stale(&mut self) {
+    #[cfg(feature = "bridge")]
+    pub(crate) fn flush_if_stale(&mut self) {
+        self.plain_until = 0;
         self.attempt(|this| Ok(this.encoder.sink.flush_if_stale()?));
     }
 
@@ -296,6 +296,7 @@ impl Recorder {
 impl Drop for Recorder {
     fn drop(&mut self) {
         self.close_step();
+        self.publish();
         self.attempt(|this| Ok(this.encoder.sink.finish()?));
     }
 }

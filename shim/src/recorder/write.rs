@@ -3,14 +3,14 @@
 use super::{Ancestor, Recorder};
 use crate::Session;
 use crate::interner::Interner;
+use trace::Error;
 use trace::file::{Base, MAX_RESTART_DEPTH};
-use trace::{DeltaId, Error, StepKind};
 
 /// How far the tables may grow between restarts, which bounds a worker's memory.
 const TABLE_GROWTH_BYTES: usize = 6 << 20;
 
-/// The clock is read once in so many steps.
-const STEPS_PER_CLOCK_READING: u64 = 128;
+/// Once in so many steps a worker commits its records, reads the clock and sees what else is due.
+const STEPS_BETWEEN_CHORES: u64 = 256;
 
 pub struct RestartPlan {
     at_step: u64,
@@ -28,39 +28,43 @@ impl RestartPlan {
 }
 
 impl Recorder {
-    /// The usual step in few instructions: an extension by one event, with nothing else due.
-    /// Returns false, having done nothing, for any other.
     #[inline(always)]
-    pub(super) fn write_plain_step(&mut self) -> Result<bool, Error> {
-        let step = self.latest_step + 1;
-        let is_plain = step < self.plain_until
-            && self.heading.kind == StepKind::Extension
-            && self.written_depth == self.path.len();
-        let (parent, pos) = (self.path[self.path.len() - 1], self.heading.event);
-        let added = self.graph.sole_addition(parent.mark, pos);
-        let Some(cell) = added.filter(|_| is_plain && !self.encoder.sink.wants_hash()) else {
-            return Ok(false);
-        };
-        let delta = self.interner.extension(&self.session, pos, cell)?;
-        self.push(step, delta);
-        self.encoder
-            .commit_next_step(&self.interner.tables, delta)?;
-        Ok(true)
+    pub(super) fn write_step(&mut self) -> Result<(), Error> {
+        if self.latest_step + 1 < self.plain_until {
+            self.encode_step()
+        } else {
+            self.write_step_with_chores()
+        }
     }
 
     #[inline(always)]
-    fn push(&mut self, step: u64, delta: DeltaId) {
+    fn encode_step(&mut self) -> Result<(), Error> {
+        let (session, mark) = (&self.session, self.path[self.path.len() - 1].mark);
+        let delta = match self.graph.sole_addition(mark, self.heading.event) {
+            Some(cell) if self.heading.kind_name == 0 => {
+                self.interner.addition(session, self.heading, cell)?
+            }
+            _ => self
+                .interner
+                .delta(session, self.heading, self.graph.changes(mark))?,
+        };
+        let backtrack = (self.written_depth - self.path.len()) as u64;
+        self.encoder.step(&self.interner.tables, delta, backtrack)?;
+        self.latest_step += 1;
         self.path.push(Ancestor {
-            step,
+            step: self.latest_step,
             delta,
             mark: self.graph.mark(),
         });
-        (self.written_depth, self.latest_step) = (self.path.len(), step);
+        self.written_depth = self.path.len();
+        Ok(())
     }
 
-    #[inline(never)]
-    pub(super) fn write_step(&mut self) -> Result<(), Error> {
-        let is_sample = self.encoder.sink.is_sample();
+    #[cold]
+    fn write_step_with_chores(&mut self) -> Result<(), Error> {
+        self.encoder.commit()?;
+        self.encoder.sink.flush_if_stale()?;
+        let is_sample = self.encoder.sink.is_sample;
         if !is_sample && !self.session.admits_step() {
             return Ok(());
         }
@@ -74,40 +78,20 @@ impl Recorder {
         if std::mem::take(&mut self.needs_anchor) {
             self.write_anchor(step)?;
         }
-        let parent = self.path[self.path.len() - 1];
-        self.graph.changes(parent.mark, &mut self.changes);
-        let delta = self
-            .interner
-            .delta(&self.session, self.heading, &self.changes)?;
-        self.encoder.step(
-            &self.interner.tables,
-            delta,
-            (self.written_depth - self.path.len()) as u64,
-        )?;
+        self.encode_step()?;
         if states_hash {
             let hash = self.hash_of(self.graph.cells().collect())?;
             self.encoder.check(step, hash);
         }
-        self.push(step, delta);
-        self.write_reports()?;
-        if step >= self.plain_until {
-            self.encoder.sink.flush_if_stale()?;
-            let is_counted = self.session.0.options.max_steps.is_some();
-            self.plain_until = if is_counted {
-                0
-            } else {
-                self.restart.at_step.min(step + STEPS_PER_CLOCK_READING)
-            };
+        if self.session.0.options.max_steps.is_none() {
+            self.plain_until = self.restart.at_step.min(step + STEPS_BETWEEN_CHORES);
         }
-        Ok(())
+        self.write_reports()
     }
 
-    #[inline(always)]
     pub(super) fn write_reports(&mut self) -> Result<(), Error> {
-        if !self.reports.is_empty() {
-            self.reports
-                .drain(..)
-                .for_each(|report| self.encoder.report(self.latest_step, &report));
+        for report in self.reports.drain(..) {
+            self.encoder.report(self.latest_step, &report);
         }
         Ok(self.encoder.commit()?)
     }

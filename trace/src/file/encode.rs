@@ -136,25 +136,6 @@ impl<S: ChunkSink> Encoder<S> {
         Ok(())
     }
 
-    /// A step that does not backtrack, and a commit. Nearly all steps are so, and have a delta that
-    /// is defined and among the first 8,192: those go to the sink as they are.
-    #[inline(always)]
-    pub fn commit_next_step(&mut self, tables: &Tables, delta: DeltaId) -> io::Result<()> {
-        const KEY: u8 = 1 << 3;
-        match self
-            .deltas
-            .get(delta.index())
-            .filter(|_| self.fields.is_empty())
-        {
-            Some(number @ ..0x40) => self.sink.append(&[KEY, (number << 1) as u8]),
-            Some(number @ ..0x2000) => {
-                self.sink
-                    .append(&[KEY, (number << 1) as u8 | 0x80, (number >> 6) as u8])
-            }
-            _ => self.step(tables, delta, 0).and_then(|()| self.commit()),
-        }
-    }
-
     #[inline]
     pub fn end(&mut self, step: u64, leaf: Leaf) {
         let gap = step - std::mem::replace(&mut self.last_ended, step);
@@ -203,6 +184,18 @@ impl<S: ChunkSink> Encoder<S> {
     /// A varint field. It is written at every step, where prost's encoder is not inlined.
     #[inline(always)]
     fn push_number(&mut self, field: u8, mut number: u64) {
+        // Whether such a number takes one byte or two is hard to predict, so there is no branch on it.
+        if number < 1 << 14 {
+            let is_long = u8::from(number >= 0x80);
+            let end = self.fields.len() + 2 + usize::from(is_long);
+            self.fields.extend_from_slice(&[
+                field << 3,
+                number as u8 | is_long << 7,
+                (number >> 7) as u8,
+                0,
+            ]);
+            return self.fields.truncate(end);
+        }
         self.fields.push(field << 3);
         while number >= 0x80 {
             self.fields.push(number as u8 | 0x80);

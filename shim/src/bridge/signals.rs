@@ -1,23 +1,5 @@
-//! What lets a signal handler use the recorder.
-//!
-//! A thread holds signals back while it has one of the recorder's locks, so a handler never waits
-//! for its own thread.
-
-thread_local! {
-    static IS_IN_HANDLER: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
-}
-
-/// There, zstd must not run, as it uses the host's allocator.
-pub fn is_in_handler() -> bool {
-    IS_IN_HANDLER.get()
-}
-
-#[cfg(feature = "bridge")]
-pub fn as_handler(action: impl FnOnce()) {
-    IS_IN_HANDLER.set(true);
-    action();
-    IS_IN_HANDLER.set(false);
-}
+//! A thread holds signals back while it runs the recorder's code. So a handler may run that code
+//! too: it never meets its own thread's locks, or work that it has half done.
 
 pub struct HeldBack(libc::sigset_t);
 

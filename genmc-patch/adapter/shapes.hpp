@@ -22,6 +22,10 @@ public:
 			return known->second;
 		return define(key, record, complete);
 	}
+	[[gnu::always_inline]] uint32_t of(const GtEventRecord &record)
+	{
+		return of(record, [](GtEventRecord &) {});
+	}
 
 private:
 	// With its shape, a key fills half a cache line. Missing the cache is most of what a search costs.

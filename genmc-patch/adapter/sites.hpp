@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <array>
 #include <deque>
 
 namespace llvm {
@@ -54,6 +55,13 @@ public:
 	// `caller` is the call that led here; it gives the line if the instruction has none of the user's.
 	const Site &of(const llvm::Instruction &instruction, const llvm::Instruction *caller,
 		       bool allocates);
+	const Site &of(const llvm::Instruction &instruction, bool allocates)
+	{
+		auto &recent = recent_[reinterpret_cast<uintptr_t>(&instruction) * 0x9e3779b97f4a7c15 >> 56];
+		if (recent.first != &instruction) [[unlikely]]
+			recent = {&instruction, &of(instruction, nullptr, allocates)};
+		return *recent.second;
+	}
 	bool isInUserCode(const llvm::Instruction &instruction);
 
 	// Where a function is defined.
@@ -66,6 +74,7 @@ private:
 	Site nowhere_;
 	std::deque<Site> storage_;
 	llvm::DenseMap<std::pair<const void *, const void *>, const Site *> known_;
+	std::array<std::pair<const llvm::Instruction *, const Site *>, 256> recent_{};
 };
 
 } // namespace genmc_trace

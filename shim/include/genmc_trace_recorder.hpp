@@ -77,6 +77,9 @@ public:
 		write(Op::Report, 0);
 	}
 
+	// As of the last time that the journal was full.
+	bool hasStopped() const { return hasStopped_; }
+
 	// For the bridge's hooks that are too rare to need the journal.
 	const Journal &journal() const { return *journal_; }
 
@@ -94,7 +97,7 @@ private:
 
 	[[gnu::cold, gnu::noinline]] uint64_t *emptied()
 	{
-		read_journal(*journal_);
+		hasStopped_ = !read_journal(*journal_);
 		return window_.next.load(std::memory_order_relaxed);
 	}
 
@@ -115,6 +118,7 @@ private:
 
 	rust::Box<Journal> journal_;
 	Window &window_;
+	bool hasStopped_ = false;
 };
 
 } // namespace genmc_trace

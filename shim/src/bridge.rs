@@ -1,6 +1,7 @@
 //! The C++ interface. No panic crosses it: one stops the recording, and the host goes on.
 
 mod entries;
+mod heap;
 mod journal;
 mod process;
 mod signals;
@@ -121,7 +122,8 @@ mod ffi {
         );
 
         // Each of these first reads the journal, and empties it.
-        fn read_journal(journal: &Journal);
+        /// Returns whether recording goes on.
+        fn read_journal(journal: &Journal) -> bool;
         fn start_sample(journal: &Journal);
         fn close_step(journal: &Journal);
         fn hand_over(journal: &Journal, token: u64);
@@ -245,8 +247,9 @@ fn close_journal(journal: Box<Journal>) {
     shielded(&journal.session().clone(), || drop(journal));
 }
 
-fn read_journal(journal: &Journal) {
+fn read_journal(journal: &Journal) -> bool {
     journal.read_then(Recorder::flush_if_stale);
+    journal.session().is_recording()
 }
 
 fn start_sample(journal: &Journal) {

@@ -3,7 +3,7 @@
 /// A [shape](crate::Session::shape), and the shape of the write that it links to.
 ///
 /// A read links to its rf and takes its value. A write links to its predecessor in coherence.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
 pub struct Cell(pub(crate) u64);
 

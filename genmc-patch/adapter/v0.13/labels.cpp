@@ -22,7 +22,8 @@ struct InterpreterInsides : llvm::Interpreter {
 	}
 };
 
-GtKind kindOf(const EventLabel &label)
+// An allocation or a free may also be of the stack.
+[[gnu::cold]] GtKind kindOf(const EventLabel &label)
 {
 	switch (label.getKind()) {
 	case EventLabel::BWaitRead: return GT_KIND_BARRIER_WAIT;
@@ -42,12 +43,8 @@ GtKind kindOf(const EventLabel &label)
 	case EventLabel::TrylockCasWrite: return GT_KIND_TRYLOCK_WRITE;
 	case EventLabel::BIncFaiWrite: return GT_KIND_BARRIER_ARRIVE_WRITE;
 	case EventLabel::Fence: return GT_KIND_FENCE;
-	case EventLabel::Malloc:
-		return cast<MallocLabel>(label).getAllocAddr().isHeap() ? GT_KIND_MALLOC
-									: GT_KIND_STACK_ALLOC;
-	case EventLabel::Free:
-		return cast<FreeLabel>(label).getFreedAddr().isHeap() ? GT_KIND_FREE
-								      : GT_KIND_STACK_FREE;
+	case EventLabel::Malloc: return GT_KIND_MALLOC;
+	case EventLabel::Free: return GT_KIND_FREE;
 	case EventLabel::HpRetire: return GT_KIND_RETIRE;
 	case EventLabel::ThreadCreate: return GT_KIND_THREAD_CREATE;
 	case EventLabel::ThreadStart: return GT_KIND_THREAD_START;
@@ -75,6 +72,11 @@ GtKind kindOf(const EventLabel &label)
 						   : GT_KIND_WRITE;
 	return isa<BlockLabel>(label) ? GT_KIND_BLOCK_OTHER : GT_KIND_OTHER;
 }
+
+// These need no more than their position, ordering and line.
+constexpr uint64_t bareKinds = [](auto... kinds) { return ((uint64_t{1} << kinds) | ...); }(
+	GT_KIND_FENCE, GT_KIND_THREAD_END, GT_KIND_BLOCK_SPIN, GT_KIND_BLOCK_LOCK, GT_KIND_BLOCK_ASSUME,
+	GT_KIND_LOOP_BEGIN, GT_KIND_SPIN_START);
 
 GtOrdering orderingOf(const EventLabel &label)
 {
@@ -110,11 +112,21 @@ const llvm::Instruction *running(const llvm::ExecutionContext &frame)
 
 LabelReader::LabelReader(const Session &session, llvm::Interpreter &interpreter)
 	: session_(session), interpreter_(interpreter),
-	  module_(InterpreterInsides::moduleOf(interpreter)), sites_(session, module_),
-	  names_(session, module_, interpreter), shapes_(session)
+	  module_(InterpreterInsides::moduleOf(interpreter)), shapes_(session),
+	  sites_(session, module_), names_(session, module_, interpreter)
 {}
 
-const Site &LabelReader::currentSite(bool allocates)
+inline const Site &LabelReader::currentSite(bool allocates)
+{
+	const auto &stack = interpreter_.ECStack();
+	const auto *innermost = stack.empty() ? nullptr : running(stack.back());
+	if (innermost)
+		if (const auto &site = sites_.of(*innermost, allocates); site.source || stack.size() == 1)
+			return site;
+	return siteFromCallers(allocates);
+}
+
+[[gnu::noinline]] const Site &LabelReader::siteFromCallers(bool allocates)
 {
 	const llvm::Instruction *innermost = nullptr;
 	for (const auto &frame : llvm::reverse(interpreter_.ECStack())) {
@@ -124,25 +136,24 @@ const Site &LabelReader::currentSite(bool allocates)
 		if (innermost) {
 			if (sites_.isInUserCode(*instruction))
 				return sites_.of(*innermost, instruction, allocates);
-		} else if (const auto &site = sites_.of(*instruction, nullptr, allocates); site.source) {
+		} else if (const auto &site = sites_.of(*instruction, allocates); site.source) {
 			return site;
 		} else {
 			innermost = instruction;
 		}
 	}
-	return innermost ? sites_.of(*innermost, nullptr, allocates) : sites_.nowhere();
+	return innermost ? sites_.of(*innermost, allocates) : sites_.nowhere();
 }
 
-const Site &LabelReader::siteOfNew(const EventLabel &label, const ExecutionGraph &graph)
+[[gnu::always_inline]] inline const Site &LabelReader::siteOfNew(const EventLabel &label, const ExecutionGraph &graph)
 {
-	if (const auto *start = dyn_cast<ThreadStartLabel>(&label))
+	if (const auto *start = dyn_cast<ThreadStartLabel>(&label)) [[unlikely]]
 		return sites_.of(InterpreterInsides::function(interpreter_, start->getThreadInfo().funId));
-	const auto *before = graph.getEventLabel(label.getPos().prev())->traceTag.site;
+	const auto *before = graph.begin()[label.getThread()][label.getIndex() - 1]->traceTag.site;
 	if (!before)
 		before = &sites_.nowhere();
 	// The driver makes these on its own, whatever the interpreter last ran.
-	const auto *write = dyn_cast<WriteLabel>(&label);
-	if ((write && write->isRMW()) || isa<FaiZNESpinEndLabel>(label))
+	if (isa<FaiWriteLabel, CasWriteLabel, FaiZNESpinEndLabel>(label))
 		return *before;
 	// The calls that GenMC's passes insert have no line.
 	const auto &site = currentSite(isa<MallocLabel>(label));
@@ -150,11 +161,10 @@ const Site &LabelReader::siteOfNew(const EventLabel &label, const ExecutionGraph
 }
 
 // An address says which thread allocated it. One just past an allocation counts if `orEnd`.
-const MallocLabel *LabelReader::allocationAt(const ExecutionGraph &graph, SAddr address, bool orEnd)
+static const MallocLabel *allocationAt(const ExecutionGraph &graph, SAddr address, bool orEnd)
 {
 	auto thread = (address.get() & SAddr::threadMask) >> SAddr::threadStartBit;
-	dependsOnGraph_ |= address.isDynamic();
-	if (address.isStatic() || thread >= graph.getNumThreads())
+	if (thread >= graph.getNumThreads())
 		return nullptr;
 	for (const auto &label : llvm::reverse(graph.begin()[thread])) {
 		const auto *allocation = dyn_cast<MallocLabel>(&*label);
@@ -175,17 +185,31 @@ static uint32_t ordinalOf(const MallocLabel &allocation, const ExecutionGraph &g
 	return ordinal;
 }
 
-Place LabelReader::placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph)
+Place LabelReader::placeIn(const MallocLabel &allocation, uint64_t offset, const ExecutionGraph &graph)
 {
 	return names_.within({allocation.traceTag.site, posOf(allocation.getPos()).thread,
 			      ordinalOf(allocation, graph), allocation.getAllocSize()},
-			     address - allocation.getAllocAddr());
+			     offset);
+}
+
+// An allocation in the graph has a shape, which tells its name.
+[[gnu::noinline]] std::optional<Place> LabelReader::allocatedPlace(const ExecutionGraph &graph, SAddr address, bool orEnd)
+{
+	dependsOnGraph_ = true;
+	const auto *allocation = allocationAt(graph, address, orEnd);
+	if (!allocation)
+		return {};
+	uint64_t offset = address - allocation->getAllocAddr();
+	auto [known, isNew] = allocatedPlaces_.try_emplace(offset << 32 | allocation->traceTag.shape);
+	if (isNew)
+		known->second = placeIn(*allocation, offset, graph);
+	return known->second;
 }
 
 [[gnu::always_inline]] inline Place LabelReader::placeOf(const ExecutionGraph &graph, SAddr address)
 {
-	if (const auto *allocation = address.isDynamic() ? allocationAt(graph, address, false) : nullptr)
-		return placeIn(*allocation, address, graph);
+	if (auto place = address.isDynamic() ? allocatedPlace(graph, address, false) : std::nullopt)
+		return *place;
 	auto place = names_.global(address.get());
 	return place.location ? place : names_.stray(address.get());
 }
@@ -196,8 +220,8 @@ uint32_t LabelReader::targetOf(const ExecutionGraph &graph, uint64_t value, bool
 {
 	if (value == 0 || (!isSurelyPointer && value <= SAddr::indexMask))
 		return 0;
-	if (const auto *allocation = allocationAt(graph, SAddr(value), isSurelyPointer))
-		return placeIn(*allocation, SAddr(value), graph).target;
+	if (auto place = SAddr(value).isDynamic() ? allocatedPlace(graph, SAddr(value), isSurelyPointer) : std::nullopt)
+		return place->target;
 	return names_.global(value).target;
 }
 
@@ -252,21 +276,23 @@ LabelReader::shapeOfAccess(GtEventRecord record, const MemAccessLabel &access, c
 	return known->second;
 }
 
-void LabelReader::setOperands(GtEventRecord &record, const EventLabel &label, const ExecutionGraph &graph)
+[[gnu::noinline]] uint32_t LabelReader::shapeWithOperands(GtEventRecord record, const EventLabel &label, const ExecutionGraph &graph)
 {
 	switch (record.kind) {
-	case GT_KIND_MALLOC:
-	case GT_KIND_STACK_ALLOC: {
+	case GT_KIND_MALLOC: {
 		const auto &allocation = cast<MallocLabel>(label);
-		record.location = record.object = placeIn(allocation, allocation.getAllocAddr(), graph).object;
+		if (!allocation.getAllocAddr().isHeap())
+			record.kind = GT_KIND_STACK_ALLOC;
+		record.location = record.object = placeIn(allocation, 0, graph).object;
 		dependsOnGraph_ = true;
 		setNumber(record, allocation.getAllocSize());
 		break;
 	}
 	case GT_KIND_FREE:
-	case GT_KIND_STACK_FREE:
 	case GT_KIND_RETIRE: {
 		const auto &release = cast<FreeLabel>(label);
+		if (record.kind == GT_KIND_FREE && !release.getFreedAddr().isHeap())
+			record.kind = GT_KIND_STACK_FREE;
 		auto place = placeOf(graph, release.getFreedAddr());
 		record.location = place.target;
 		record.object = place.object;
@@ -289,6 +315,7 @@ void LabelReader::setOperands(GtEventRecord &record, const EventLabel &label, co
 	case GT_KIND_BLOCK_OTHER: record.spelling = spellingOf(label); break;
 	default: break;
 	}
+	return shapes_.of(record);
 }
 
 void LabelReader::tag(EventLabel &label, const ExecutionGraph &graph)
@@ -298,16 +325,15 @@ void LabelReader::tag(EventLabel &label, const ExecutionGraph &graph)
 		tag.site = &siteOfNew(label, graph);
 	GtEventRecord record{};
 	record.pos = posOf(label.getPos());
-	record.kind = kindOf(label);
+	auto &kind = kinds_[label.getKind()];
+	record.kind = kind ? *kind : *(kind = kindOf(label));
 	record.ordering = orderingOf(label);
 	record.source = tag.site->source;
 	dependsOnGraph_ = false;
-	if (const auto *access = dyn_cast<MemAccessLabel>(&label)) {
+	if (const auto *access = dyn_cast<MemAccessLabel>(&label))
 		tag.shape = shapeOfAccess(record, *access, graph);
-	} else {
-		setOperands(record, label, graph);
-		tag.shape = shapes_.of(record, [](GtEventRecord &) {});
-	}
+	else
+		tag.shape = bareKinds >> record.kind & 1 ? shapes_.of(record) : shapeWithOperands(record, label, graph);
 	tag.isReusable = !dependsOnGraph_;
 }
 

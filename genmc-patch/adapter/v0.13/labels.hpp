@@ -37,25 +37,30 @@ public:
 
 private:
 	const Site &siteOfNew(const EventLabel &label, const ExecutionGraph &graph);
-	const MallocLabel *allocationAt(const ExecutionGraph &graph, SAddr address, bool orEnd);
+	const Site &siteFromCallers(bool allocates);
+	std::optional<Place> allocatedPlace(const ExecutionGraph &graph, SAddr address, bool orEnd);
 	Place placeOf(const ExecutionGraph &graph, SAddr address);
-	Place placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph);
+	Place placeIn(const MallocLabel &allocation, uint64_t offset, const ExecutionGraph &graph);
 	uint32_t shapeOfAccess(GtEventRecord record, const MemAccessLabel &access, const ExecutionGraph &graph);
 	void setValue(GtEventRecord &record, uint64_t value, const MemAccessLabel &access, Scalar scalar,
 		      const ExecutionGraph &graph);
-	void setOperands(GtEventRecord &record, const EventLabel &label, const ExecutionGraph &graph);
+	uint32_t shapeWithOperands(GtEventRecord record, const EventLabel &label, const ExecutionGraph &graph);
 	uint32_t targetOf(const ExecutionGraph &graph, uint64_t value, bool isSurelyPointer);
 	uint32_t spellingOf(const EventLabel &label);
 
 	const Session &session_;
 	llvm::Interpreter &interpreter_;
 	const llvm::Module &module_;
+	// Whether the label at hand could have another shape in another graph.
+	bool dependsOnGraph_ = false;
+	// By GenMC's kind, once one has been seen.
+	std::array<std::optional<GtKind>, 256> kinds_{};
+	Shapes shapes_;
+	// By offset and the allocation's shape.
+	llvm::DenseMap<uint64_t, Place> allocatedPlaces_;
+	llvm::StringMap<uint32_t> spellings_;
 	Sites sites_;
 	Names names_;
-	Shapes shapes_;
-	llvm::StringMap<uint32_t> spellings_;
-	// Whether the label at hand would have another shape in another graph.
-	bool dependsOnGraph_ = false;
 };
 
 } // namespace genmc_trace

@@ -165,7 +165,7 @@ void revisitApplied()
 	self.sendQueued();
 	self.recorder_.finishRevisit();
 	// Once the recording has stopped, the hooks cost no more than without it.
-	if (!self.session_.is_recording())
+	if (self.recorder_.hasStopped())
 		active = nullptr;
 }
 

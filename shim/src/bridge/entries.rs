@@ -59,7 +59,7 @@ impl Reader {
                     recorder.take_revisit_from_parent(rest[0], kind, unpack_pos(low), cause);
                     self.is_revisiting = true;
                 }
-                Op::Tails => recorder.end_threads_in(take(low as usize).iter().copied().map(Cell)),
+                Op::Tails => recorder.end_threads_in(bytemuck::cast_slice(take(low as usize))),
                 Op::RevisitDone => self.is_revisiting = false,
                 Op::NameRevisit => recorder.name_revisit(low),
                 Op::Report => recorder.report(self.reports.pop_front().expect("a report")),

@@ -10,11 +10,6 @@ use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 use trace::StopReason;
 
-/// The recorder's own heap. A signal that interrupts the host's allocator cannot have left it in
-/// mid-change, and the host's blocks lie where they would without recording.
-#[global_allocator]
-static HEAP: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
-
 const FATAL_SIGNALS: [c_int; 11] = [
     libc::SIGABRT,
     libc::SIGBUS,

@@ -26,6 +26,8 @@ struct Thread {
     /// One for each position that a known shape has; empty from `length` on.
     slots: Vec<Slot>,
     length: usize,
+    /// A copy of the last cell, since every revisit compares those.
+    last: Cell,
 }
 
 #[derive(Clone, Copy)]
@@ -58,7 +60,7 @@ impl Default for Mirror {
         Self {
             threads: vec![Thread {
                 slots: vec![Slot::default()],
-                length: 0,
+                ..Thread::default()
             }],
             shapes: vec![none; Cell::AS_RECORDED as usize + 1],
             positions: 1,
@@ -117,11 +119,15 @@ impl Mirror {
         slot.map_or(Cell::EMPTY, |slot| slot.cell)
     }
 
+    /// The first thread, from `start` on, that does not end in its cell of `tails`.
     #[inline(always)]
-    pub fn last(&self, thread: u32) -> Cell {
-        let thread = self.threads.get(thread as usize);
-        let slot = thread.and_then(|thread| thread.slots.get(thread.length.wrapping_sub(1)));
-        slot.map_or(Cell::EMPTY, |slot| slot.cell)
+    pub fn first_to_differ(&self, start: usize, tails: &[Cell]) -> Option<usize> {
+        let last = |thread| {
+            self.threads
+                .get(thread)
+                .map_or(Cell::EMPTY, |known: &Thread| known.last)
+        };
+        (start..tails.len()).find(|&thread| last(thread) != tails[thread])
     }
 
     /// The threads that have ever had an event, and any below them.
@@ -166,9 +172,15 @@ impl Mirror {
         thread.slots[pos.index as usize].cell = new;
         if new != Cell::EMPTY {
             thread.length = thread.length.max(pos.index as usize + 1);
+            thread.last = thread.slots[thread.length - 1].cell;
             return self.note_successor(new);
         }
-        while thread.length > 0 && thread.slots[thread.length - 1].cell == Cell::EMPTY {
+        thread.last = Cell::EMPTY;
+        while thread.length > 0 {
+            thread.last = thread.slots[thread.length - 1].cell;
+            if thread.last != Cell::EMPTY {
+                break;
+            }
             thread.length -= 1;
         }
     }

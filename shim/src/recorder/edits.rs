@@ -54,15 +54,15 @@ impl Recorder {
     /// Cuts the graph down to these threads, each of which now ends in its cell. A write that is
     /// there already keeps its place in coherence. Shape [`Cell::AS_RECORDED`] stands for INIT.
     #[inline]
-    pub fn end_threads_in(&mut self, tails: impl Iterator<Item = Cell>) {
-        let mut count = 0;
-        for tail in tails {
-            if self.graph.last(count) != tail {
-                self.end_thread_in(count, tail);
-            }
-            count += 1;
+    pub fn end_threads_in(&mut self, tails: &[Cell]) {
+        let mut next = 0;
+        while let Some(thread) = self.graph.first_to_differ(next, tails) {
+            self.end_thread_in(thread as u32, tails[thread]);
+            next = thread + 1;
         }
-        (count..self.graph.thread_count()).for_each(|thread| self.cut(Pos::new(thread, 0)));
+        for thread in tails.len() as u32..self.graph.thread_count() {
+            self.cut(Pos::new(thread, 0));
+        }
     }
 
     #[inline(always)]

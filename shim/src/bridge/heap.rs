@@ -1,0 +1,85 @@
+//! The recorder's own heap.
+//!
+//! A signal that interrupts the host's allocator cannot have left this one in mid-change, and the
+//! host's blocks lie where they would without recording.
+
+use crate::output::lock;
+use dlmalloc::Dlmalloc;
+use std::alloc::{GlobalAlloc, Layout};
+use std::ptr::null_mut;
+use std::sync::Mutex;
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// Memory that is never given back. In huge pages, the journal and the tables take neither page
+/// faults nor the host's entries in the TLB.
+struct HugePages;
+
+// SAFETY: each region is freshly mapped, so zeroed, and has the size that is returned.
+unsafe impl dlmalloc::Allocator for HugePages {
+    fn alloc(&self, size: usize) -> (*mut u8, usize, u32) {
+        let size = size.next_multiple_of(HUGE_PAGE);
+        let (access, flags) = (
+            libc::PROT_READ | libc::PROT_WRITE,
+            libc::MAP_PRIVATE | libc::MAP_ANON,
+        );
+        // SAFETY: an anonymous mapping touches no other memory, and the advice is for a part of it.
+        unsafe {
+            let mapped = libc::mmap(null_mut(), size + HUGE_PAGE, access, flags, -1, 0);
+            if mapped == libc::MAP_FAILED {
+                return (null_mut(), 0, 0);
+            }
+            let start = mapped.map_addr(|address| address.next_multiple_of(HUGE_PAGE));
+            #[cfg(target_os = "linux")]
+            libc::madvise(start, size, libc::MADV_HUGEPAGE);
+            (start.cast(), size, 0)
+        }
+    }
+
+    fn remap(&self, _: *mut u8, _: usize, _: usize, _: bool) -> *mut u8 {
+        null_mut()
+    }
+
+    fn free_part(&self, _: *mut u8, _: usize, _: usize) -> bool {
+        false
+    }
+
+    fn free(&self, _: *mut u8, _: usize) -> bool {
+        false
+    }
+
+    fn can_release_part(&self, _: u32) -> bool {
+        false
+    }
+
+    fn allocates_zeros(&self) -> bool {
+        true
+    }
+
+    fn page_size(&self) -> usize {
+        HUGE_PAGE
+    }
+}
+
+struct Heap(Mutex<Dlmalloc<HugePages>>);
+
+#[global_allocator]
+static HEAP: Heap = Heap(Mutex::new(Dlmalloc::new_with_allocator(HugePages)));
+
+// SAFETY: dlmalloc's functions have the contracts of these.
+unsafe impl GlobalAlloc for Heap {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        unsafe { lock(&self.0).malloc(layout.size(), layout.align()) }
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        unsafe { lock(&self.0).free(block, layout.size(), layout.align()) }
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: as above.
+        unsafe { lock(&self.0).realloc(block, layout.size(), layout.align(), size) }
+    }
+}

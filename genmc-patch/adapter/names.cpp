@@ -38,7 +38,7 @@ Place Names::place(const std::string &object, const DIType *type, uint64_t size,
 	return place;
 }
 
-Place Names::findGlobal(uint64_t address)
+Place Names::global(uint64_t address)
 {
 	// DenseMap reserves the two largest keys.
 	if (address >= ~uint64_t{1})

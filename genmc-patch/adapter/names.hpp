@@ -4,7 +4,6 @@
 
 #include "sites.hpp"
 
-#include <array>
 #include <map>
 #include <tuple>
 
@@ -37,13 +36,7 @@ public:
 	Names(const Session &session, const llvm::Module &module, llvm::ExecutionEngine &engine);
 
 	// In a global variable, or at a function; `location` is 0 if the address is neither.
-	Place global(uint64_t address)
-	{
-		auto &recent = recent_[address / 4 % recent_.size()];
-		if (recent.first != address)
-			recent = {address, findGlobal(address)};
-		return recent.second;
-	}
+	Place global(uint64_t address);
 	Place within(const Allocation &allocation, uint64_t offset);
 	// An address that nothing was allocated at.
 	Place stray(uint64_t address);
@@ -55,14 +48,12 @@ private:
 		uint64_t size;
 	};
 
-	Place findGlobal(uint64_t address);
 	Place place(const std::string &object, const llvm::DIType *type, uint64_t size,
 		    uint64_t offset);
 
 	const Session &session_;
 	std::map<uint64_t, Global> globals_;
 	llvm::DenseMap<uint64_t, Place> globalPlaces_;
-	std::array<std::pair<uint64_t, Place>, 64> recent_{};
 	llvm::DenseMap<std::tuple<const Site *, uint64_t, uint64_t>, Place> allocatedPlaces_;
 };
 

@@ -8,6 +8,7 @@ use trace::file::wire::{pack_link, pack_pos};
 use trace::{
     Delta, DeltaId, Error, Event, EventId, Link, LinkKind, Pos, StepKind, Tables, Value, ValueKind,
 };
+use xxhash_rust::xxh3::xxh3_128;
 
 /// A step, but for its changes.
 #[derive(Clone, Copy)]
@@ -43,8 +44,8 @@ pub struct Interner {
     events: FxHashMap<Cell, EventId>,
     /// The steps that add their event and change no other, as most do.
     additions: FxHashMap<(Cell, u64), DeltaId>,
-    /// Any other step, by the words of its heading and its changes.
-    deltas: FxHashMap<Box<[u64]>, DeltaId>,
+    /// Any other step, by a 128-bit hash of `key`, the words of its heading and its changes.
+    deltas: FxHashMap<[u64; 2], DeltaId>,
     key: Vec<u64>,
     lookup_bytes: usize,
 }
@@ -85,13 +86,15 @@ impl Interner {
         for change in changes.filter(|&change| latest.replace(change) != Some(change)) {
             key.push(change.0);
         }
-        if let Some(&delta) = self.deltas.get(key.as_slice()) {
+        let digest = bytemuck::cast(xxh3_128(bytemuck::cast_slice(key)));
+        if let Some(&delta) = self.deltas.get::<[u64; 2]>(&digest) {
             return Ok(delta);
         }
-        let key: Box<[u64]> = key.as_slice().into();
+        let key = std::mem::take(key);
         let delta = self.define_delta(session, heading, &key[2..])?;
-        self.lookup_bytes += 64 + size_of_val(&*key);
-        self.deltas.insert(key, delta);
+        self.key = key;
+        self.lookup_bytes += 48;
+        self.deltas.insert(digest, delta);
         Ok(delta)
     }
 

@@ -1,11 +1,9 @@
-// Gives GenMC's labels the recorder's shapes.
+// Reads GenMC's labels into the recorder's plain records.
 #ifndef GENMC_TRACE_LABELS_HPP
 #define GENMC_TRACE_LABELS_HPP
 
 #include "../hooks.hpp"
 #include "../names.hpp"
-#include "../shapes.hpp"
-#include "genmc_trace_recorder.hpp"
 
 #include "ExecutionGraph/ExecutionGraph.hpp"
 
@@ -21,46 +19,37 @@ inline GtLinkKind linkKindOf(Event event)
 	return event.isInitializer() ? GT_LINK_KIND_INIT : GT_LINK_KIND_EVENT;
 }
 
-inline Cell cellOf(const EventLabel &label) { return {label.traceTag.shape, label.traceTag.link}; }
+// An address just past an allocation counts if `orEnd`.
+const MallocLabel *allocationAt(const ExecutionGraph &graph, SAddr address, bool orEnd);
 
-inline uint32_t linkTo(const EventLabel *write) { return write ? write->traceTag.shape : Cell::unlinked; }
+// From 1, among its thread's allocations of the same name.
+uint32_t ordinalOf(const MallocLabel &allocation, const ExecutionGraph &graph);
+
+// What a label that is no access frees or waits for.
+std::optional<SAddr> addressOf(const EventLabel &label);
 
 class LabelReader {
 public:
-	LabelReader(const Session &session, llvm::Interpreter &interpreter);
+	LabelReader(const Session &session, const llvm::Module &module, llvm::Interpreter &interpreter);
 
-	// The site of the instruction that the interpreter is running.
-	const Site &currentSite(bool allocates);
+	// For a label that has its site. An access is described as if it were linked to INIT.
+	GtEventRecord describe(const EventLabel &label, const ExecutionGraph &graph);
 
-	// Fills in the tag of a label that is about to be added, but for a site that it has.
-	void tag(EventLabel &label, const ExecutionGraph &graph);
+	// For the value of an access of a pointer's size.
+	bool mayPointToHeap(uint64_t value, const MemAccessLabel &access, const ExecutionGraph &graph);
 
 private:
-	const Site &siteOfNew(const EventLabel &label, const ExecutionGraph &graph);
-	const Site &siteFromCallers(bool allocates);
-	std::optional<Place> allocatedPlace(const ExecutionGraph &graph, SAddr address, bool orEnd);
 	Place placeOf(const ExecutionGraph &graph, SAddr address);
-	Place placeIn(const MallocLabel &allocation, uint64_t offset, const ExecutionGraph &graph);
-	uint32_t shapeOfAccess(GtEventRecord record, const MemAccessLabel &access, const ExecutionGraph &graph);
-	void setValue(GtEventRecord &record, uint64_t value, const MemAccessLabel &access, Scalar scalar,
-		      const ExecutionGraph &graph);
-	uint32_t shapeWithOperands(GtEventRecord record, const EventLabel &label, const ExecutionGraph &graph);
-	uint32_t targetOf(const ExecutionGraph &graph, uint64_t value, bool isSurelyPointer);
+	Place placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph);
+	bool holdsPointer(const MemAccessLabel &access, const ExecutionGraph &graph);
+	uint32_t targetOf(uint64_t value, const MemAccessLabel &access, const ExecutionGraph &graph);
+	void describeAccess(GtEventRecord &record, const MemAccessLabel &access, const ExecutionGraph &graph);
 	uint32_t spellingOf(const EventLabel &label);
 
 	const Session &session_;
 	llvm::Interpreter &interpreter_;
-	const llvm::Module &module_;
-	// Whether the label at hand could have another shape in another graph.
-	bool dependsOnGraph_ = false;
-	// By GenMC's kind, once one has been seen.
-	std::array<std::optional<GtKind>, 256> kinds_{};
-	Shapes shapes_;
-	// By offset and the allocation's shape.
-	llvm::DenseMap<uint64_t, Place> allocatedPlaces_;
-	llvm::StringMap<uint32_t> spellings_;
-	Sites sites_;
 	Names names_;
+	llvm::StringMap<uint32_t> spellings_;
 };
 
 } // namespace genmc_trace

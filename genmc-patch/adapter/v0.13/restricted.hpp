@@ -3,7 +3,7 @@
 #ifndef GENMC_TRACE_RESTRICTED_HPP
 #define GENMC_TRACE_RESTRICTED_HPP
 
-#include "labels.hpp"
+#include "tagger.hpp"
 
 namespace genmc_trace {
 

@@ -18,7 +18,7 @@ static uint64_t tokenOf(const void *object) { return reinterpret_cast<uintptr_t>
 Worker::Worker(const Session &session, llvm::Interpreter &interpreter, std::optional<uint32_t> index,
 	       bool mayHaveHoles)
 	: recorder_(session, index), isSampling_(!index), mayHaveHoles_(mayHaveHoles), session_(session),
-	  reader_(session, interpreter)
+	  tagger_(session, interpreter)
 {}
 
 void Worker::beginTask(State state)
@@ -64,7 +64,7 @@ void labelComing(EventLabel &label)
 		return;
 	label.traceTag.link = Cell::unlinked;
 	if (!label.traceTag.isReusable)
-		self.reader_.tag(label, *self.watched_);
+		self.tagger_.tag(label, *self.watched_);
 	// An access can wake a spinning thread before its own rf or co is chosen; that is one step.
 	if (isa<FaiZNESpinEndLabel>(label) && self.awaitsLink(*self.watched_)) [[unlikely]]
 		return self.recorder_.place(cellOf(label));
@@ -88,7 +88,7 @@ void joinComing(EventLabel &label)
 {
 	auto &self = *active;
 	if (!label.traceTag.site)
-		label.traceTag.site = &self.reader_.currentSite(false);
+		label.traceTag.site = &self.tagger_.currentSite(false);
 	self.joinSite_ = label.traceTag.site;
 }
 
@@ -101,7 +101,7 @@ void blockComing(EventLabel &block)
 	const auto &last = *self.watched_->begin()[block.getThread()].back();
 	self.isReplacing_ = last.getIndex() == block.getIndex();
 	block.traceTag.site = isa<JoinBlockLabel>(block) ? self.joinSite_ : last.traceTag.site;
-	self.reader_.tag(block, *self.watched_);
+	self.tagger_.tag(block, *self.watched_);
 	self.recorder_.place(cellOf(block));
 }
 
@@ -205,7 +205,7 @@ void errorFound(VerificationError kind, bool halts, const std::string &message, 
 	// The interpreter raises these at an instruction that makes no event.
 	if (kind == VerificationError::VE_Safety || kind == VerificationError::VE_Allocation ||
 	    kind == VerificationError::VE_InvalidCreate) {
-		const auto &site = self.reader_.currentSite(false);
+		const auto &site = self.tagger_.currentSite(false);
 		file = site.file;
 		info.line = site.line;
 	}

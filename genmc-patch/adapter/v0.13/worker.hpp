@@ -2,7 +2,7 @@
 #ifndef GENMC_TRACE_WORKER_HPP
 #define GENMC_TRACE_WORKER_HPP
 
-#include "labels.hpp"
+#include "tagger.hpp"
 
 #include <optional>
 
@@ -59,7 +59,7 @@ private:
 	bool hasFailed_ = false;
 	const Site *joinSite_ = nullptr;
 	const Session &session_;
-	LabelReader reader_;
+	Tagger tagger_;
 };
 
 } // namespace genmc_trace

@@ -1,0 +1,77 @@
+// Fills in the tags of new labels. It runs at every step, so it only tells labels apart, and has
+// one described the first time that it meets its like.
+#ifndef GENMC_TRACE_TAGGER_HPP
+#define GENMC_TRACE_TAGGER_HPP
+
+#include "genmc_trace_recorder.hpp"
+#include "labels.hpp"
+
+#include <bit>
+
+namespace genmc_trace {
+
+inline Cell cellOf(const EventLabel &label) { return {label.traceTag.shape, label.traceTag.link}; }
+
+inline uint32_t linkTo(const EventLabel *write) { return write ? write->traceTag.shape : Cell::unlinked; }
+
+class Tagger {
+public:
+	Tagger(const Session &session, llvm::Interpreter &interpreter);
+
+	// The site of the instruction that the interpreter is running.
+	const Site &currentSite(bool allocates);
+
+	// For a label that is about to be added. One that has a site keeps it.
+	void tag(EventLabel &label, const ExecutionGraph &graph);
+
+private:
+	// All that a label's record depends on.
+	struct Key {
+		const Site *site = nullptr;
+		uint64_t posAndKind = 0;
+		uint64_t address = 0;
+		uint64_t value = 0;
+		// The shapes of the allocations that the address and the value lie in, which name them.
+		uint32_t holder = 0;
+		uint32_t target = 0;
+	};
+	struct KeyInfo {
+		static Key getEmptyKey() { return {nullptr, 0}; }
+		static Key getTombstoneKey() { return {nullptr, 1}; }
+		static unsigned getHashValue(const Key &key)
+		{
+			constexpr uint64_t odd = 0x9e3779b97f4a7c15;
+			uint64_t where = reinterpret_cast<uintptr_t>(key.site) + key.posAndKind * odd;
+			uint64_t what = key.address + key.holder + (key.value + key.target) * odd;
+			return (std::rotl(where, 32) ^ what * odd) * odd >> 32;
+		}
+		static bool isEqual(const Key &a, const Key &b)
+		{
+			return a.site == b.site && a.posAndKind == b.posAndKind && a.address == b.address &&
+			       a.value == b.value && a.holder == b.holder && a.target == b.target;
+		}
+	};
+	struct alignas(64) Recent {
+		Key key;
+		uint32_t shape = 0;
+	};
+
+	const Site &siteOfNew(const EventLabel &label, const ExecutionGraph &graph);
+	const Site &siteFromCallers(bool allocates);
+	// These return whether the key would be the same in any graph.
+	bool addAccess(Key &key, const MemAccessLabel &access, const ExecutionGraph &graph);
+	bool addOperands(Key &key, const EventLabel &label, const ExecutionGraph &graph);
+	uint32_t shapeOf(Key key, const EventLabel &label, const ExecutionGraph &graph);
+
+	llvm::Interpreter &interpreter_;
+	llvm::DenseMap<Key, uint32_t, KeyInfo> shapes_;
+	// By hash. A search that seldom goes on to a second entry lets the processor run ahead of it.
+	std::array<Recent, 2048> recent_;
+	Sites sites_;
+	const Session &session_;
+	LabelReader reader_;
+};
+
+} // namespace genmc_trace
+
+#endif

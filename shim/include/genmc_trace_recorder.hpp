@@ -104,6 +104,8 @@ private:
 	uint64_t *room(uint32_t words)
 	{
 		auto *next = window_.next.load(std::memory_order_relaxed);
+		// The entries come too slowly for the processor to see a stream in them.
+		__builtin_prefetch(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(next) + 128), 1);
 		return window_.limit.load(std::memory_order_relaxed) - next >= words ? next : emptied();
 	}
 

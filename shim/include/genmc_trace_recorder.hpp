@@ -23,8 +23,8 @@ class Recorder {
 public:
 	// With no worker, it records samples.
 	Recorder(const Session &session, std::optional<uint32_t> worker)
-		: journal_(open_journal(session, worker ? static_cast<int32_t>(*worker) : -1)),
-		  window_(*reinterpret_cast<Window *>(journal_->window()))
+		: journal_(open_journal(session, worker ? static_cast<int32_t>(*worker) : -1,
+					reinterpret_cast<uintptr_t>(&window_)))
 	{}
 	Recorder(const Recorder &) = delete;
 	~Recorder() { close_journal(std::move(journal_)); }
@@ -118,8 +118,8 @@ private:
 		publish(entry + 1);
 	}
 
+	Window window_{};
 	rust::Box<Journal> journal_;
-	Window &window_;
 	bool hasStopped_ = false;
 };
 

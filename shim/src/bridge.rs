@@ -106,11 +106,9 @@ mod ffi {
         fn is_recording(self: &Session) -> bool;
         fn finish_session(session: &Session);
 
-        /// A negative worker records samples.
-        fn open_journal(session: &Session, worker: i32) -> Box<Journal>;
+        /// A negative worker records samples. `window` is the address of a `Window` that outlives the journal.
+        unsafe fn open_journal(session: &Session, worker: i32, window: usize) -> Box<Journal>;
         fn close_journal(journal: Box<Journal>);
-        /// The address of the `Window`.
-        fn window(self: &Journal) -> usize;
 
         /// Holds a report until the journal's next `Op::Report`.
         fn prepare_report(
@@ -231,14 +229,17 @@ fn finish_session(session: &Session) {
 }
 
 /// A worker that the header does not have panics; its stand-in records nothing, as recording has stopped.
-fn open_journal(session: &Session, worker: i32) -> Box<Journal> {
+unsafe fn open_journal(session: &Session, worker: i32, window: usize) -> Box<Journal> {
     let _held_back = HeldBack::new();
     let recorder = shielded(session, || match worker.try_into() {
         Ok(worker) => session.recorder(worker),
         Err(_) => session.sample_recorder(),
     });
+    // SAFETY: the caller keeps the window for as long as the journal.
+    let window = unsafe { &*std::ptr::with_exposed_provenance(window) };
     Box::new(Journal::new(
         recorder.unwrap_or_else(|| session.recorder(0)),
+        window,
     ))
 }
 

@@ -17,14 +17,21 @@ const WORDS: usize = 1 << 16;
 
 /// The part of the buffer that the host may write to. It moves `next` on when an entry is whole.
 #[repr(C)]
-struct Window {
+pub struct Window {
     next: AtomicPtr<u64>,
     /// Set to the buffer's start to make the host call for a reading.
     limit: AtomicPtr<u64>,
 }
 
+impl Window {
+    fn open(&self, buffer: *mut u64) {
+        self.next.store(buffer, Relaxed);
+        self.limit.store(buffer.wrapping_add(WORDS), Relaxed);
+    }
+}
+
 struct Shared {
-    window: Window,
+    window: &'static Window,
     /// The start of `WORDS` words.
     buffer: AtomicPtr<u64>,
     session: Session,
@@ -42,13 +49,11 @@ pub struct Journal(Arc<Shared>);
 static OPEN: Mutex<Vec<Arc<Shared>>> = Mutex::new(Vec::new());
 
 impl Journal {
-    pub fn new(recorder: Recorder) -> Self {
+    pub fn new(recorder: Recorder, window: &'static Window) -> Self {
         let buffer: *mut u64 = Box::into_raw(Box::<[u64]>::new_uninit_slice(WORDS)).cast();
+        window.open(buffer);
         let shared = Arc::new(Shared {
-            window: Window {
-                next: buffer.into(),
-                limit: buffer.wrapping_add(WORDS).into(),
-            },
+            window,
             buffer: buffer.into(),
             session: recorder.session().clone(),
             reading: Mutex::new(Reading {
@@ -64,10 +69,6 @@ impl Journal {
         &self.0.session
     }
 
-    pub fn window(&self) -> usize {
-        std::ptr::from_ref(&self.0.window).expose_provenance()
-    }
-
     pub fn prepare(&self, report: Report) {
         lock(&self.0.reading).reader.reports.push_back(report);
     }
@@ -79,11 +80,7 @@ impl Journal {
             let mut reading = lock(&shared.reading);
             shared.read(&mut reading);
             reading.words_read = 0;
-            shared.window.next.store(buffer, Relaxed);
-            shared
-                .window
-                .limit
-                .store(buffer.wrapping_add(WORDS), Relaxed);
+            shared.window.open(buffer);
             action(&mut reading.reader.recorder)
         })
     }

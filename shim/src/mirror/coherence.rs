@@ -16,11 +16,20 @@ impl Mirror {
     /// Like [`place`](Self::place), where the position holds no write.
     #[inline(always)]
     pub fn insert(&mut self, pos: Pos, new: Cell) {
-        let origin = self.shapes[new.shape() as usize].origin;
-        if origin != 0 && new.link() != Cell::UNLINKED {
-            self.relink_successor(new.link(), origin, new.shape());
+        if let Some(predecessor) = self.predecessor(new) {
+            let successor = self.set_successor(predecessor, new.shape());
+            self.set_successor(new.shape(), successor);
+            self.relink(successor, new.shape());
         }
         self.edit(pos, new);
+    }
+
+    /// Like [`edit`](Self::edit), for each cell of a whole graph that is put into an empty one.
+    pub fn restore(&mut self, pos: Pos, cell: Cell) {
+        if let Some(predecessor) = self.predecessor(cell) {
+            self.set_successor(predecessor, cell.shape());
+        }
+        self.edit(pos, cell);
     }
 
     /// Leaves a hole, and closes the gap in coherence.
@@ -38,34 +47,39 @@ impl Mirror {
         self.shapes[cell.shape() as usize].origin != 0
     }
 
-    /// Every cell that is set passes here, undone ones too, so no successor is ever missed.
+    /// `None`, unless the cell is a write that has its place.
     #[inline(always)]
-    pub(super) fn note_successor(&mut self, cell: Cell) {
+    fn predecessor(&self, cell: Cell) -> Option<u32> {
         let origin = self.shapes[cell.shape() as usize].origin;
-        // Shape 0 takes what is not a linked write, which spares a branch that is hard to predict.
-        let predecessor =
-            std::hint::select_unpredictable(origin == 0, 0, chained_to(cell.link(), origin));
-        self.shapes[predecessor as usize].successor = cell.shape();
+        let link = if cell.link() == Cell::AS_RECORDED {
+            origin
+        } else {
+            cell.link()
+        };
+        (origin != 0 && link != Cell::UNLINKED).then_some(link)
     }
 
     #[inline(always)]
     fn unchain(&mut self, cell: Cell) {
-        if cell.link() != Cell::UNLINKED && self.is_write(cell) {
-            self.relink_successor(cell.shape(), 0, cell.link());
+        if let Some(predecessor) = self.predecessor(cell) {
+            let successor = self.set_successor(cell.shape(), 0);
+            self.set_successor(predecessor, successor);
+            self.relink(successor, cell.link());
         }
+    }
+
+    /// Returns the one before.
+    #[inline(always)]
+    fn set_successor(&mut self, shape: u32, successor: u32) -> u32 {
+        let old = std::mem::replace(&mut self.shapes[shape as usize].successor, successor);
+        self.chain_log.push((shape, old));
+        old
     }
 
     #[inline(always)]
-    fn relink_successor(&mut self, link: u32, origin: u32, new_link: u32) {
-        let successor = self.shapes[chained_to(link, origin) as usize].successor;
-        let pos = self.shapes[successor as usize].pos;
-        if self.get(pos) == Cell::new(successor, link) {
-            self.edit(pos, Cell::new(successor, new_link));
+    fn relink(&mut self, write: u32, link: u32) {
+        if write != 0 {
+            self.edit(self.shapes[write as usize].pos, Cell::new(write, link));
         }
     }
-}
-
-#[inline(always)]
-fn chained_to(link: u32, origin: u32) -> u32 {
-    std::hint::select_unpredictable(link == Cell::AS_RECORDED, origin, link)
 }

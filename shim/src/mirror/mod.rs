@@ -9,9 +9,20 @@ use crate::{Cell, Session};
 use trace::limits::{MAX_EVENTS, MAX_THREADS, past_the_limit};
 use trace::{Error, Pos};
 
-/// A point in the log.
+/// A point in the logs.
 #[derive(Clone, Copy, Default)]
-pub struct Mark(usize);
+pub struct Mark {
+    edits: usize,
+    chainings: usize,
+}
+
+/// What a position held before an edit, and how long its thread was.
+#[derive(Clone, Copy)]
+struct Edit {
+    pos: Pos,
+    cell: Cell,
+    length: usize,
+}
 
 #[derive(Clone, Copy, Default)]
 struct Slot {
@@ -26,8 +37,6 @@ struct Thread {
     /// One for each position that a known shape has; empty from `length` on.
     slots: Vec<Slot>,
     length: usize,
-    /// A copy of the last cell, since every revisit compares those.
-    last: Cell,
 }
 
 #[derive(Clone, Copy)]
@@ -35,18 +44,19 @@ struct Shape {
     pos: Pos,
     /// For a write, the shape at which its location's coherence starts; else 0.
     origin: u32,
-    /// The write that was last linked to this one, which may have gone since.
+    /// The write that follows this one in coherence; 0 for none.
     successor: u32,
 }
 
-#[derive(Clone)]
 pub struct Mirror {
     threads: Vec<Thread>,
     /// By id, up to the greatest that has been used.
     shapes: Vec<Shape>,
     positions: usize,
-    /// What each edited position held before. An epoch logs a position once.
-    log: Vec<(Pos, Cell)>,
+    /// An epoch logs a position once.
+    log: Vec<Edit>,
+    /// Shapes, and the successors that they had.
+    chain_log: Vec<(u32, u32)>,
     epoch: u64,
 }
 
@@ -60,11 +70,12 @@ impl Default for Mirror {
         Self {
             threads: vec![Thread {
                 slots: vec![Slot::default()],
-                ..Thread::default()
+                length: 0,
             }],
             shapes: vec![none; Cell::AS_RECORDED as usize + 1],
             positions: 1,
             log: Vec::new(),
+            chain_log: Vec::new(),
             epoch: 1,
         }
     }
@@ -122,12 +133,11 @@ impl Mirror {
     /// The first thread, from `start` on, that does not end in its cell of `tails`.
     #[inline(always)]
     pub fn first_to_differ(&self, start: usize, tails: &[Cell]) -> Option<usize> {
-        let last = |thread| {
-            self.threads
-                .get(thread)
-                .map_or(Cell::EMPTY, |known: &Thread| known.last)
+        let last = |thread: usize| {
+            let thread = self.threads.get(thread)?;
+            Some(thread.slots.get(thread.length.wrapping_sub(1))?.cell)
         };
-        (start..tails.len()).find(|&thread| last(thread) != tails[thread])
+        (start..tails.len()).find(|&thread| last(thread) != Some(tails[thread]))
     }
 
     /// The threads that have ever had an event, and any below them.
@@ -137,51 +147,36 @@ impl Mirror {
     }
 
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        let slots = self.threads.iter();
-        let slots = slots.flat_map(|thread| &thread.slots[..thread.length]);
-        slots
-            .map(|slot| slot.cell)
-            .filter(|&cell| cell != Cell::EMPTY)
+        cells_of(&self.threads)
     }
 
-    /// The graph as it was at `mark`.
-    pub fn at(&self, mark: Mark) -> Self {
-        let mut earlier = Self {
-            threads: self.threads.clone(),
-            shapes: self.shapes.clone(),
-            log: self.log[mark.0..].to_vec(),
-            ..*self
-        };
-        earlier.rewind(Mark(0));
-        earlier
+    /// The cells as they were at `mark`.
+    pub fn cells_at(&self, mark: Mark) -> Vec<Cell> {
+        let mut threads = self.threads.clone();
+        undo(&mut threads, &self.log[mark.edits..]);
+        cells_of(&threads).collect()
     }
 
     /// Sets one position, and no other.
     #[inline(always)]
     pub fn edit(&mut self, pos: Pos, new: Cell) {
-        let slot = &mut self.threads[pos.thread as usize].slots[pos.index as usize];
+        let Thread { slots, length } = &mut self.threads[pos.thread as usize];
+        let slot = &mut slots[pos.index as usize];
+        let cell = std::mem::replace(&mut slot.cell, new);
         if std::mem::replace(&mut slot.logged_in, self.epoch) != self.epoch {
-            self.log.push((pos, slot.cell));
+            self.log.push(Edit {
+                pos,
+                cell,
+                length: *length,
+            });
         }
-        self.set(pos, new);
-    }
-
-    #[inline(always)]
-    fn set(&mut self, pos: Pos, new: Cell) {
-        let thread = &mut self.threads[pos.thread as usize];
-        thread.slots[pos.index as usize].cell = new;
-        if new != Cell::EMPTY {
-            thread.length = thread.length.max(pos.index as usize + 1);
-            thread.last = thread.slots[thread.length - 1].cell;
-            return self.note_successor(new);
-        }
-        thread.last = Cell::EMPTY;
-        while thread.length > 0 {
-            thread.last = thread.slots[thread.length - 1].cell;
-            if thread.last != Cell::EMPTY {
-                break;
-            }
-            thread.length -= 1;
+        if new == Cell::EMPTY {
+            let last = slots[..*length]
+                .iter()
+                .rposition(|slot| slot.cell != Cell::EMPTY);
+            *length = last.map_or(0, |last| last + 1);
+        } else {
+            *length = (*length).max(pos.index as usize + 1);
         }
     }
 
@@ -199,16 +194,19 @@ impl Mirror {
     #[inline(always)]
     pub fn mark(&mut self) -> Mark {
         self.epoch += 1;
-        Mark(self.log.len())
+        Mark {
+            edits: self.log.len(),
+            chainings: self.chain_log.len(),
+        }
     }
 
     /// Undoes every edit since `mark`, which then begins the epoch.
     #[inline]
     pub fn rewind(&mut self, mark: Mark) {
-        while self.log.len() > mark.0
-            && let Some((pos, old)) = self.log.pop()
-        {
-            self.set(pos, old);
+        undo(&mut self.threads, &self.log[mark.edits..]);
+        self.log.truncate(mark.edits);
+        for (shape, successor) in self.chain_log.drain(mark.chainings..).rev() {
+            self.shapes[shape as usize].successor = successor;
         }
         self.epoch += 1;
     }
@@ -216,13 +214,13 @@ impl Mirror {
     /// Keeps the graph, but makes all edits since `mark` one epoch.
     pub fn merge_since(&mut self, mark: Mark) {
         self.epoch += 1;
-        let mut kept = mark.0;
-        for index in mark.0..self.log.len() {
-            let (pos, old) = self.log[index];
+        let mut kept = mark.edits;
+        for index in mark.edits..self.log.len() {
+            let edit @ Edit { pos, .. } = self.log[index];
             let slot = &mut self.threads[pos.thread as usize].slots[pos.index as usize];
             // Only the first edit of a position knows what it held at the mark.
             if std::mem::replace(&mut slot.logged_in, self.epoch) != self.epoch {
-                self.log[kept] = (pos, old);
+                self.log[kept] = edit;
                 kept += 1;
             }
         }
@@ -232,24 +230,47 @@ impl Mirror {
     /// The event that the epoch has added at `pos`, if that is all that it did.
     #[inline(always)]
     pub fn sole_addition(&self, mark: Mark, pos: Pos) -> Option<Cell> {
-        let is_sole = self.log[mark.0..] == [(pos, Cell::EMPTY)];
-        Some(self.get(pos)).filter(|&cell| is_sole && cell != Cell::EMPTY)
+        let &[edit] = &self.log[mark.edits..] else {
+            return None;
+        };
+        Some(self.get(pos))
+            .filter(|&cell| edit.pos == pos && edit.cell == Cell::EMPTY && cell != Cell::EMPTY)
     }
 
     /// The net effect of the epoch, in the order of its edits. A cut may repeat.
     #[inline(always)]
     pub fn changes(&self, mark: Mark) -> impl Iterator<Item = Change> {
-        self.log[mark.0..].iter().filter_map(|&(pos, old)| {
-            let thread = &self.threads[pos.thread as usize];
-            let new = thread.slots[pos.index as usize].cell;
-            let change = if new != Cell::EMPTY {
-                Change::put(new)
-            } else if (pos.index as usize) < thread.length {
-                Change::remove(pos)
-            } else {
-                Change::cut(Pos::new(pos.thread, thread.length as u32))
-            };
-            (new != old).then_some(change)
-        })
+        self.log[mark.edits..]
+            .iter()
+            .filter_map(|&Edit { pos, cell: old, .. }| {
+                let thread = &self.threads[pos.thread as usize];
+                let new = thread.slots[pos.index as usize].cell;
+                let change = if new != Cell::EMPTY {
+                    Change::put(new)
+                } else if (pos.index as usize) < thread.length {
+                    Change::remove(pos)
+                } else {
+                    Change::cut(Pos::new(pos.thread, thread.length as u32))
+                };
+                (new != old).then_some(change)
+            })
+    }
+}
+
+fn cells_of(threads: &[Thread]) -> impl Iterator<Item = Cell> {
+    let slots = threads
+        .iter()
+        .flat_map(|thread| &thread.slots[..thread.length]);
+    slots
+        .map(|slot| slot.cell)
+        .filter(|&cell| cell != Cell::EMPTY)
+}
+
+#[inline(always)]
+fn undo(threads: &mut [Thread], edits: &[Edit]) {
+    for &Edit { pos, cell, length } in edits.iter().rev() {
+        let thread = &mut threads[pos.thread as usize];
+        thread.slots[pos.index as usize].cell = cell;
+        thread.length = length;
     }
 }

@@ -31,7 +31,7 @@ impl Recorder {
     /// [`extend`](Self::extend), and [`place`](Self::place) its event, whose position is empty.
     #[inline(always)]
     pub fn extend_by(&mut self, cell: Cell) {
-        self.close_step();
+        self.close_step_inline();
         self.attempt(|this| {
             let pos = this.graph.locate(&this.session, cell)?;
             this.open(StepKind::Extension, pos, Link::None);

@@ -31,7 +31,7 @@ impl Recorder {
                     self.base.worker
                 },
                 step: parent.step,
-                graph: self.graph.at(parent.mark).cells().collect(),
+                graph: self.graph.cells_at(parent.mark),
             },
             graph: self.graph.cells().collect(),
             heading: self.heading,
@@ -73,7 +73,7 @@ fn replace_all(graph: &mut Mirror, session: &Session, cells: &[Cell]) -> Result<
         .into_iter()
         .zip(cells)
     {
-        graph.edit(pos, cell);
+        graph.restore(pos, cell);
     }
     Ok(())
 }

@@ -226,8 +226,16 @@ impl Recorder {
     /// Makes the open step final, if there is one.
     #[inline(never)]
     pub fn close_step(&mut self) {
+        self.close_step_inline();
+    }
+
+    #[inline(always)]
+    fn close_step_inline(&mut self) {
         if std::mem::take(&mut self.is_open) {
-            self.attempt(Self::write_step);
+            self.attempt(
+                #[inline(always)]
+                |this| this.write_step(),
+            );
         }
     }
 
@@ -266,7 +274,7 @@ impl Recorder {
     /// The hash of its parent's graph; 0 at the root.
     pub fn parent_hash(&mut self) -> u64 {
         let parent = self.path.iter().rev().nth(usize::from(!self.is_open));
-        let cells = parent.map(|parent| self.graph.at(parent.mark).cells().collect());
+        let cells = parent.map(|parent| self.graph.cells_at(parent.mark));
         cells.map_or(0, |cells| self.hash_of(cells).unwrap_or(0))
     }
 

@@ -106,6 +106,9 @@ mod ffi {
         fn is_recording(self: &Session) -> bool;
         fn finish_session(session: &Session);
 
+        /// The address of memory near the journals, aligned to a cache line, that is never freed.
+        fn lasting_memory(bytes: usize) -> usize;
+
         /// A negative worker records samples. `window` is the address of a `Window` that outlives the journal.
         unsafe fn open_journal(session: &Session, worker: i32, window: usize) -> Box<Journal>;
         fn close_journal(journal: Box<Journal>);
@@ -222,6 +225,16 @@ fn source_id(session: &Session, file: &CxxString, line: u32, function: &CxxStrin
 
 fn shape_id(session: &Session, event: &GtEventRecord) -> u32 {
     shielded(session, || session.shape(&event.0)).unwrap_or(0)
+}
+
+fn lasting_memory(bytes: usize) -> usize {
+    const LINE: usize = 64;
+    let _held_back = HeldBack::new();
+    let memory = Box::leak(Box::<[u8]>::new_uninit_slice(bytes + LINE));
+    memory
+        .as_mut_ptr()
+        .expose_provenance()
+        .next_multiple_of(LINE)
 }
 
 fn finish_session(session: &Session) {

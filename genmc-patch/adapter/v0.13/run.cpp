@@ -17,7 +17,7 @@ namespace {
 struct Run {
 	rust::Box<Session> session;
 	std::mutex lock;
-	std::map<llvm::Interpreter *, Worker> workers;
+	std::map<llvm::Interpreter *, std::unique_ptr<Worker>> workers;
 	const Config *config = nullptr;
 	bool isEstimating = false;
 };
@@ -85,7 +85,7 @@ Phase::~Phase()
 {
 	if (!run)
 		return;
-	bool hasFailed = std::ranges::any_of(run->workers, [](auto &entry) { return entry.second.hasFailed(); });
+	bool hasFailed = std::ranges::any_of(run->workers, [](auto &entry) { return entry.second->hasFailed(); });
 	run->workers.clear();
 	// After an error in estimation, GenMC does not verify.
 	if (!run->isEstimating || hasFailed)
@@ -101,8 +101,11 @@ Task::Task(llvm::Interpreter &interpreter, State state)
 		std::optional<uint32_t> index;
 		if (!run->isEstimating)
 			index = run->workers.size();
-		active = &run->workers.try_emplace(&interpreter, *run->session, interpreter, index,
-						   run->config->isDepTrackingModel).first->second;
+		auto &worker = run->workers[&interpreter];
+		if (!worker)
+			worker = std::make_unique<Worker>(*run->session, interpreter, index,
+							  run->config->isDepTrackingModel);
+		active = worker.get();
 	}
 	active->beginTask(state);
 }

@@ -66,7 +66,7 @@ private:
 	llvm::Interpreter &interpreter_;
 	llvm::DenseMap<Key, uint32_t, KeyInfo> shapes_;
 	// By hash. A search that seldom goes on to a second entry lets the processor run ahead of it.
-	std::array<Recent, 2048> recent_;
+	std::array<Recent, 1024> recent_;
 	Sites sites_;
 	const Session &session_;
 	LabelReader reader_;

@@ -19,6 +19,10 @@ public:
 	       bool mayHaveHoles);
 	Worker(const Worker &) = delete;
 
+	// Every step touches the worker and its journal, so they share a huge page.
+	static void *operator new(size_t bytes) { return reinterpret_cast<void *>(lasting_memory(bytes)); }
+	static void operator delete(void *) {}
+
 	void beginTask(State state);
 	void endTask();
 	bool hasFailed() const { return hasFailed_; }

@@ -1,7 +1,6 @@
 //! An execution graph: events by thread and index, and their hash.
 
 use crate::{Event, EventId, Kind, Link, Name, Pos, Role, Tables};
-use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// The storage behind a [`Graph`]. A thread may have holes, but does not end in one.
@@ -191,20 +190,34 @@ impl<'a> Graph<'a> {
 
     /// Each written location with its writes in coherence order, sorted by the location's name.
     pub fn coherence(self) -> Vec<(Name, Vec<Pos>)> {
-        let mut successors = FxHashMap::default();
-        let mut orders = Vec::new();
-        for write in self.events().filter(|event| event.kind.is_write()) {
+        // One entry for each position, thread after thread.
+        let (threads, mut count) = (&self.cells.threads, 0);
+        let starts = threads.iter().map(|cells| {
+            count += cells.len();
+            count - cells.len()
+        });
+        let starts: Vec<_> = starts.collect();
+        let entry = |pos: Pos| starts[pos.thread as usize] + pos.index as usize;
+        let (mut successors, mut firsts) = (vec![None; count], Vec::new());
+        let is_write = |&id: &EventId| self.tables.digest(id).role == Role::Write;
+        for write in self.ids().filter(is_write).map(|id| self.tables.event(id)) {
             match write.link {
-                Link::Init => orders.push((write.location, vec![write.pos])),
-                Link::Event(predecessor) => drop(successors.insert(predecessor, write.pos)),
-                Link::None => {}
+                Link::Init => firsts.push(write),
+                Link::Event(before) if self.id_at(before).is_some() => {
+                    successors[entry(before)] = Some(write.pos);
+                }
+                _ => {}
             }
         }
-        for (_, order) in &mut orders {
-            while let Some(next) = order.last().and_then(|last| successors.remove(last)) {
-                order.push(next);
-            }
-        }
+        let mut chain = Vec::new();
+        let order_from = |first: &Event| {
+            chain.clear();
+            chain.extend(std::iter::successors(Some(first.pos), |&last| {
+                successors[entry(last)].take()
+            }));
+            (first.location, chain.clone())
+        };
+        let mut orders: Vec<_> = firsts.into_iter().map(order_from).collect();
         orders.sort_by_key(|&(location, _)| self.tables.name(location));
         orders
     }

@@ -2,7 +2,7 @@
 
 use super::log::BLOCK_START;
 use super::printable;
-use crate::{Error, Graph, Pos, Role, Visit};
+use crate::{Error, Graph, Role, Visit};
 use rustc_hash::FxHashMap;
 use std::io::Write;
 
@@ -115,7 +115,8 @@ impl<W: Write> TextWriter<W> {
         });
         let writes = graph.hash_of(&[Role::Write]);
         if self.coherence.1 != writes {
-            self.coherence = (coherence_section(graph), writes);
+            self.coherence.1 = writes;
+            write_coherence(&mut self.coherence.0, graph);
         }
         self.buffer.extend_from_slice(&self.coherence.0);
     }
@@ -129,26 +130,23 @@ fn push_line(buffer: &mut Vec<u8>, parts: &[&str]) {
     buffer.push(b'\n');
 }
 
-fn coherence_section(graph: Graph) -> Vec<u8> {
-    let mut section = Vec::new();
-    for (location, order) in graph
-        .coherence()
-        .into_iter()
-        .filter(|(_, order)| order.len() > 1)
-    {
+fn write_coherence(section: &mut Vec<u8>, graph: Graph) {
+    section.clear();
+    let tables = graph.tables();
+    for (location, order) in graph.coherence() {
+        if order.len() < 2 {
+            continue;
+        }
         if section.is_empty() {
-            push_line(&mut section, &["Coherence:"]);
+            push_line(section, &["Coherence:"]);
         }
-        section.extend_from_slice(printable(graph.tables().name(location)).as_bytes());
+        section.extend_from_slice(printable(tables.name(location)).as_bytes());
         section.extend_from_slice(b": [ ");
-        for Pos { thread, index } in order {
-            for (before, number) in [("(", thread), (", ", index)] {
-                section.extend_from_slice(before.as_bytes());
-                section.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
-            }
-            section.extend_from_slice(b") ");
+        // A write's line starts with its position, which spares spelling the numbers again.
+        for id in order.into_iter().filter_map(|write| graph.id_at(write)) {
+            section.extend(tables.line(id).bytes().take_while(|&byte| byte != b':'));
+            section.push(b' ');
         }
-        push_line(&mut section, &["]"]);
+        push_line(section, &["]"]);
     }
-    section
 }

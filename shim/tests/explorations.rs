@@ -1,7 +1,7 @@
 //! Random explorations, recorded through the hooks, come back as they were: from the file, from
-//! text, from a part of the file, and from several workers.
+//! text, from a part of the file, and from several workers. The host speaks in records or in cells.
 
-use genmc_trace_shim::{Options, Recorder, Session};
+use genmc_trace_shim::{Cell, Options, Recorder, Session};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::collections::BTreeMap;
@@ -57,8 +57,21 @@ fn outline(events: &Events) -> Vec<(Pos, Kind, Link)> {
         .collect()
 }
 
+/// Deletes an access. A write takes its readers along, and leaves no gap in coherence.
+fn delete(events: &mut Events, pos: Pos) {
+    let Some(&gone) = events.get(&pos).filter(|event| event.location != 0) else {
+        return;
+    };
+    let follows = |event: &EventRecord| link_of(event) == Link::Event(pos);
+    events.retain(|&at, event| at != pos && !(event.kind.is_read() && follows(event)));
+    for successor in events.values_mut().filter(|event| follows(event)) {
+        (successor.link_kind, successor.link) = (gone.link_kind, gone.link);
+    }
+}
+
 struct Host {
     recorder: Recorder,
+    uses_cells: bool,
     graph: Events,
     locations: [u32; 2],
     idle_workers: Vec<u32>,
@@ -67,7 +80,7 @@ struct Host {
 }
 
 impl Host {
-    /// Adds one event. A revisit that adds a write may first delete reads, which can leave holes.
+    /// Adds one event. A revisit that adds a write may first delete accesses, which can leave holes.
     fn child_of(&self, parent: &Events, plan: &Plan, is_revisit: bool) -> (Pos, Events) {
         let [kind, location, link, deletions] = plan.choices.map(usize::from);
         let mut events = parent.clone();
@@ -84,11 +97,13 @@ impl Host {
             Kind::Fence,
             Kind::LoopBegin,
         ][kind % 5];
-        events.retain(|at, record| {
-            !(is_revisit && kind.is_write())
-                || record.kind != Kind::Read
-                || deletions >> (at.index % 8) & 1 == 0
-        });
+        if is_revisit && kind.is_write() {
+            let is_deleted = |at: &&Pos| deletions >> ((at.index + at.thread) % 8) & 1 == 1;
+            parent
+                .keys()
+                .filter(is_deleted)
+                .for_each(|&at| delete(&mut events, at));
+        }
 
         let is_access = kind.is_read() || kind.is_write();
         let location = if is_access {
@@ -152,23 +167,80 @@ impl Host {
         self.graph = events.clone();
     }
 
+    fn shape(&self, record: &EventRecord) -> u32 {
+        let is_linked = record.link_kind != LinkKind::None;
+        self.recorder.session().shape(&EventRecord {
+            link: Pos::new(0, 0),
+            link_kind: if is_linked {
+                LinkKind::Init
+            } else {
+                LinkKind::None
+            },
+            value: if record.kind.is_read() {
+                0
+            } else {
+                record.value
+            },
+            ..*record
+        })
+    }
+
+    fn cell(&self, events: &Events, pos: Pos) -> Cell {
+        let link = match link_of(&events[&pos]) {
+            Link::None => Cell::UNLINKED,
+            Link::Init => Cell::AS_RECORDED,
+            Link::Event(write) => self.shape(&events[&write]),
+        };
+        Cell::new(self.shape(&events[&pos]), link)
+    }
+
+    /// As GenMC does: it names no write but the new one, and may try it elsewhere first.
+    fn place_from_parent(&mut self, parent: &Events, events: &Events, added: Pos) {
+        let tail = |thread| {
+            let last = events
+                .keys()
+                .rfind(|pos| pos.thread == thread && **pos != added);
+            last.map_or(Cell::new(Cell::AS_RECORDED, 0), |&last| {
+                self.cell(events, last)
+            })
+        };
+        let threads = events.keys().map(|pos| pos.thread + 1).max().unwrap_or(0);
+        let tails: Vec<_> = (0..threads).map(tail).collect();
+        self.recorder.end_threads_in(&tails);
+        let holes = parent.keys().filter(|pos| !events.contains_key(pos));
+        holes.for_each(|&pos| self.recorder.remove(pos));
+        let cell = self.cell(events, added);
+        if added.index.is_multiple_of(2) {
+            self.recorder
+                .place(Cell::new(cell.shape(), Cell::AS_RECORDED));
+        }
+        self.recorder.place(cell);
+    }
+
     fn explore(&mut self, parent: &Events, plans: &[Plan]) {
         let tokens = self.last_token..self.last_token + plans.len() as u64;
         self.last_token = tokens.end;
         for (plan, token) in plans.iter().zip(tokens.clone()) {
             let is_revisit = token != tokens.start;
             let (pos, events) = self.child_of(parent, plan, is_revisit);
-            if is_revisit {
-                self.recorder
-                    .take_revisit(token, StepKind::Backward, pos, Link::None);
-            } else {
-                self.recorder.extend(pos);
-                tokens
-                    .clone()
-                    .skip(1)
-                    .for_each(|token| self.recorder.queue_revisit(token));
+            let (kind, cause) = (StepKind::Backward, Link::None);
+            match (is_revisit, self.uses_cells) {
+                (true, false) => self.recorder.take_revisit(token, kind, pos, cause),
+                (true, true) => self
+                    .recorder
+                    .take_revisit_from_parent(token, kind, pos, cause),
+                (false, false) => self.recorder.extend(pos),
+                (false, true) => self.recorder.extend_by(self.cell(&events, pos)),
             }
-            self.edit_into(&events);
+            if !is_revisit {
+                let others = tokens.clone().skip(1);
+                others.for_each(|token| self.recorder.queue_revisit(token));
+            }
+            if !self.uses_cells {
+                self.edit_into(&events);
+            } else if is_revisit {
+                self.place_from_parent(parent, &events, pos);
+            }
             let end = plan
                 .children
                 .is_empty()
@@ -211,6 +283,7 @@ fn record(plan: &Plan, workers: u32, restart_steps: u64) -> (Vec<u8>, Vec<Seen>)
     let (recorder, idle_workers) = (session.recorder(0), (1..workers).collect());
     let mut host = Host {
         recorder,
+        uses_cells: plan.choices[3].is_multiple_of(2),
         graph: Events::new(),
         locations,
         idle_workers,
@@ -255,7 +328,7 @@ fn sorted(mut steps: Vec<Seen>) -> Vec<Seen> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, max_shrink_iters: 200, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: 96, max_shrink_iters: 200, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
 
     #[test]
     fn one_worker_keeps_the_order_of_exploration(plan in plans(), restart_steps in 1..40_u64) {

@@ -17,7 +17,8 @@ const PROGRAMS: [(&str, u32, u32); 5] = [
     ("bank", 4, 5),
     ("ticket-lock", 7, 8),
 ];
-const ROUNDS: usize = 5;
+/// A program gets rounds until its unpatched runs have taken this much CPU time.
+const SECONDS_OF_ROUNDS: f64 = 45.0;
 
 #[derive(Clone, Copy)]
 enum Setup<'a> {
@@ -114,47 +115,52 @@ fn steps(trace: &Path) -> f64 {
     info(trace)["steps"].as_f64().unwrap_or(f64::NAN)
 }
 
-fn overheads([plain, idle, recording]: [f64; 3]) -> String {
+/// The mean of the rounds' overheads, and its standard error.
+fn overhead(rounds: &[[f64; 3]], setup: usize) -> String {
+    let percents = rounds
+        .iter()
+        .map(|round| 100.0 * (round[setup] / round[0] - 1.0));
+    let count = rounds.len() as f64;
+    let mean = percents.clone().sum::<f64>() / count;
+    let squares: f64 = percents.map(|percent| (percent - mean).powi(2)).sum();
     format!(
-        "{:+.2}% | {:+.2}%",
-        100.0 * (idle / plain - 1.0),
-        100.0 * (recording / plain - 1.0)
+        "{mean:+.1}% ± {:.1}",
+        (squares / (count - 1.0) / count).sqrt()
     )
 }
 
 /// A shared machine's speed drifts by a third within seconds. So the three runs of a round take
 /// turns on one core, a time slice each, and all meet the same drift.
 fn time(trace: &Path) -> Result<()> {
-    println!("| Program | Steps | CPU seconds | Patched | Recording | Bytes a step |");
+    // Two runs of one file would keep its code in the cache for each other.
+    let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
+    let copy = folder.path().join("genmc");
+    std::fs::copy(genmc(Setup::Idle, "", 0)?.get_program(), &copy)?;
+    println!("| Program | Steps | Rounds | CPU seconds | Patched | Recording | Bytes a step |");
     for (program, size, _) in PROGRAMS {
-        let mut rounds = Vec::new();
-        for _ in 0..ROUNDS {
-            let pinned = |setup| {
-                anyhow::Ok(start(&mut wrapped(
-                    &["taskset", "--cpu-list", "0"],
-                    &genmc(setup, program, size)?,
-                )))
-            };
-            let children = [
-                pinned(Setup::Unpatched)?,
-                pinned(Setup::Idle)?,
-                pinned(Setup::Recording(trace))?,
-            ];
-            rounds.push(children.map(|child| finish(child).seconds));
+        let mut idle = Command::new(&copy);
+        idle.args(genmc(Setup::Idle, program, size)?.get_args());
+        let mut recording = genmc(Setup::Recording(trace), program, size)?;
+        let mut pinned = [&genmc(Setup::Unpatched, program, size)?, &idle, &recording]
+            .map(|command| wrapped(&["taskset", "--cpu-list", "0"], command));
+        let (mut rounds, mut seconds) = (Vec::new(), 0.0);
+        while seconds < SECONDS_OF_ROUNDS {
+            let round = pinned
+                .each_mut()
+                .map(start)
+                .map(|child| finish(child).seconds);
+            seconds += round[0];
+            rounds.push(round);
         }
-        let median = |figure: &dyn Fn(&[f64; 3]) -> f64| {
-            let mut figures: Vec<_> = rounds.iter().map(figure).collect();
-            figures.sort_by(f64::total_cmp);
-            figures[ROUNDS / 2]
-        };
-        let ratios = [0, 1, 2].map(|setup| median(&|round| round[setup] / round[0]));
         // Chunks are written by the clock, so the size is that of a run at full speed.
-        usage(&mut genmc(Setup::Recording(trace), program, size)?);
+        usage(&mut recording);
         let (steps, bytes) = (steps(trace), trace.metadata()?.len() as f64);
         println!(
-            "| {program} {size} | {steps} | {:.2} | {} | {:.3} |",
-            median(&|round| round[0]),
-            overheads(ratios),
+            "| {program} {size} | {steps} | {} | {:.2} | {} | {} | {:.3} |",
+            rounds.len(),
+            seconds / rounds.len() as f64,
+            overhead(&rounds, 1),
+            overhead(&rounds, 2),
             bytes / steps
         );
     }
@@ -165,15 +171,12 @@ fn count_instructions(trace: &Path) -> Result<()> {
     println!("| Program | Instructions | Patched | Recording |");
     for (program, size, _) in PROGRAMS {
         let count = |setup| instructions(&genmc(setup, program, size)?);
-        let counts = [
-            count(Setup::Unpatched)?,
-            count(Setup::Idle)?,
-            count(Setup::Recording(trace))?,
-        ];
+        let plain = count(Setup::Unpatched)?;
+        let percent = |setup| anyhow::Ok(100.0 * (count(setup)? / plain - 1.0));
         println!(
-            "| {program} {size} | {:.2e} | {} |",
-            counts[0],
-            overheads(counts)
+            "| {program} {size} | {plain:.2e} | {:+.2}% | {:+.2}% |",
+            percent(Setup::Idle)?,
+            percent(Setup::Recording(trace))?
         );
     }
     Ok(())

@@ -8,6 +8,8 @@ use dlmalloc::Dlmalloc;
 use std::alloc::{GlobalAlloc, Layout};
 use std::ptr::null_mut;
 use std::sync::Mutex;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, compiler_fence};
 
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -66,20 +68,43 @@ struct Heap(Mutex<Dlmalloc<HugePages>>);
 #[global_allocator]
 static HEAP: Heap = Heap(Mutex::new(Dlmalloc::new_with_allocator(HugePages)));
 
+thread_local! {
+    static IS_IN_USE: AtomicBool = const { AtomicBool::new(false) };
+}
+
+/// Whether a signal has interrupted this thread's use of the heap. Our own code holds signals back,
+/// but the host's destructors of Rust values do not.
+pub fn was_interrupted() -> bool {
+    IS_IN_USE.with(|flag| flag.load(Relaxed))
+}
+
+impl Heap {
+    fn with<T>(&self, action: impl FnOnce(&mut Dlmalloc<HugePages>) -> T) -> T {
+        IS_IN_USE.with(|flag| {
+            flag.store(true, Relaxed);
+            compiler_fence(SeqCst);
+            let result = action(&mut lock(&self.0));
+            compiler_fence(SeqCst);
+            flag.store(false, Relaxed);
+            result
+        })
+    }
+}
+
 // SAFETY: dlmalloc's functions have the contracts of these.
 unsafe impl GlobalAlloc for Heap {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: as above.
-        unsafe { lock(&self.0).malloc(layout.size(), layout.align()) }
+        self.with(|heap| unsafe { heap.malloc(layout.size(), layout.align()) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: as above.
-        unsafe { lock(&self.0).free(block, layout.size(), layout.align()) }
+        self.with(|heap| unsafe { heap.free(block, layout.size(), layout.align()) })
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: as above.
-        unsafe { lock(&self.0).realloc(block, layout.size(), layout.align(), size) }
+        self.with(|heap| unsafe { heap.realloc(block, layout.size(), layout.align(), size) })
     }
 }

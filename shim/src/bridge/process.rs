@@ -1,7 +1,7 @@
 //! Saves the trace when the host process exits midway, crashes, is interrupted or hangs.
 
-use super::journal;
 use super::signals::HeldBack;
+use super::{heap, journal};
 use crate::Session;
 use crate::output::WRITES_UNCOMPRESSED;
 use libc::c_int;
@@ -83,6 +83,7 @@ fn handle_if_default(signal: c_int, handler: extern "C" fn(c_int)) -> bool {
 extern "C" fn on_tick(_: c_int) {
     let errno = errno::errno();
     if let (Some(session), Ok(mut latest)) = (SESSION.get(), LATEST_TICK.try_lock())
+        && !heap::was_interrupted()
         && latest.is_none_or(|latest| latest.elapsed() >= LEAST_TICK)
     {
         *latest = Some(Instant::now());
@@ -116,7 +117,7 @@ extern "C" fn on_fatal_signal(signal: c_int) {
 }
 
 fn end_with(reason: StopReason, code: c_int) {
-    if let Some(session) = SESSION.get() {
+    if let Some(session) = SESSION.get().filter(|_| !heap::was_interrupted()) {
         let _held_back = HeldBack::new();
         journal::read_all_for_the_last_time(|| session.stop(reason, code));
     }

@@ -1,7 +1,8 @@
 //! GenMC with `-nthreads`.
 
 use crate::genmc::{printed_counts, record};
-use genmc_trace_tests::{cli, edges, executions, load};
+use genmc_trace_tests::{Ran, cli, edges, executions, load};
+use tempfile::TempPath;
 use trace::Trace;
 
 const PROGRAMS: [(&str, &str); 5] = [
@@ -12,13 +13,25 @@ const PROGRAMS: [(&str, &str); 5] = [
     ("deadlock.c", ""),
 ];
 
+/// When two workers meet an error at once, GenMC can crash, patched or not.
+fn record_uncrashed(flags: &str, cflags: &str, program: &str) -> (TempPath, Ran) {
+    let mut runs = (0..3).map(|_| record(flags, cflags, program));
+    let uncrashed = runs.find(|(path, ran)| {
+        let crashed = ran.status == 128 + libc::SIGSEGV;
+        assert!(!crashed || !load(path).tree.failing_steps().is_empty());
+        !crashed
+    });
+    uncrashed.expect("GenMC crashed three times in a row")
+}
+
 /// Gives `compare` the one-worker trace and each of several parallel ones.
 fn for_each_pair(flags: &str, programs: &[(&str, &str)], compare: impl Fn(&Trace, &Trace, &str)) {
     for (program, cflags) in programs {
         let program = format!("examples/{program}");
         let alone = load(&record(flags, cflags, &program).0);
         for workers in [2, 8].repeat(3) {
-            let (path, ran) = record(&format!("{flags} -nthreads={workers}"), cflags, &program);
+            let (path, ran) =
+                record_uncrashed(&format!("{flags} -nthreads={workers}"), cflags, &program);
             let (trace, case) = (load(&path), format!("{program} with {workers} workers"));
             let tally = trace.tree.total();
             assert_eq!(

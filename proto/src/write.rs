@@ -24,7 +24,6 @@ fn marker(length: usize, checksum: u64) -> impl AsRef<[u8]> {
 }
 
 /// The bytes that, put before `length` bytes of `Chunk` fields, make a `Trace` of that one chunk.
-/// Does not allocate.
 pub fn chunk_prefix(buffer: &mut [u8; 32], worker: u32, index: u64, length: usize) -> &[u8] {
     let own_fields = uint32::encoded_len(11, &worker) + uint64::encoded_len(12, &index);
     let mut rest = &mut buffer[..];
@@ -75,8 +74,8 @@ impl Compressor {
     }
 }
 
-/// Like [`Compressor::write`], but as raw blocks (RFC 8878, 3.1.1.2). That takes neither zstd nor
-/// the allocator, so a signal handler may call it.
+/// Like [`Compressor::write`], but as raw blocks (RFC 8878, 3.1.1.2). That takes no zstd, which
+/// uses the C allocator, so a signal handler may call it.
 pub fn write_uncompressed(out: &mut impl Write, parts: &[&[u8]]) -> io::Result<()> {
     let (mut length, mut checksum) = (0, Xxh64::new(0));
     raw_frame(parts, |bytes| {

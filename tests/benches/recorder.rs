@@ -129,26 +129,39 @@ fn overhead(rounds: &[[f64; 3]], setup: usize) -> String {
     )
 }
 
-/// A shared machine's speed drifts by a third within seconds. So the three runs of a round take
-/// turns on one core, a time slice each, and all meet the same drift.
-fn time(trace: &Path) -> Result<()> {
-    // Two runs of one file would keep its code in the cache for each other.
+/// CPU seconds of each command. A shared machine's speed drifts by a third within seconds, so they
+/// take turns on one core, a time slice each, and all meet the same drift.
+fn round(commands: [&Command; 3], number: usize) -> Result<[f64; 3]> {
+    // Where a program's file lies in memory changes its speed by about 1%, so each run has a new copy.
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
-    let copy = folder.path().join("genmc");
-    std::fs::copy(genmc(Setup::Idle, "", 0)?.get_program(), &copy)?;
+    let order = [0, 1, 2].map(|turn| (turn + number) % 3);
+    let copy = |index: usize| folder.path().join(index.to_string());
+    for index in order {
+        std::fs::copy(commands[index].get_program(), copy(index))?;
+    }
+    let children = order.map(|index| {
+        let mut pinned = Command::new("taskset");
+        pinned.args(["--cpu-list", "0"]).arg(copy(index));
+        (index, start(pinned.args(commands[index].get_args())))
+    });
+    let mut seconds = [0.0; 3];
+    for (index, child) in children {
+        seconds[index] = finish(child).seconds;
+    }
+    Ok(seconds)
+}
+
+fn time(trace: &Path) -> Result<()> {
     println!("| Program | Steps | Rounds | CPU seconds | Patched | Recording | Bytes a step |");
     for (program, size, _) in PROGRAMS {
-        let mut idle = Command::new(&copy);
-        idle.args(genmc(Setup::Idle, program, size)?.get_args());
         let mut recording = genmc(Setup::Recording(trace), program, size)?;
-        let mut pinned = [&genmc(Setup::Unpatched, program, size)?, &idle, &recording]
-            .map(|command| wrapped(&["taskset", "--cpu-list", "0"], command));
+        let (plain, idle) = (
+            genmc(Setup::Unpatched, program, size)?,
+            genmc(Setup::Idle, program, size)?,
+        );
         let (mut rounds, mut seconds) = (Vec::new(), 0.0);
         while seconds < SECONDS_OF_ROUNDS {
-            let round = pinned
-                .each_mut()
-                .map(start)
-                .map(|child| finish(child).seconds);
+            let round = round([&plain, &idle, &recording], rounds.len())?;
             seconds += round[0];
             rounds.push(round);
         }

@@ -72,7 +72,7 @@ pub struct Recorder {
     /// GenMC takes one off its count even if no leaf has blocked yet; a later one makes up for it.
     blocked_leaves_owed: u64,
     needs_anchor: bool,
-    /// Before this step no anchor, report, restart, limit or reading of the clock is due.
+    /// Before this step no commit, anchor, report, restart, limit or reading of the clock is due.
     plain_until: u64,
     restart: write::RestartPlan,
 }

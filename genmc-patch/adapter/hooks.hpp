@@ -21,19 +21,7 @@ class OptionCategory;
 
 namespace genmc_trace {
 
-struct Site;
 class Worker;
-
-// A member of every label. It is copied with the label, into other graphs and into the
-// instruction cache, which adds labels without running the interpreter.
-struct LabelTag {
-	const Site *site = nullptr;
-	// The label's `Cell`. INIT is never described, and keeps this shape.
-	uint32_t shape = 1;
-	uint32_t link = 0;
-	// The shape holds in any graph that the instruction cache may add a copy to.
-	bool isReusable = false;
-};
 
 // The worker that records on this thread.
 extern constinit thread_local Worker *active;

@@ -4,12 +4,42 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
+#include <deque>
 #include <filesystem>
 #include <map>
+#include <mutex>
 
 using namespace llvm;
 
 namespace genmc_trace {
+namespace {
+
+struct AllSites {
+	std::mutex lock;
+	std::deque<Site> sites{Site{}};
+};
+
+// Never destroyed: exit() may run destructors while other workers still record.
+AllSites &all()
+{
+	static auto *all = new AllSites;
+	return *all;
+}
+
+FoundSite keep(Site site)
+{
+	std::lock_guard guard(all().lock);
+	bool hasLine = all().sites.emplace_back(std::move(site)).source != 0;
+	return {static_cast<SiteId>(all().sites.size() - 1), hasLine};
+}
+
+} // namespace
+
+const Site &siteOf(SiteId id)
+{
+	std::lock_guard guard(all().lock);
+	return all().sites[id];
+}
 
 bool UserCode::contains(const DIFile *file)
 {
@@ -55,12 +85,12 @@ bool Sites::isInUserCode(const Instruction &instruction)
 	return userCode_.locationOf(instruction) != nullptr;
 }
 
-const Site &Sites::of(const Instruction &instruction, const Instruction *caller, bool allocates)
+FoundSite Sites::of(const Instruction &instruction, const Instruction *caller, bool allocates)
 {
 	auto &known = known_[{&instruction, caller}];
-	if (known)
-		return *known;
-	auto &site = storage_.emplace_back();
+	if (known.id)
+		return known;
+	Site site;
 	const auto *location = userCode_.locationOf(instruction);
 	if (!location && caller)
 		location = userCode_.locationOf(*caller);
@@ -76,15 +106,15 @@ const Site &Sites::of(const Instruction &instruction, const Instruction *caller,
 			site.allocated = types_.of(*caller);
 		site.allocatedName = name_id(session_, site.allocated.name);
 	}
-	return *(known = &site);
+	return known = keep(std::move(site));
 }
 
-const Site &Sites::of(const Function &function)
+FoundSite Sites::of(const Function &function)
 {
 	auto &known = known_[{&function, nullptr}];
-	if (known)
-		return *known;
-	auto &site = storage_.emplace_back();
+	if (known.id)
+		return known;
+	Site site;
 	auto name = function.getName();
 	if (const auto *info = function.getSubprogram()) {
 		site.file = info->getFilename().str();
@@ -92,7 +122,7 @@ const Site &Sites::of(const Function &function)
 		name = info->getName();
 	}
 	site.source = source_id(session_, site.file, site.line, name.str());
-	return *(known = &site);
+	return known = keep(std::move(site));
 }
 
 } // namespace genmc_trace

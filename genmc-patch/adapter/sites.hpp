@@ -8,7 +8,6 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <array>
-#include <deque>
 
 namespace llvm {
 class DIFile;
@@ -18,7 +17,7 @@ class Function;
 
 namespace genmc_trace {
 
-// Where an event comes from. Labels carry sites to other workers, so a site never changes.
+// Where an event comes from.
 struct Site {
 	// The session's id; 0 if the line is not known.
 	uint32_t source = 0;
@@ -27,6 +26,17 @@ struct Site {
 	// For an allocation: what it holds, and the session's id of that name.
 	Allocated allocated;
 	uint32_t allocatedName = 0;
+};
+
+// Labels carry these to other workers, so a site is the process's and never changes. 0 is nowhere.
+using SiteId = uint32_t;
+
+// Takes a lock.
+const Site &siteOf(SiteId id);
+
+struct FoundSite {
+	SiteId id = 0;
+	bool hasLine = false;
 };
 
 // Tells the user's files from GenMC's and the system's headers.
@@ -50,31 +60,26 @@ public:
 		: session_(session), types_(module)
 	{}
 
-	const Site &nowhere() const { return nowhere_; }
-
 	// `caller` is the call that led here; it gives the line if the instruction has none of the user's.
-	const Site &of(const llvm::Instruction &instruction, const llvm::Instruction *caller,
-		       bool allocates);
-	const Site &of(const llvm::Instruction &instruction, bool allocates)
+	FoundSite of(const llvm::Instruction &instruction, const llvm::Instruction *caller, bool allocates);
+	FoundSite of(const llvm::Instruction &instruction, bool allocates)
 	{
 		auto &recent = recent_[reinterpret_cast<uintptr_t>(&instruction) * 0x9e3779b97f4a7c15 >> 56];
 		if (recent.first != &instruction) [[unlikely]]
-			recent = {&instruction, &of(instruction, nullptr, allocates)};
-		return *recent.second;
+			recent = {&instruction, of(instruction, nullptr, allocates)};
+		return recent.second;
 	}
 	bool isInUserCode(const llvm::Instruction &instruction);
 
 	// Where a function is defined.
-	const Site &of(const llvm::Function &function);
+	FoundSite of(const llvm::Function &function);
 
 private:
 	const Session &session_;
 	AllocationTypes types_;
 	UserCode userCode_;
-	Site nowhere_;
-	std::deque<Site> storage_;
-	llvm::DenseMap<std::pair<const void *, const void *>, const Site *> known_;
-	std::array<std::pair<const llvm::Instruction *, const Site *>, 256> recent_{};
+	llvm::DenseMap<std::pair<const void *, const void *>, FoundSite> known_;
+	std::array<std::pair<const llvm::Instruction *, FoundSite>, 256> recent_{};
 };
 
 } // namespace genmc_trace

@@ -7,6 +7,8 @@ pub enum Place {
     In(&'static str),
     /// After this one-line member function, in its class.
     After(&'static str),
+    /// After the first data member of this name.
+    AfterMember(&'static str),
     /// In the first function, just before it first calls the second.
     BeforeCall(&'static str, &'static str),
 }
@@ -35,7 +37,10 @@ pub const HOOKS: &[(&str, &[Hook])] = &[
     ]),
     ("src/ExecutionGraph/EventLabel.hpp", &[
         INCLUDE,
-        hook(Place::After("getKind"), &["[[no_unique_address]] genmc_trace::LabelTag traceTag;"]),
+        // Each fills a gap of padding. Labels that are 16 bytes larger slow GenMC down by 1%.
+        hook(Place::AfterMember("kind"), &["public: uint32_t traceShape = 1; private:"]),
+        hook(Place::AfterMember("ordering"), &["public: uint32_t traceLink = 0; private:"]),
+        hook(Place::AfterMember("revisitable"), &["public: bool traceIsReusable = false; uint32_t traceSite = 0; private:"]),
     ]),
     ("src/ExecutionGraph/EventLabel.cpp", &[
         hook(Place::In("ReadLabel::setRf"), &["if (genmc_trace::active) genmc_trace::linkComing(*this, rfLab);"]),

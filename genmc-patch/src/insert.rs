@@ -73,6 +73,11 @@ fn find(lines: &[&str], place: &Place) -> Result<usize, String> {
                 .map(|at| at + 1)
                 .ok_or(format!("the member function {function}"))
         }
+        Place::AfterMember(member) => {
+            let at = lines.iter().position(|line| declares(line, member));
+            at.map(|at| at + 1)
+                .ok_or(format!("the data member {member}"))
+        }
         Place::BeforeCall(function, callee) => {
             let start = body(lines, function)?;
             let mut inside = lines[start..]
@@ -98,6 +103,14 @@ fn body(lines: &[&str], function: &str) -> Result<usize, String> {
         (None, _) => Err(format!("the function {function}")),
         _ => Err(format!("a single definition of {function}")),
     }
+}
+
+/// A type, then the name, then perhaps a value.
+fn declares(line: &str, member: &str) -> bool {
+    let declarator = line.split(['=', ';']).next().unwrap_or_default();
+    let words: Vec<_> = declarator.split_whitespace().collect();
+    let is_plain = line.trim_end().ends_with(';') && !line.contains(['(', '{']);
+    is_plain && matches!(words[..], [first, .., last] if first != "return" && last == member)
 }
 
 fn names(line: &str, function: &str) -> bool {

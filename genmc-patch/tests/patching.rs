@@ -29,7 +29,7 @@ fn skeleton(edit: impl Fn(&str, String) -> String) -> TempDir {
         ("src/Config/Config.cpp", functions("parseConfig")),
         (
             "src/ExecutionGraph/EventLabel.hpp",
-            "struct A {\n\tint getKind() { return 0; }\n};\n".into(),
+            "struct A {\n\tint get() { return kind; }\n\tconst int kind;\n\tint ordering;\n\tbool revisitable = true;\n};\n".into(),
         ),
         (
             "src/Support/ThreadPool.cpp",

@@ -18,7 +18,7 @@ const PROGRAMS: [(&str, u32, u32); 5] = [
     ("ticket-lock", 7, 8),
 ];
 /// A program gets rounds until its unpatched runs have taken this much CPU time.
-const SECONDS_OF_ROUNDS: f64 = 45.0;
+const SECONDS_OF_ROUNDS: f64 = 30.0;
 
 #[derive(Clone, Copy)]
 enum Setup<'a> {

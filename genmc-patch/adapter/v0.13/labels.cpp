@@ -104,13 +104,20 @@ void setLink(GtEventRecord &record, Event target)
 	return nullptr;
 }
 
-uint32_t ordinalOf(const MallocLabel &allocation, const ExecutionGraph &graph)
+const Site &LabelReader::siteOf(const EventLabel &label)
+{
+	while (sites_.size() <= label.traceSite)
+		sites_.push_back(&genmc_trace::siteOf(sites_.size()));
+	return *sites_[label.traceSite];
+}
+
+uint32_t LabelReader::ordinalOf(const MallocLabel &allocation, const ExecutionGraph &graph)
 {
 	uint32_t ordinal = 1;
 	const auto &thread = graph.begin()[allocation.getThread()];
 	for (int index = 1; index < allocation.getIndex(); index++)
 		ordinal += isa<MallocLabel>(*thread[index]) &&
-			   thread[index]->traceTag.site->allocatedName == allocation.traceTag.site->allocatedName;
+			   siteOf(*thread[index]).allocatedName == siteOf(allocation).allocatedName;
 	return ordinal;
 }
 
@@ -129,7 +136,7 @@ LabelReader::LabelReader(const Session &session, const llvm::Module &module, llv
 
 Place LabelReader::placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph)
 {
-	return names_.within({allocation.traceTag.site, posOf(allocation.getPos()).thread,
+	return names_.within({&siteOf(allocation), posOf(allocation.getPos()).thread,
 			      ordinalOf(allocation, graph), allocation.getAllocSize()},
 			     address - allocation.getAllocAddr());
 }
@@ -205,7 +212,7 @@ uint32_t LabelReader::spellingOf(const EventLabel &label)
 	record.pos = posOf(label.getPos());
 	record.kind = kindOf(label);
 	record.ordering = orderingOf(label);
-	record.source = label.traceTag.site->source;
+	record.source = siteOf(label).source;
 	if (const auto *access = dyn_cast<MemAccessLabel>(&label)) {
 		describeAccess(record, *access, graph);
 	} else if (const auto *allocation = dyn_cast<MallocLabel>(&label)) {

@@ -22,9 +22,6 @@ inline GtLinkKind linkKindOf(Event event)
 // An address just past an allocation counts if `orEnd`.
 const MallocLabel *allocationAt(const ExecutionGraph &graph, SAddr address, bool orEnd);
 
-// From 1, among its thread's allocations of the same name.
-uint32_t ordinalOf(const MallocLabel &allocation, const ExecutionGraph &graph);
-
 // What a label that is no access frees or waits for.
 std::optional<SAddr> addressOf(const EventLabel &label);
 
@@ -35,10 +32,14 @@ public:
 	// For a label that has its site. An access is described as if it were linked to INIT.
 	GtEventRecord describe(const EventLabel &label, const ExecutionGraph &graph);
 
+	// From 1, among its thread's allocations of the same name.
+	uint32_t ordinalOf(const MallocLabel &allocation, const ExecutionGraph &graph);
+
 	// For the value of an access of a pointer's size.
 	bool mayPointToHeap(uint64_t value, const MemAccessLabel &access, const ExecutionGraph &graph);
 
 private:
+	const Site &siteOf(const EventLabel &label);
 	Place placeOf(const ExecutionGraph &graph, SAddr address);
 	Place placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph);
 	bool holdsPointer(const MemAccessLabel &access, const ExecutionGraph &graph);
@@ -49,6 +50,8 @@ private:
 	const Session &session_;
 	llvm::Interpreter &interpreter_;
 	Names names_;
+	// By id, so that no step takes the lock of all sites.
+	std::vector<const Site *> sites_;
 	llvm::StringMap<uint32_t> spellings_;
 };
 

@@ -18,14 +18,14 @@ void sendEverything(Recorder &recorder, ExecutionGraph &graph)
 		if (llvm::isa<EmptyLabel>(label))
 			recorder.remove(posOf(label.getPos()));
 		else if (const auto *read = llvm::dyn_cast<ReadLabel>(&label))
-			recorder.place({label.traceTag.shape, linkTo(read->getRf())});
+			recorder.place({label.traceShape, linkTo(read->getRf())});
 		else if (!llvm::isa<InitLabel, WriteLabel>(label))
 			recorder.place(cellOf(label));
 	}
 	for (auto location = graph.loc_begin(); location != graph.loc_end(); ++location) {
 		uint32_t link = Cell::init;
 		for (const auto &write : location->second)
-			recorder.place({write.traceTag.shape, std::exchange(link, write.traceTag.shape)});
+			recorder.place({write.traceShape, std::exchange(link, write.traceShape)});
 	}
 }
 

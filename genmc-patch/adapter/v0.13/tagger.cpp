@@ -30,7 +30,7 @@ const llvm::Instruction *running(const llvm::ExecutionContext &frame)
 uint32_t shapeAt(const ExecutionGraph &graph, SAddr address, bool orEnd)
 {
 	const auto *allocation = allocationAt(graph, address, orEnd);
-	return allocation ? allocation->traceTag.shape : 0;
+	return allocation ? allocation->traceShape : 0;
 }
 
 } // namespace
@@ -40,17 +40,17 @@ Tagger::Tagger(const Session &session, llvm::Interpreter &interpreter)
 	  session_(session), reader_(session, InterpreterInsides::moduleOf(interpreter), interpreter)
 {}
 
-inline const Site &Tagger::currentSite(bool allocates)
+inline FoundSite Tagger::currentSite(bool allocates)
 {
 	const auto &stack = interpreter_.ECStack();
 	const auto *innermost = stack.empty() ? nullptr : running(stack.back());
 	if (innermost)
-		if (const auto &site = sites_.of(*innermost, allocates); site.source || stack.size() == 1)
+		if (auto site = sites_.of(*innermost, allocates); site.hasLine || stack.size() == 1)
 			return site;
 	return siteFromCallers(allocates);
 }
 
-[[gnu::noinline]] const Site &Tagger::siteFromCallers(bool allocates)
+[[gnu::noinline]] FoundSite Tagger::siteFromCallers(bool allocates)
 {
 	const llvm::Instruction *innermost = nullptr;
 	for (const auto &frame : llvm::reverse(interpreter_.ECStack())) {
@@ -60,28 +60,26 @@ inline const Site &Tagger::currentSite(bool allocates)
 		if (innermost) {
 			if (sites_.isInUserCode(*instruction))
 				return sites_.of(*innermost, instruction, allocates);
-		} else if (const auto &site = sites_.of(*instruction, allocates); site.source) {
+		} else if (auto site = sites_.of(*instruction, allocates); site.hasLine) {
 			return site;
 		} else {
 			innermost = instruction;
 		}
 	}
-	return innermost ? sites_.of(*innermost, allocates) : sites_.nowhere();
+	return innermost ? sites_.of(*innermost, allocates) : FoundSite{};
 }
 
-[[gnu::always_inline]] inline const Site &Tagger::siteOfNew(const EventLabel &label, const ExecutionGraph &graph)
+[[gnu::always_inline]] inline SiteId Tagger::siteOfNew(const EventLabel &label, const ExecutionGraph &graph)
 {
 	if (const auto *start = dyn_cast<ThreadStartLabel>(&label)) [[unlikely]]
-		return sites_.of(InterpreterInsides::function(interpreter_, start->getThreadInfo().funId));
-	const auto *before = graph.begin()[label.getThread()][label.getIndex() - 1]->traceTag.site;
-	if (!before)
-		before = &sites_.nowhere();
+		return sites_.of(InterpreterInsides::function(interpreter_, start->getThreadInfo().funId)).id;
+	auto before = graph.begin()[label.getThread()][label.getIndex() - 1]->traceSite;
 	// The driver makes these on its own, whatever the interpreter last ran.
 	if (isa<FaiWriteLabel, CasWriteLabel, FaiZNESpinEndLabel>(label))
-		return *before;
+		return before;
 	// The calls that GenMC's passes insert have no line.
-	const auto &site = currentSite(isa<MallocLabel>(label));
-	return site.source || isa<MallocLabel, ThreadFinishLabel>(label) ? site : *before;
+	auto site = currentSite(isa<MallocLabel>(label));
+	return site.hasLine || isa<MallocLabel, ThreadFinishLabel>(label) ? site.id : before;
 }
 
 [[gnu::always_inline]] inline bool Tagger::addAccess(Key &key, const MemAccessLabel &access,
@@ -105,7 +103,7 @@ inline const Site &Tagger::currentSite(bool allocates)
 	if (const auto *allocation = dyn_cast<MallocLabel>(&label)) {
 		key.address = allocation->getAllocAddr().get();
 		key.value = allocation->getAllocSize();
-		key.holder = ordinalOf(*allocation, graph);
+		key.holder = reader_.ordinalOf(*allocation, graph);
 		return false;
 	}
 	if (auto address = addressOf(label)) {
@@ -129,27 +127,26 @@ inline const Site &Tagger::currentSite(bool allocates)
 
 [[gnu::flatten]] void Tagger::tag(EventLabel &label, const ExecutionGraph &graph)
 {
-	auto &tag = label.traceTag;
-	if (!tag.site)
-		tag.site = &siteOfNew(label, graph);
+	if (!label.traceSite)
+		label.traceSite = siteOfNew(label, graph);
 	// The recorder stops long before a thread or an index outgrows its bits.
 	auto pos = posOf(label.getPos());
-	Key key{tag.site, pos.index | uint64_t{pos.thread} << 24 | static_cast<uint64_t>(label.getKind()) << 40 |
+	Key key{label.traceSite, pos.index | uint64_t{pos.thread} << 24 | static_cast<uint64_t>(label.getKind()) << 40 |
 				  static_cast<uint64_t>(label.getOrdering()) << 48};
 	if (const auto *access = dyn_cast<MemAccessLabel>(&label)) {
-		tag.isReusable = addAccess(key, *access, graph);
+		label.traceIsReusable = addAccess(key, *access, graph);
 	} else if (isa<ThreadFinishLabel, SpinStartLabel, LoopBeginLabel, SpinloopBlockLabel, FenceLabel>(label)) {
-		tag.isReusable = true;
+		label.traceIsReusable = true;
 	} else {
 		// A copy, so that the usual key can stay in registers.
 		auto whole = key;
-		tag.isReusable = addOperands(whole, label, graph);
+		label.traceIsReusable = addOperands(whole, label, graph);
 		key = whole;
 	}
 	auto &recent = recent_[KeyInfo::getHashValue(key) % recent_.size()];
 	if (!KeyInfo::isEqual(recent.key, key)) [[unlikely]]
 		recent = {key, shapeOf(key, label, graph)};
-	tag.shape = recent.shape;
+	label.traceShape = recent.shape;
 }
 
 } // namespace genmc_trace

@@ -1,5 +1,11 @@
-// Fills in the tags of new labels. It runs at every step, so it only tells labels apart, and has
-// one described the first time that it meets its like.
+// Fills in the members that the patch gives every label, and that are copied with it: into other
+// graphs, and into the instruction cache, which adds labels without running the interpreter.
+//
+//   traceSite              where it comes from
+//   traceShape, traceLink  its cell; INIT is never tagged, and keeps the shape `Cell::init`
+//   traceIsReusable        whether the shape holds in any graph that a copy may be added to
+//
+// This runs at every step, so it only tells labels apart, and has just new ones described.
 #ifndef GENMC_TRACE_TAGGER_HPP
 #define GENMC_TRACE_TAGGER_HPP
 
@@ -10,16 +16,16 @@
 
 namespace genmc_trace {
 
-inline Cell cellOf(const EventLabel &label) { return {label.traceTag.shape, label.traceTag.link}; }
+inline Cell cellOf(const EventLabel &label) { return {label.traceShape, label.traceLink}; }
 
-inline uint32_t linkTo(const EventLabel *write) { return write ? write->traceTag.shape : Cell::unlinked; }
+inline uint32_t linkTo(const EventLabel *write) { return write ? write->traceShape : Cell::unlinked; }
 
 class Tagger {
 public:
 	Tagger(const Session &session, llvm::Interpreter &interpreter);
 
 	// The site of the instruction that the interpreter is running.
-	const Site &currentSite(bool allocates);
+	FoundSite currentSite(bool allocates);
 
 	// For a label that is about to be added. One that has a site keeps it.
 	void tag(EventLabel &label, const ExecutionGraph &graph);
@@ -27,7 +33,7 @@ public:
 private:
 	// All that a label's record depends on.
 	struct Key {
-		const Site *site = nullptr;
+		SiteId site = 0;
 		uint64_t posAndKind = 0;
 		uint64_t address = 0;
 		uint64_t value = 0;
@@ -36,12 +42,12 @@ private:
 		uint32_t target = 0;
 	};
 	struct KeyInfo {
-		static Key getEmptyKey() { return {nullptr, 0}; }
-		static Key getTombstoneKey() { return {nullptr, 1}; }
+		static Key getEmptyKey() { return {~SiteId{0}, 0}; }
+		static Key getTombstoneKey() { return {~SiteId{0}, 1}; }
 		static unsigned getHashValue(const Key &key)
 		{
 			constexpr uint64_t odd = 0x9e3779b97f4a7c15;
-			uint64_t where = reinterpret_cast<uintptr_t>(key.site) + key.posAndKind * odd;
+			uint64_t where = key.site + key.posAndKind * odd;
 			uint64_t what = key.address + key.holder + (key.value + key.target) * odd;
 			return (std::rotl(where, 32) ^ what * odd) * odd >> 32;
 		}
@@ -56,8 +62,8 @@ private:
 		uint32_t shape = 0;
 	};
 
-	const Site &siteOfNew(const EventLabel &label, const ExecutionGraph &graph);
-	const Site &siteFromCallers(bool allocates);
+	SiteId siteOfNew(const EventLabel &label, const ExecutionGraph &graph);
+	FoundSite siteFromCallers(bool allocates);
 	// These return whether the key would be the same in any graph.
 	bool addAccess(Key &key, const MemAccessLabel &access, const ExecutionGraph &graph);
 	bool addOperands(Key &key, const EventLabel &label, const ExecutionGraph &graph);

@@ -47,7 +47,7 @@ inline void Worker::sendQueued()
 bool Worker::awaitsLink(const ExecutionGraph &graph) const
 {
 	const auto *label = graph.containsPos(lastAdded_) ? graph.getEventLabel(lastAdded_) : nullptr;
-	return llvm::isa_and_nonnull<MemAccessLabel>(label) && label->traceTag.link == Cell::unlinked;
+	return llvm::isa_and_nonnull<MemAccessLabel>(label) && label->traceLink == Cell::unlinked;
 }
 
 // A revisit that GenMC rejects reaches no hook; the next revisit, or the task's end, shows it.
@@ -62,23 +62,23 @@ void labelComing(EventLabel &label)
 	auto &self = *active;
 	if (!self.watched_)
 		return;
-	label.traceTag.link = Cell::unlinked;
-	if (!label.traceTag.isReusable)
+	label.traceLink = Cell::unlinked;
+	if (!label.traceIsReusable)
 		self.tagger_.tag(label, *self.watched_);
 	// An access can wake a spinning thread before its own rf or co is chosen; that is one step.
 	if (isa<FaiZNESpinEndLabel>(label) && self.awaitsLink(*self.watched_)) [[unlikely]]
 		return self.recorder_.place(cellOf(label));
 	self.sendQueued();
 	self.lastAdded_ = label.getPos();
-	self.recorder_.extend(label.traceTag.shape);
+	self.recorder_.extend(label.traceShape);
 }
 
 // Also for the graphs that GenMC is not exploring yet, whose tags are read when it does.
 void linkComing(EventLabel &access, const EventLabel *write)
 {
 	auto &self = *active;
-	Cell cell{access.traceTag.shape, linkTo(write)};
-	access.traceTag.link = cell.link;
+	Cell cell{access.traceShape, linkTo(write)};
+	access.traceLink = cell.link;
 	if (access.getParent() == self.watched_)
 		self.recorder_.place(cell);
 }
@@ -87,9 +87,9 @@ void linkComing(EventLabel &access, const EventLabel *write)
 void joinComing(EventLabel &label)
 {
 	auto &self = *active;
-	if (!label.traceTag.site)
-		label.traceTag.site = &self.tagger_.currentSite(false);
-	self.joinSite_ = label.traceTag.site;
+	if (!label.traceSite)
+		label.traceSite = self.tagger_.currentSite(false).id;
+	self.joinSite_ = label.traceSite;
 }
 
 // It stands for the label that it replaces or follows, and is part of the open step.
@@ -100,7 +100,7 @@ void blockComing(EventLabel &block)
 		return;
 	const auto &last = *self.watched_->begin()[block.getThread()].back();
 	self.isReplacing_ = last.getIndex() == block.getIndex();
-	block.traceTag.site = isa<JoinBlockLabel>(block) ? self.joinSite_ : last.traceTag.site;
+	block.traceSite = isa<JoinBlockLabel>(block) ? self.joinSite_ : last.traceSite;
 	self.tagger_.tag(block, *self.watched_);
 	self.recorder_.place(cellOf(block));
 }
@@ -205,7 +205,7 @@ void errorFound(VerificationError kind, bool halts, const std::string &message, 
 	// The interpreter raises these at an instruction that makes no event.
 	if (kind == VerificationError::VE_Safety || kind == VerificationError::VE_Allocation ||
 	    kind == VerificationError::VE_InvalidCreate) {
-		const auto &site = self.tagger_.currentSite(false);
+		const auto &site = siteOf(self.tagger_.currentSite(false).id);
 		file = site.file;
 		info.line = site.line;
 	}

@@ -61,7 +61,7 @@ private:
 	bool isUndecided_ = false;
 	// GenMC's replay for an error report alters the graph; the trace keeps it as it was.
 	bool hasFailed_ = false;
-	const Site *joinSite_ = nullptr;
+	SiteId joinSite_ = 0;
 	const Session &session_;
 	Tagger tagger_;
 };

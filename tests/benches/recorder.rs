@@ -253,12 +253,19 @@ fn reading(trace: &Path) -> Result<()> {
         );
         let text = run(&mut wrapped(&["sh", "-c", &pack, "sh"], &convert));
         ensure!(text.status == 0, "{}", text.stderr);
+        let mut unpack = Command::new("zstd");
+        unpack.arg("-dc").arg(packed.path());
+        // In turn, so that both meet the same drift.
+        let pairs = [(); 9].map(|()| (usage(&mut convert), usage(&mut unpack)));
+        let (ours, zstds): (Vec<_>, Vec<_>) =
+            pairs.iter().map(|(a, b)| (a.seconds, b.seconds)).unzip();
+        let mean = |seconds: Vec<f64>| seconds.iter().sum::<f64>() / seconds.len() as f64;
         println!(
             "| {program} {size} | {:.0} | {:.3} | {:.1} | {:.3} |",
             text.stdout.trim().parse::<f64>()? / 1e6,
-            least_seconds(&mut convert),
-            usage(&mut convert).megabytes,
-            least_seconds(Command::new("zstd").arg("-dc").arg(packed.path())),
+            mean(ours),
+            pairs[0].0.megabytes,
+            mean(zstds),
         );
     }
     Ok(())

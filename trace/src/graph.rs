@@ -190,6 +190,11 @@ impl<'a> Graph<'a> {
 
     /// Each written location with its writes in coherence order, sorted by the location's name.
     pub fn coherence(self) -> Vec<(Name, Vec<Pos>)> {
+        self.orders_of_at_least(1)
+    }
+
+    /// Like [`coherence`](Self::coherence), for the locations that have this many writes.
+    pub(crate) fn orders_of_at_least(self, writes: usize) -> Vec<(Name, Vec<Pos>)> {
         // One entry for each position, thread after thread.
         let (threads, mut count) = (&self.cells.threads, 0);
         let starts = threads.iter().map(|cells| {
@@ -215,9 +220,9 @@ impl<'a> Graph<'a> {
             chain.extend(std::iter::successors(Some(first.pos), |&last| {
                 successors[entry(last)].take()
             }));
-            (first.location, chain.clone())
+            (chain.len() >= writes).then(|| (first.location, chain.clone()))
         };
-        let mut orders: Vec<_> = firsts.into_iter().map(order_from).collect();
+        let mut orders: Vec<_> = firsts.into_iter().filter_map(order_from).collect();
         orders.sort_by_key(|&(location, _)| self.tables.name(location));
         orders
     }

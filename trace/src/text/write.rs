@@ -133,10 +133,7 @@ fn push_line(buffer: &mut Vec<u8>, parts: &[&str]) {
 fn write_coherence(section: &mut Vec<u8>, graph: Graph) {
     section.clear();
     let tables = graph.tables();
-    for (location, order) in graph.coherence() {
-        if order.len() < 2 {
-            continue;
-        }
+    for (location, order) in graph.orders_of_at_least(2) {
         if section.is_empty() {
             push_line(section, &["Coherence:"]);
         }

@@ -144,6 +144,8 @@ int main(int argc, char **argv)
 	if (argc != 3)
 		return 2;
 	std::string scenario = argv[2];
+	// A shell starts its background jobs with this ignored.
+	std::signal(SIGINT, SIG_DFL);
 	try {
 		auto session = open_session(argv[1], {"host", "1", {}, "RC11", "host.c", scenario == "parallel" ? 2U : 1U,
 						      -1, {}, true, scenario == "limit" ? 5U : 0U});

@@ -2,6 +2,7 @@
 
 use crate::genmc::{command, printed_counts, record, record_with_estimation, scratch_file};
 use genmc_trace_tests::{Ran, cli, edges, info, load, run};
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
@@ -89,7 +90,14 @@ pub fn a_signal_keeps_an_endless_run() {
                 cflags,
                 MISHAP,
             );
-            let child = genmc
+            // A shell starts its background jobs with SIGINT ignored.
+            let heed_sigint = || {
+                // SAFETY: the default action needs no handler.
+                unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+                Ok(())
+            };
+            // SAFETY: signal may be called between fork and exec.
+            let child = unsafe { genmc.pre_exec(heed_sigint) }
                 .stdout(Stdio::piped())
                 .stderr(Stdio::piped())
                 .spawn()

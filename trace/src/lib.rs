@@ -17,6 +17,7 @@ mod kind;
 mod leaf;
 pub mod limits;
 mod load;
+mod memory_model;
 #[rustfmt::skip]
 mod record;
 pub mod relations;
@@ -37,6 +38,7 @@ pub use input::{Input, Progress};
 pub use kind::Role;
 pub use leaf::{Leaf, Tally};
 pub use load::{Summary, Trace, Visit, load, stream};
+pub use memory_model::MemoryModel;
 pub use proto::{Header, Origin, RunEnd, SourceFile, StopReason};
 pub use record::{End, EventRecord, Kind, LinkKind, Ordering, Pos, StepKind, ValueKind};
 pub use replay::{Mark, Replay};

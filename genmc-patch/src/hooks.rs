@@ -1,4 +1,4 @@
-//! Our lines, and where they go. docs/porting.md says what each is for.
+//! Our lines, and where they go. docs/internals/porting.md says what each is for.
 
 pub enum Place {
     Top,

@@ -1,4 +1,4 @@
-//! How long `explain` and the relations take. docs/explain.md has the method.
+//! How long `explain` and the relations take. docs/internals/explain.md has the method.
 //!
 //! Each argument is one more trace to measure, by its absolute path.
 

@@ -1,5 +1,5 @@
 //! The time and memory that each question takes of the trace files given as arguments.
-//! docs/questions.md has the method. GNU time does the measuring.
+//! docs/internals/questions-speed.md has the method. GNU time does the measuring.
 
 use anyhow::{Context, Result, ensure};
 use genmc_trace_tests::{cli_command, info, repository};

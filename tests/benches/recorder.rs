@@ -1,4 +1,4 @@
-//! What recording costs, and how fast traces are read. docs/recorder-speed.md has the method.
+//! What recording costs, and how fast traces are read. docs/internals/recorder-speed.md has the method.
 //!
 //! `GENMC` and `GENMC_UNPATCHED` name the two builds. Arguments choose among `time`,
 //! `instructions` (needs valgrind), `memory` and `reading`; with none, all run.

@@ -20,7 +20,7 @@ fn answer(input: &str, query: &str) -> Value {
 }
 
 fn the_documented_query_gives_the_documented_answer() -> Result<(), Failed> {
-    let page = std::fs::read_to_string(repository().join("docs/export.md"))?;
+    let page = std::fs::read_to_string(repository().join("docs/json-lines.md"))?;
     let query = page
         .split("```sql")
         .nth(1)

@@ -1,4 +1,4 @@
-//! How fast the viewer opens and draws. docs/viewer-speed.md gives the method and the figures.
+//! How fast the viewer opens and draws. docs/internals/viewer-speed.md gives the method and the figures.
 //!
 //! `cargo bench -p genmc-trace-viewer --bench speed -- [TRACE]...`
 

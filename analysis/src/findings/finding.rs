@@ -1,9 +1,9 @@
 //! A finding, as plain data.
 
+use crate::Line;
 use indexmap::IndexSet;
-use std::fmt;
 use trace::relations::Edge;
-use trace::{Event, Graph, Pos, StepId, printable};
+use trace::{Event, Graph, Pos, StepId};
 
 /// From the gravest to the least grave.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,32 +27,6 @@ impl FindingKind {
             Self::Warning => "warning",
             Self::Blocked => "blocked",
         }
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Hash, serde::Serialize)]
-pub struct Line {
-    /// As [`Run::source_text`](trace::Run::source_text) takes it.
-    pub file: String,
-    pub line: u32,
-}
-
-impl Line {
-    pub fn of(graph: Graph, event: &Event) -> Option<Self> {
-        // GenMC prints a read-modify-write's line for its read alone.
-        let lacks_line = event.kind.is_rmw_write() && !event.source.is_known();
-        let read = super::words::previous(graph, event).filter(|_| lacks_line);
-        let event = read.unwrap_or(event);
-        event.source.is_known().then(|| Self {
-            file: graph.tables().name(event.source.file).into(),
-            line: event.source.line,
-        })
-    }
-}
-
-impl fmt::Display for Line {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}", printable(&self.file), self.line)
     }
 }
 

@@ -17,7 +17,8 @@ mod stepping;
 mod survey;
 mod words;
 
-pub use finding::{Finding, FindingKind, Line, Mark, MarkRole};
+pub use crate::Line;
+pub use finding::{Finding, FindingKind, Mark, MarkRole};
 pub use sentence::{event_sentence, sentence};
 pub use stepping::{BarrierRound, Choice, addition_order, barrier_round, choices};
 pub use survey::{at_step, find};

@@ -7,17 +7,16 @@
 mod diff;
 mod executions;
 mod find;
-mod line;
 mod outcomes;
 mod profile;
 mod sum;
 mod variables;
 mod walk;
 
+pub use crate::ShortLine as Line;
 pub use diff::{Diff, Side, diff};
 pub use executions::ending;
 pub use find::{MAX_NESTING, MAX_QUERY_BYTES, Matches, Query, QueryError, find};
-pub use line::Line;
 pub use outcomes::{Column, Observe, Outcome, OutcomeTable, Outcomes, outcomes};
 pub use profile::{Cost, Counts, LineCost, Loop, Profile, VariableCost, profile};
 pub use variables::UnknownVariable;

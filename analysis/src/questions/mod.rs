@@ -10,6 +10,7 @@ mod find;
 mod outcomes;
 mod profile;
 mod sum;
+mod table;
 mod variables;
 mod walk;
 
@@ -19,4 +20,5 @@ pub use executions::ending;
 pub use find::{MAX_NESTING, MAX_QUERY_BYTES, Matches, Query, QueryError, find};
 pub use outcomes::{Column, Observe, Outcome, OutcomeTable, Outcomes, outcomes};
 pub use profile::{Cost, Counts, LineCost, Loop, Profile, VariableCost, profile};
+pub use table::{NumberFormat, Row, Table, counted};
 pub use variables::UnknownVariable;

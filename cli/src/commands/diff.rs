@@ -1,6 +1,6 @@
-use super::profile::report::{self, Format, counted, write_rest, write_table};
+use super::answer::{self, Format, PLAIN, write_rest, write_table};
 use crate::{input, output};
-use analysis::questions::{Diff, Line, Side, diff};
+use analysis::questions::{Diff, Line, Side, counted, diff};
 use anyhow::{Result, bail};
 use serde_json::json;
 use std::io::Write;
@@ -33,14 +33,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let (a, b) = (input::load(&args.a)?, input::load(&args.b)?);
     let found = input::with_progress("comparing", || None, || diff(&a, &b, &args.variables))?;
-    report::warn_of(&args.a, &found.a.notes);
-    report::warn_of(&args.b, &found.b.notes);
+    answer::warn_of(&args.a, &found.a.notes);
+    answer::warn_of(&args.b, &found.b.notes);
     let limit = args.format.limit(3);
     let printed = if args.format.json {
-        report::print_long_json(&as_json(&found, limit))
+        answer::print_long_json(&as_json(&found, limit))
     } else {
         let runs = [("A", &*args.a, &a, &found.a), ("B", &*args.b, &b, &found.b)];
-        report::print(|out| write_text(out, runs, found.common, limit))
+        answer::print(|out| write_text(out, runs, found.common, limit))
     };
     // The verdict stands even if its reader has seen enough.
     match printed {
@@ -72,7 +72,7 @@ fn write_text(
     for (letter, path, trace, side) in runs {
         let mut facts = vec![trace.run.header.model.clone()];
         facts.retain(|model| !model.is_empty());
-        facts.push(counted(side.executions, "complete execution"));
+        facts.push(counted(side.executions, "complete execution", PLAIN));
         let behaviours = common + side.only.len() as u64;
         facts.extend((behaviours < side.executions).then(|| format!("{behaviours} distinct")));
         let line = format!("{letter}: {} ({})", input::name(path), facts.join(", "));

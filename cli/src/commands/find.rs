@@ -1,12 +1,12 @@
-use super::profile::report::{self, Format, counted, write_rest, write_table};
+use super::answer::{self, Format, PLAIN};
 use crate::input;
-use analysis::questions::{Matches, Query, QueryError, ending, find};
+use analysis::questions::{Query, QueryError, find};
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::Result;
 use std::io::{Write, stderr};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use trace::{Trace, printable};
+use trace::printable;
 
 const SYNTAX: &str = "\
 A query joins conditions with `and`, `or`, `not` and brackets. A condition is one of:
@@ -61,17 +61,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Ok(found) => found,
         Err(mistake) => return point_at(&text, &mistake),
     };
-    report::warn_of(&args.file, &found.notes);
+    answer::warn_of(&args.file, &found.notes);
     let limit = args.format.limit(20);
     if args.format.json {
-        report::print_long_json(&Answer {
+        answer::print_long_json(&Answer {
             executions: found.executions,
             count: found.steps.len(),
             notes: &found.notes,
             matches: found.steps.iter().take(limit).map(|step| step.0).collect(),
         })?;
     } else {
-        report::print(|out| write_text(out, &trace, &found, limit))?;
+        answer::print(|out| {
+            writeln!(out, "{}", found.summary(PLAIN))?;
+            answer::write_rows(out, &trace, &found.into_table(PLAIN), limit)
+        })?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -87,24 +90,4 @@ fn point_at(query: &str, mistake: &QueryError) -> Result<ExitCode> {
     let renderer = Renderer::plain();
     writeln!(stderr(), "{}", renderer.render(&[report]))?;
     Ok(ExitCode::from(2))
-}
-
-fn write_text(out: &mut dyn Write, trace: &Trace, found: &Matches, limit: usize) -> Result<()> {
-    let (count, executions) = (found.steps.len(), counted(found.executions, "execution"));
-    let verb = if count == 1 { "matches" } else { "match" };
-    writeln!(out, "{count} of {executions} {verb}")?;
-    if count.min(limit) > 0 {
-        let rows = found.steps.iter().take(limit).map(|&step| {
-            let is_witness = trace.tree.leaf(step).is_some_and(|leaf| leaf.witness);
-            let mut words = vec![ending(trace, step).unwrap_or("?")];
-            words.extend(is_witness.then_some("witness"));
-            words.extend(trace.tree.reports_at(step).map(|report| &*report.kind));
-            vec![step.to_string(), words.join(", ")]
-        });
-        writeln!(out)?;
-        let header = vec!["step".into(), "end".into()];
-        write_table(out, 1, [header].into_iter().chain(rows))?;
-    }
-    write_rest(out, count, limit)?;
-    Ok(())
 }

@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod answer;
 pub mod check;
 pub mod convert;
 pub mod diff;

@@ -1,6 +1,6 @@
-use super::profile::report::{self, Format, counted, write_rest, write_table};
+use super::answer::{self, Format, PLAIN, write_rest, write_table};
 use crate::input;
-use analysis::questions::{Column, Observe, Outcome, OutcomeTable, Outcomes, outcomes};
+use analysis::questions::{Column, Observe, Outcome, OutcomeTable, Outcomes, counted, outcomes};
 use anyhow::{Context, Result};
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
@@ -43,20 +43,19 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let found = input::with_progress("counting", || None, || outcomes(&trace, &observe));
     let found = found.with_context(|| input::name(&args.file))?;
-    report::warn_of(&args.file, &found.notes);
+    answer::warn_of(&args.file, &found.notes);
     let limit = args.format.limit(20);
     if args.format.json {
-        report::print_long_json(&as_json(&trace.tree, &found, limit))?;
+        answer::print_long_json(&as_json(&trace.tree, &found, limit))?;
     } else {
-        report::print(|out| write_text(out, &trace.tree, &found, limit))?;
+        answer::print(|out| write_text(out, &trace.tree, &found, limit))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn write_text(out: &mut dyn Write, tree: &Tree, found: &Outcomes, limit: usize) -> Result<()> {
     let (all, table) = (found.outcomes.len(), found.table(tree, limit));
-    let executions = counted(found.executions, "complete execution");
-    writeln!(out, "{} in {executions}", counted(all as u64, "outcome"))?;
+    writeln!(out, "{}", found.summary(PLAIN))?;
     if width(&table) > TABLE_WIDTH {
         write_paragraphs(out, &table)?;
     } else if !table.rows.is_empty() {
@@ -118,7 +117,7 @@ fn write_columns(out: &mut dyn Write, table: &OutcomeTable) -> Result<()> {
 
 fn write_paragraphs(out: &mut dyn Write, table: &OutcomeTable) -> Result<()> {
     for (outcome, cells) in &table.rows {
-        let executions = counted(outcome.executions, "execution");
+        let executions = counted(outcome.executions, "execution", PLAIN);
         writeln!(out, "\n{executions}, first at step {}", outcome.step)?;
         let cells = table.columns.iter().zip(cells);
         let cells: Vec<_> = cells.filter(|(_, cell)| !cell.is_empty()).collect();

@@ -6,6 +6,7 @@ mod table;
 pub use super::sum::Group as Outcome;
 pub use columns::Column;
 pub use table::OutcomeTable;
+pub(super) use table::cell;
 
 use super::executions::{caveats_on_complete, counts_as_complete};
 use super::sum::{Ends, Groups, ONE, Positions, Ranks, Sum, Term, Word, ZERO, weight};

@@ -1,9 +1,7 @@
-pub(super) mod report;
-
+use super::answer::{self, Format, PLAIN, write_rows};
 use crate::{input, output};
 use analysis::questions::{Cost, Counts, Profile, profile};
 use anyhow::Result;
-use report::{Format, counted, write_rest, write_table};
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
@@ -26,12 +24,12 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let trace = input::load(&args.file)?;
     let profile = input::with_progress("counting", || None, || profile(&trace));
-    report::warn_of(&args.file, &profile.notes);
+    answer::warn_of(&args.file, &profile.notes);
     let limit = args.format.limit(15);
     if args.format.json {
         output::print_json(&as_json(&trace, &profile, limit))?;
     } else {
-        report::print(|out| write_text(out, &trace, &profile, limit))?;
+        answer::print(|out| write_text(out, &trace, &profile, limit))?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -95,23 +93,7 @@ executions: below any of its choices, so rows overlap; rf, co: below one of that
 last: those whose last choice it made, so rows add up; step: its costliest choice";
 
 fn write_text(out: &mut dyn Write, trace: &Trace, profile: &Profile, limit: usize) -> Result<()> {
-    let total = profile.total;
-    let waste = [
-        (total.blocked, "blocked"),
-        (total.moot, "moot"),
-        (total.inconsistent, "inconsistent"),
-    ];
-    let waste = waste.iter().filter(|(count, _)| *count > 0);
-    let waste: Vec<_> = waste.map(|(count, end)| format!("{count} {end}")).collect();
-    write!(out, "{}", counted(total.executions, "execution"))?;
-    if trace.run.has_ends() {
-        write!(out, ": {} complete", total.complete)?;
-    }
-    match &waste[..] {
-        [] if !trace.run.has_ends() || !trace.run.has_tree() => writeln!(out)?,
-        [] => writeln!(out, ", none wasted")?,
-        _ => writeln!(out, ", {} wasted ({})", total.wasted(), waste.join(", "))?,
-    }
+    writeln!(out, "{}", profile.summary(trace, PLAIN))?;
     write_stop(out, trace, profile)?;
     if profile.lines.is_empty() && profile.variables.is_empty() {
         if trace.run.has_tree() {
@@ -119,56 +101,18 @@ fn write_text(out: &mut dyn Write, trace: &Trace, profile: &Profile, limit: usiz
         }
         return Ok(());
     }
-
-    let header = |names: &[&str]| {
-        let numbers = ["executions", "share", "rf", "co", "wasted", "last", "step"];
-        numbers.iter().chain(names).map(|&s| s.into()).collect()
-    };
-    let row = |cost: &Cost, names: Vec<String>| {
-        // Rounded down, since no line accounts for everything.
-        let permille = 1000 * cost.all.executions / total.executions;
-        let wasted = trace.run.has_ends().then(|| cost.all.wasted().to_string());
-        let numbers = vec![
-            cost.all.executions.to_string(),
-            format!("{}.{}%", permille / 10, permille % 10),
-            cost.rf.executions.to_string(),
-            cost.co.executions.to_string(),
-            wasted.unwrap_or("?".into()),
-            cost.last.executions.to_string(),
-            cost.step.to_string(),
-        ];
-        [numbers, names].concat()
-    };
-    if !profile.lines.is_empty() {
-        let rows = profile.lines.iter().take(limit).map(|line| {
-            let text = line.line.text(trace);
-            let text = text.unwrap_or_else(|| line.variables.join(", "));
-            row(&line.cost, vec![line.line.to_string(), text])
-        });
-        writeln!(out)?;
-        write_table(out, 7, [header(&["line"])].into_iter().chain(rows))?;
-        write_rest(out, profile.lines.len(), limit)?;
-    }
-    if !profile.variables.is_empty() {
-        let rows = profile.variables.iter().take(limit);
-        let rows = rows.map(|variable| row(&variable.cost, vec![variable.variable.clone()]));
-        writeln!(out)?;
-        write_table(out, 7, [header(&["variable"])].into_iter().chain(rows))?;
-        write_rest(out, profile.variables.len(), limit)?;
-    }
+    write_rows(out, trace, &profile.line_table(trace, PLAIN), limit)?;
+    write_rows(out, trace, &profile.variable_table(PLAIN), limit)?;
     Ok(writeln!(out, "\n{LEGEND}")?)
 }
 
 fn write_stop(out: &mut dyn Write, trace: &Trace, profile: &Profile) -> Result<()> {
+    if let Some((remark, _)) = profile.stop_remark() {
+        writeln!(out, "{}", printable(&remark))?;
+    }
     let lines = match (&profile.endless_loop, &profile.stopped_at) {
-        (Some(found), _) => {
-            writeln!(out, "{}", printable(&found.to_string()))?;
-            &found.lines[..]
-        }
-        (None, Some((step, line))) => {
-            writeln!(out, "The trace stops in mid-execution, after step {step}.")?;
-            line.as_slice()
-        }
+        (Some(found), _) => &found.lines[..],
+        (None, Some((_, line))) => line.as_slice(),
         (None, None) => &[],
     };
     for line in lines {

@@ -1,11 +1,12 @@
-//! What the reports of `profile`, `outcomes`, `find` and `diff` have in common.
+//! What the answers of `profile`, `outcomes`, `find` and `diff` have in common.
 
 use crate::{input, output};
+use analysis::questions::{NumberFormat, Table};
 use anyhow::Result;
 use comfy_table::{CellAlignment, presets};
 use std::io::{BufWriter, Write, stdout};
 use std::path::Path;
-use trace::printable;
+use trace::{Trace, printable};
 
 pub fn warn_of(path: &Path, notes: &[String]) {
     for note in notes {
@@ -48,6 +49,18 @@ pub fn write_table(
     Ok(writeln!(out, "{}", table.trim_fmt())?)
 }
 
+/// Writes a blank line and the first `limit` rows, unless there are none.
+pub fn write_rows(out: &mut dyn Write, trace: &Trace, table: &Table, limit: usize) -> Result<()> {
+    let shown = table.row_count.min(limit);
+    if shown > 0 {
+        let rows = (0..shown).map(|index| table.row(trace, index).cells);
+        let rows = [table.headings.clone()].into_iter().chain(rows);
+        writeln!(out)?;
+        write_table(out, table.numeric_columns, rows)?;
+    }
+    write_rest(out, table.row_count, limit)
+}
+
 pub fn write_rest(out: &mut dyn Write, all: usize, limit: usize) -> Result<()> {
     if all > limit {
         writeln!(out, "… and {} more; --limit {all} shows all", all - limit)?;
@@ -55,10 +68,8 @@ pub fn write_rest(out: &mut dyn Write, all: usize, limit: usize) -> Result<()> {
     Ok(())
 }
 
-/// `1 outcome`, `2 outcomes`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
+/// Numbers have no separators, so that scripts and `--step` can read them.
+pub const PLAIN: NumberFormat = |number| number.to_string();
 
 #[derive(clap::Args)]
 pub struct Format {

@@ -1,137 +1,52 @@
 //! DOT: boxes and events are nodes and arrows are edges, pinned where the window has them.
 
 use crate::page::{Page, Short};
-use figure::{Ink, Point, Rect, Shape, Stroke, point};
-use rustc_hash::FxHashMap;
+use figure::{DrawnNode, Ink, Point, Shape, Stroke, point};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::fmt::{self, Display, Formatter};
 
 const POINTS_PER_INCH: f64 = 72.0;
 /// The length of an arrow's head where `arrowsize` is 1.
 const HEAD: f64 = 10.0;
-/// An arrow may stop this far short of its node.
-const REACH: f64 = 4.0;
-/// The side of the squares by which nodes are looked up.
-const CELL: f64 = 128.0;
 
-struct Node<'a> {
-    shape: &'a Shape,
-    /// A text in the middle of a rectangle's height.
-    label: Option<&'a Shape>,
-}
+pub struct Dot<'a>(pub &'a Page);
 
-struct Edge<'a> {
-    points: &'a [Point],
-    stroke: Stroke,
-    tip: Option<Point>,
-}
-
-pub struct Dot<'a> {
-    page: &'a Page,
-    nodes: Vec<Node<'a>>,
-    edges: Vec<Edge<'a>>,
-    cells: FxHashMap<(i64, i64), Vec<usize>>,
-}
-
-fn cell(at: Point) -> (i64, i64) {
-    ((at.x / CELL) as i64, (at.y / CELL) as i64)
-}
-
-impl<'a> Dot<'a> {
-    pub fn new(page: &'a Page) -> Self {
-        let mut dot = Self {
-            page,
-            nodes: Vec::new(),
-            edges: Vec::new(),
-            cells: FxHashMap::default(),
+impl Dot<'_> {
+    /// The index of a node's label: the largest text in its rectangle.
+    fn label_of(&self, node: &DrawnNode) -> Option<usize> {
+        let shapes = &self.0.shapes;
+        let size = |&index: &usize| {
+            (
+                shapes[index].bounds().height(),
+                shapes[index].bounds().width(),
+            )
         };
-        let mut shapes = page.shapes.iter().peekable();
-        while let Some(shape) = shapes.next() {
-            match *shape {
-                Shape::Line { ref points, stroke } if points.len() > 1 => {
-                    let tip_of = |shape: &Shape| match *shape {
-                        Shape::Triangle { corners, fill } if fill == stroke.ink => Some(corners[0]),
-                        _ => None,
-                    };
-                    let tip = shapes
-                        .next_if(|next| tip_of(next).is_some())
-                        .and_then(tip_of);
-                    dot.edges.push(Edge {
-                        points,
-                        stroke,
-                        tip,
-                    });
-                }
-                Shape::Line { .. } => {}
-                Shape::Text { .. } => dot.add_text(shape),
-                _ => dot.add_node(shape),
-            }
-        }
-        dot
-    }
-
-    fn add_node(&mut self, shape: &'a Shape) {
-        let Rect { min, max } = shape.bounds().expand(REACH);
-        let ((left, top), (right, bottom)) = (cell(min), cell(max));
-        for key in (left..=right).flat_map(|x| (top..=bottom).map(move |y| (x, y))) {
-            self.cells.entry(key).or_default().push(self.nodes.len());
-        }
-        self.nodes.push(Node { shape, label: None });
-    }
-
-    /// The widest text in a rectangle is its label; any other is a node of its own.
-    fn add_text(&mut self, text: &'a Shape) {
-        let bounds = text.bounds();
-        let holds = |node: &Node| {
-            matches!(node.shape, Shape::Rect { rect, .. }
-                if rect.encloses(bounds) && (rect.center().y - bounds.center().y).abs() < 1.0)
-        };
-        let holder = self.smallest_at(bounds.center(), holds);
-        let mut loose = Some(text);
-        if let Some(label) = holder.map(|index| &mut self.nodes[index].label)
-            && label.is_none_or(|label| label.bounds().width() < bounds.width())
-        {
-            loose = label.replace(text);
-        }
-        loose.into_iter().for_each(|text| self.add_node(text));
-    }
-
-    fn smallest_at(&self, at: Point, wanted: impl Fn(&Node) -> bool) -> Option<usize> {
-        let bounds = |index: usize| self.nodes[index].shape.bounds();
-        let area = |index: &usize| bounds(*index).width() * bounds(*index).height();
-        let near = self.cells.get(&cell(at))?.iter().copied();
-        near.filter(|&index| bounds(index).expand(REACH).contains(at) && wanted(&self.nodes[index]))
-            .min_by(|a, b| area(a).total_cmp(&area(b)))
-    }
-
-    /// The node that an arrow's end touches. A text within a rectangle, such as an event's index,
-    /// is never meant.
-    fn end_at(&self, at: Point) -> Option<usize> {
-        let on_border = |node: &Node| matches!(node.shape, Shape::Rect { rect, .. } if !rect.expand(-REACH).contains(at));
-        let is_text = |node: &Node| matches!(node.shape, Shape::Text { .. });
-        self.smallest_at(at, on_border)
-            .or_else(|| self.smallest_at(at, is_text))
+        let has_outline = matches!(shapes.get(node.shapes.start), Some(Shape::Rect { .. }));
+        (node.shapes.clone())
+            .filter(|&index| has_outline && matches!(shapes[index], Shape::Text { .. }))
+            .reduce(|a, b| if size(&b) > size(&a) { b } else { a })
     }
 
     /// DOT's y axis points up.
     fn pair(&self, at: Point) -> String {
-        format!("{},{}", Short(at.x), Short(self.page.size.y - at.y))
+        format!("{},{}", Short(at.x), Short(self.0.size.y - at.y))
     }
 
     fn color(&self, ink: Option<Ink>) -> String {
         ink.map_or("transparent".into(), |ink| {
-            format!("\"#{}\"", self.page.hex(ink))
+            format!("\"#{}\"", self.0.hex(ink))
         })
     }
 
-    fn node(&self, f: &mut Formatter, node: &Node) -> fmt::Result {
-        let rect = match *node.shape {
+    fn node(&self, f: &mut Formatter, shape: &Shape, label: Option<&Shape>) -> fmt::Result {
+        let rect = match *shape {
             Shape::Rect { rect, .. } => rect,
-            _ => node.shape.bounds(),
+            _ => shape.bounds(),
         };
         let [width, height] = [rect.width(), rect.height()].map(|side| side / POINTS_PER_INCH);
         let center = self.pair(rect.center());
         write!(f, "pos=\"{center}\", width={width:.3}, height={height:.3}")?;
-        match *node.shape {
+        match *shape {
             Shape::Rect {
                 radius,
                 fill,
@@ -158,7 +73,7 @@ impl<'a> Dot<'a> {
             }
             _ => write!(f, ", shape=plaintext")?,
         }
-        let label = node.label.unwrap_or(node.shape);
+        let label = label.unwrap_or(shape);
         if let Shape::Text {
             text, size, ink, ..
         } = label
@@ -176,6 +91,9 @@ impl<'a> Dot<'a> {
                 _ => "",
             };
             let margin = left.min(right).max(0.0) / POINTS_PER_INCH;
+            if label.bounds().center().y < rect.center().y - 1.0 {
+                write!(f, ", labelloc=t")?;
+            }
             let (size, color) = (Short(*size), self.color(Some(*ink)));
             write!(
                 f,
@@ -185,23 +103,33 @@ impl<'a> Dot<'a> {
         Ok(())
     }
 
-    fn edge(&self, f: &mut Formatter, number: usize, edge: &Edge) -> fmt::Result {
-        let (start, last) = (edge.points[0], edge.points[edge.points.len() - 1]);
-        let mut names = Vec::new();
-        for (end, at) in [("from", start), ("to", edge.tip.unwrap_or(last))] {
-            names.push(match self.end_at(at) {
-                Some(index) => format!("n{index}"),
-                None => {
-                    let at = self.pair(at);
-                    writeln!(
-                        f,
-                        "  {end}{number} [pos=\"{at}\", shape=point, style=invis];"
-                    )?;
-                    format!("{end}{number}")
-                }
-            });
+    /// Writes the line that is shape `number`. One that joins no nodes gets invisible ends.
+    fn edge(
+        &self,
+        f: &mut Formatter,
+        number: usize,
+        nodes: Option<[usize; 2]>,
+        tip: Option<Point>,
+    ) -> fmt::Result {
+        let Shape::Line { points, stroke } = &self.0.shapes[number] else {
+            return Ok(());
+        };
+        let &[start, .., last] = &points[..] else {
+            return Ok(());
+        };
+        let names = match nodes {
+            Some(nodes) => nodes.map(|node| format!("n{node}")),
+            None => ["from", "to"].map(|end| format!("{end}{number}")),
+        };
+        for (name, at) in names
+            .iter()
+            .zip([start, tip.unwrap_or(last)])
+            .filter(|_| nodes.is_none())
+        {
+            let at = self.pair(at);
+            writeln!(f, "  {name} [pos=\"{at}\", shape=point, style=invis];")?;
         }
-        let Stroke { ink, width, dash } = edge.stroke;
+        let Stroke { ink, width, dash } = *stroke;
         let class = format!("{ink:?}").to_lowercase();
         let (color, width) = (self.color(Some(ink)), Short(width));
         write!(
@@ -212,7 +140,7 @@ impl<'a> Dot<'a> {
         if dash.is_some() {
             write!(f, ", style=dashed")?;
         }
-        match edge.tip {
+        match tip {
             Some(tip) => {
                 let size = Short((tip - last).length() / HEAD);
                 write!(f, ", arrowsize={size}, pos=\"e,{} ", self.pair(tip))?;
@@ -221,7 +149,7 @@ impl<'a> Dot<'a> {
         }
         // Each straight piece is a cubic curve.
         write!(f, "{}", self.pair(start))?;
-        for piece in edge.points.windows(2) {
+        for piece in points.windows(2) {
             let [from, to] = [piece[0], piece[1]].map(|at| self.pair(at));
             write!(f, " {from} {to} {to}")?;
         }
@@ -231,8 +159,8 @@ impl<'a> Dot<'a> {
 
 impl Display for Dot<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let background = self.color(self.page.background);
-        let corner = self.pair(point(self.page.size.x, 0.0));
+        let background = self.color(self.0.background);
+        let corner = self.pair(point(self.0.size.x, 0.0));
         writeln!(f, "digraph figure {{")?;
         writeln!(
             f,
@@ -242,13 +170,44 @@ impl Display for Dot<'_> {
             f,
             "  node [shape=box, fixedsize=shape, label=\"\", fontname=\"DejaVu Sans Mono\"];"
         )?;
-        for (index, node) in self.nodes.iter().enumerate() {
-            write!(f, "  n{index} [")?;
-            self.node(f, node)?;
-            writeln!(f, "];")?;
+        // A node is named after its first shape. Every other shape is a node too, without edges.
+        let Page {
+            shapes,
+            nodes,
+            edges,
+            ..
+        } = self.0;
+        let labelled = |node: &DrawnNode| Some((node.shapes.start, self.label_of(node)?));
+        let labels: FxHashMap<_, _> = nodes.iter().filter_map(labelled).collect();
+        let mut skipped: FxHashSet<_> = labels.values().copied().collect();
+        let ends: FxHashMap<_, _> = (edges.iter())
+            .map(|edge| {
+                (
+                    edge.line,
+                    [edge.from, edge.to].map(|node| nodes[node].shapes.start),
+                )
+            })
+            .collect();
+        let mut lines = Vec::new();
+        for (index, shape) in shapes.iter().enumerate() {
+            match (shape, shapes.get(index + 1)) {
+                (Shape::Line { stroke, .. }, Some(Shape::Triangle { corners, fill }))
+                    if *fill == stroke.ink =>
+                {
+                    lines.push((index, Some(corners[0])));
+                    skipped.insert(index + 1);
+                }
+                (Shape::Line { .. }, _) => lines.push((index, None)),
+                _ if skipped.contains(&index) => {}
+                _ => {
+                    write!(f, "  n{index} [")?;
+                    self.node(f, shape, labels.get(&index).map(|&label| &shapes[label]))?;
+                    writeln!(f, "];")?;
+                }
+            }
         }
-        for (number, edge) in self.edges.iter().enumerate() {
-            self.edge(f, number, edge)?;
+        for (index, tip) in lines {
+            self.edge(f, index, ends.get(&index).copied(), tip)?;
         }
         writeln!(f, "}}")
     }

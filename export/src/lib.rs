@@ -1,8 +1,10 @@
 //! Writes figures and JSON Lines. docs/export.md describes both.
 //!
-//! A figure is a [`Scene`], which [`render`] turns into a file's bytes. One graph's scene comes
-//! from [`figure::step_scene`], a subtree's from [`subtree`], and a window's from [`visible_tree`].
+//! A figure is a [`Drawing`], which [`render_drawing`] turns into a file's bytes. One graph's comes
+//! from [`figure::step_drawing`], a subtree's from [`subtree_drawing`], and a window's from
+//! [`layout_drawing`].
 
+mod compat;
 mod dot;
 mod font;
 mod jsonl;
@@ -12,14 +14,19 @@ mod svg;
 mod tikz;
 mod trees;
 
+pub use compat::{render, subtree, visible_tree};
 pub use jsonl::write_jsonl;
-pub use trees::{MAX_BOXES, Subtree, subtree, visible_tree};
+pub use trees::{MAX_BOXES, Subtree, layout_drawing, subtree_drawing};
 
-use figure::{Scene, Theme, text::grouped};
+use figure::{Drawing, Theme, text::grouped};
 use page::Page;
 use std::path::Path;
 
 pub const MAX_SHAPES: usize = 500_000;
+const TOO_MANY_SHAPES: Error = Error::TooLarge {
+    limit: MAX_SHAPES,
+    unit: "shapes",
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -98,24 +105,20 @@ pub enum Error {
     Png(String),
 }
 
-fn check_shapes(scene: &Scene) -> Result<(), Error> {
-    if scene.shapes.len() > MAX_SHAPES {
-        return Err(Error::TooLarge {
-            limit: MAX_SHAPES,
-            unit: "shapes",
-        });
+pub fn render_drawing(
+    drawing: Drawing,
+    format: Format,
+    options: &Options,
+) -> Result<Vec<u8>, Error> {
+    if drawing.scene.shapes.len() > MAX_SHAPES {
+        return Err(TOO_MANY_SHAPES);
     }
-    Ok(())
-}
-
-pub fn render(scene: Scene, format: Format, options: &Options) -> Result<Vec<u8>, Error> {
-    check_shapes(&scene)?;
-    let page = Page::new(scene, options);
+    let page = Page::new(drawing, options);
     Ok(match format {
         Format::Svg => svg::Svg(&page).to_string().into(),
         Format::Png => png::render(&page, options.scale)?,
         Format::Tex => tikz::document(&page)?.into(),
         Format::Tikz => tikz::picture(&page)?.into(),
-        Format::Dot => dot::Dot::new(&page).to_string().into(),
+        Format::Dot => dot::Dot(&page).to_string().into(),
     })
 }

@@ -1,7 +1,7 @@
-//! A scene with a margin around it and its top left corner at the origin.
+//! A drawing with a margin around it and its top left corner at the origin.
 
 use crate::Options;
-use figure::{Ink, Point, Scene, Shape, Theme, Transform, point};
+use figure::{Drawing, DrawnEdge, DrawnNode, Ink, Point, Shape, Theme, Transform, point};
 use std::fmt;
 
 const MARGIN: f64 = 12.0;
@@ -10,13 +10,16 @@ const LEAST_LEGEND_WIDTH: f64 = 320.0;
 pub struct Page {
     /// Their text holds no character that a format or a terminal would act on.
     pub shapes: Vec<Shape>,
+    pub nodes: Vec<DrawnNode>,
+    pub edges: Vec<DrawnEdge>,
     pub size: Point,
     pub background: Option<Ink>,
     pub theme: Theme,
 }
 
 impl Page {
-    pub fn new(mut scene: Scene, options: &Options) -> Self {
+    pub fn new(drawing: Drawing, options: &Options) -> Self {
+        let mut scene = drawing.scene;
         if options.legend {
             let bounds = scene.bounds();
             let legend = figure::legend(bounds.width().max(LEAST_LEGEND_WIDTH));
@@ -35,6 +38,8 @@ impl Page {
         };
         Self {
             shapes: scene.shapes.into_iter().map(place).collect(),
+            nodes: drawing.nodes,
+            edges: drawing.edges,
             size: point(bounds.width().ceil(), bounds.height().ceil()),
             background: (!options.transparent).then_some(Ink::Canvas),
             theme: options.theme,

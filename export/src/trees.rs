@@ -1,7 +1,7 @@
-//! Scenes of trees. One that is too large is refused before it is drawn.
+//! Drawings of trees. One that is too large is refused before it is drawn.
 
-use crate::{Error, check_shapes};
-use figure::{Drafter, Folding, Layout, Scene, Transform, TreeStyle};
+use crate::{Error, MAX_SHAPES, TOO_MANY_SHAPES};
+use figure::{Drawing, Folding, Layout, TreeLayouter, TreeStyle};
 use trace::{StepId, Tree};
 
 pub const MAX_BOXES: usize = 5_000;
@@ -22,7 +22,7 @@ pub struct Subtree {
     pub style: TreeStyle,
 }
 
-pub fn subtree(tree: &Tree, part: &Subtree) -> Result<Scene, Error> {
+pub fn subtree_drawing(tree: &Tree, part: &Subtree) -> Result<Drawing, Error> {
     let mut folding = Folding::all_below(tree, part.root);
     (folding.compact, folding.bookkeeping) = (part.compact, part.style.graph.bookkeeping);
     if part.hide_graphs {
@@ -42,23 +42,21 @@ pub fn subtree(tree: &Tree, part: &Subtree) -> Result<Scene, Error> {
             return Err(TOO_MANY_BOXES);
         }
     }
-    let mut drafter = Drafter::default();
-    let layout = drafter.layout(tree, &folding, &part.style);
-    visible_tree(tree, &mut drafter, &layout)
+    let mut layouter = TreeLayouter::default();
+    let layout = layouter.layout(tree, &folding, &part.style);
+    layout_drawing(tree, &mut layouter, &layout)
 }
 
-/// What a window shows. `layout` must be the drafter's latest.
-pub fn visible_tree(tree: &Tree, drafter: &mut Drafter, layout: &Layout) -> Result<Scene, Error> {
+/// What a window shows. `layout` must be the layouter's latest.
+pub fn layout_drawing(
+    tree: &Tree,
+    layouter: &mut TreeLayouter,
+    layout: &Layout,
+) -> Result<Drawing, Error> {
     if layout.nodes.len() > MAX_BOXES {
         return Err(TOO_MANY_BOXES);
     }
-    let mut scene = Scene::default();
-    for node in &layout.nodes {
-        scene.append(layout.edge(node), Transform::IDENTITY);
-    }
-    for node in &layout.nodes {
-        scene.append(drafter.scene(tree, node), layout.placement(node));
-        check_shapes(&scene)?;
-    }
-    Ok(scene)
+    layouter
+        .whole_tree(tree, layout, MAX_SHAPES)
+        .ok_or(TOO_MANY_SHAPES)
 }

@@ -2,39 +2,39 @@
 
 use trace::End;
 
-use crate::arrows::Relation;
-use crate::changes::Mark;
 use crate::geometry::{Point, Rect, point};
-use crate::links::edge_stroke;
+use crate::graph::arrows::Relation;
+use crate::graph::changes::EventChange;
+use crate::graph::rows::EventFrame;
 use crate::outcome::Outcome;
-use crate::rows::Look;
 use crate::scene::{Scene, Stroke};
 use crate::text::{self, CAPTION};
 use crate::theme::Ink;
+use crate::tree::edges::edge_stroke;
 
 const SAMPLE_WIDTH: f64 = 24.0;
 const LINE_PITCH: f64 = 20.0;
 
 enum Sample {
     Arrow(Stroke),
-    Event(Look),
+    Event(EventFrame),
     Sign(Outcome),
 }
 
 /// Every kind of arrow, mark and outcome, in lines of at most `width`.
 pub fn legend(width: f64) -> Scene {
-    let marked = |mark| Sample::Event(Look::of(Some(mark), None, false));
+    let marked = |mark| Sample::Event(EventFrame::of(Some(mark), None, false));
     let samples = [
         (Sample::Arrow(edge_stroke(false)), "extension"),
         (Sample::Arrow(edge_stroke(true)), "revisit"),
         (Sample::Arrow(Stroke::solid(Ink::Po, 1.0)), "po"),
         (Sample::Arrow(Relation::Rf.stroke()), "rf"),
         (Sample::Arrow(Relation::Co.stroke()), "co"),
-        (marked(Mark::Added), "new"),
-        (marked(Mark::Repointed), "re-pointed"),
-        (marked(Mark::Deleted), "deleted"),
+        (marked(EventChange::Added), "new"),
+        (marked(EventChange::Repointed), "re-pointed"),
+        (marked(EventChange::Deleted), "deleted"),
         (
-            Sample::Event(Look::of(None, Some(Outcome::Error), false)),
+            Sample::Event(EventFrame::of(None, Some(Outcome::Error), false)),
             "reported",
         ),
     ];
@@ -81,8 +81,8 @@ impl Sample {
             Sample::Arrow(stroke) => {
                 scene.arrow(vec![left, left + point(SAMPLE_WIDTH, 0.0)], stroke)
             }
-            Sample::Event(look) => {
-                look.frame(Rect::new(left + point(8.0, -7.0), point(16.0, 14.0)), scene)
+            Sample::Event(frame) => {
+                frame.draw(Rect::new(left + point(8.0, -7.0), point(16.0, 14.0)), scene)
             }
             Sample::Sign(outcome) => scene.text(left, outcome.sign(), CAPTION, outcome.ink()),
         }

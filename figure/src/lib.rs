@@ -1,67 +1,62 @@
 //! Lays out graphs and trees as scenes of shapes. It knows no window and no file format.
 //!
-//! - A [`Folding`] says which steps are shown, and which [`Span`] of them each box stands for.
 //! - A [`Diagram`] arranges one graph, and a [`Card`] is the box around it.
-//! - A [`Drafter`] places the boxes as a tidy tree, a [`Layout`].
-//! - Each of them draws into a [`Scene`], whose [`Ink`]s a [`Theme`] turns into colours.
+//! - A [`Folding`] says which steps are shown, and which [`Span`] of them each box stands for.
+//! - A [`TreeLayouter`] places the boxes as a tidy tree, a [`Layout`].
+//! - Each of them draws into a [`Scene`], whose [`Ink`]s a [`Theme`] turns into colours. A
+//!   [`Drawing`] is a scene that also knows which shapes are nodes, and which arrows join them.
 //!
-//! [`step_scene`] and [`tree_scene`] do all of that in one call.
+//! [`step_drawing`] and [`tree_scene`] do all of that in one call.
 
-mod arrows;
-mod card;
-mod changes;
-mod columns;
-mod diagram;
-mod drafter;
-mod excerpt;
-mod folding;
+mod compat;
+mod drawing;
 mod geometry;
-mod layout;
+mod graph;
 mod legend;
-mod links;
 mod outcome;
-mod routing;
-mod rows;
 mod scene;
-mod step_set;
+mod span;
 pub mod text;
 mod theme;
-mod tidy;
+mod tree;
 
-pub use arrows::{Overlay, Relation};
-pub use card::{Card, HEADER_HEIGHT};
-pub use changes::Mark;
-pub use columns::{Column, heading};
-pub use diagram::{Diagram, GraphStyle};
-pub use drafter::Drafter;
-pub use folding::{Folding, Span};
+pub use compat::*;
+pub use drawing::{Drawing, DrawnEdge, DrawnNode, Subject};
 pub use geometry::{Point, Rect, Transform, point};
-pub use layout::{Layout, Node, TreeStyle};
+pub use graph::arrows::{Overlay, Relation};
+pub use graph::card::{Card, HEADER_HEIGHT};
+pub use graph::changes::EventChange;
+pub use graph::columns::{Column, heading};
+pub use graph::diagram::Diagram;
+pub use graph::rows::Row;
+pub use graph::style::GraphStyle;
 pub use legend::legend;
-pub use links::{edge_stroke, revisit_caption};
 pub use outcome::Outcome;
-pub use rows::Row;
 pub use scene::{Scene, Shape, Stroke, rounded};
+pub use span::Span;
 pub use theme::{Ink, Theme};
-pub use tidy::{TidyNode, tidy};
 use trace::{Cursor, StepId, Tree};
+pub use tree::edges::{edge_stroke, revisit_caption};
+pub use tree::folding::Folding;
+pub use tree::layout::{Layout, Node, TreeStyle};
+pub use tree::layouter::TreeLayouter;
+pub use tree::tidy::{TidyNode, tidy};
 
 /// One step's graph in its box.
-pub fn step_scene(tree: &Tree, step: StepId, style: &GraphStyle) -> Scene {
+pub fn step_drawing(tree: &Tree, step: StepId, style: &GraphStyle) -> Drawing {
     let span = Span::up_to(tree, step, style.bookkeeping);
-    Card::new(tree, &mut Cursor::default(), span, style).scene(tree)
+    Card::new(tree, &mut Cursor::default(), span, style).drawing(tree)
+}
+
+/// The shapes of [`step_drawing`].
+pub fn step_scene(tree: &Tree, step: StepId, style: &GraphStyle) -> Scene {
+    step_drawing(tree, step, style).scene
 }
 
 /// All that `folding` shows. For a subtree, use [`Folding::all_below`].
 pub fn tree_scene(tree: &Tree, folding: &Folding, style: &TreeStyle) -> Scene {
-    let mut drafter = Drafter::default();
-    let layout = drafter.layout(tree, folding, style);
-    let mut scene = Scene::default();
-    for node in &layout.nodes {
-        scene.append(layout.edge(node), Transform::IDENTITY);
-    }
-    for node in &layout.nodes {
-        scene.append(drafter.scene(tree, node), layout.placement(node));
-    }
-    scene
+    let mut layouter = TreeLayouter::default();
+    let layout = layouter.layout(tree, folding, style);
+    let drawing = layouter.whole_tree(tree, &layout, usize::MAX);
+    drawing.unwrap_or_default().scene
 }

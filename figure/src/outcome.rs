@@ -2,7 +2,7 @@
 
 use trace::{End, Report, Tally, Tree};
 
-use crate::folding::Span;
+use crate::span::Span;
 use crate::theme::Ink;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

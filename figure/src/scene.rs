@@ -229,7 +229,7 @@ pub fn s_curve(from: Point, to: Point) -> Vec<Point> {
             from.y + (to.y - from.y) * smooth(t),
         )
     };
-    // Samples crowd at the ends, where a tall S bends most.
+    // Sample more densely at the ends, where a tall S bends most.
     (0..=SEGMENTS)
         .map(|sample| at(smooth(f64::from(sample) / f64::from(SEGMENTS))))
         .collect()

@@ -20,7 +20,7 @@ fn example(name: &str) -> Tree {
 }
 
 fn lay_out(tree: &Tree, folding: &Folding) -> Layout {
-    Drafter::default().layout(tree, folding, &TreeStyle::default())
+    TreeLayouter::default().layout(tree, folding, &TreeStyle::default())
 }
 
 fn whole(tree: &Tree) -> Folding {
@@ -102,9 +102,9 @@ fn a_backward_revisit_shows_its_write_its_read_and_ghosts() {
     assert_eq!(
         marks,
         [
-            ((1, 1), Mark::Repointed),
-            ((1, 2), Mark::Deleted),
-            ((2, 2), Mark::Added)
+            ((1, 1), EventChange::Repointed),
+            ((1, 2), EventChange::Deleted),
+            ((2, 2), EventChange::Added)
         ]
     );
     // The read of INIT has no arrow, and its label says so.
@@ -214,7 +214,7 @@ fn in_every_example_shapes_stay_in_their_box_and_arrows_clear_all_text() {
         let mut folding = Folding::readable(&tree);
         for bookkeeping in [false, true] {
             folding.bookkeeping = bookkeeping;
-            let mut drafter = Drafter::default();
+            let mut drafter = TreeLayouter::default();
             for node in drafter
                 .layout(&tree, &folding, &TreeStyle::default())
                 .nodes

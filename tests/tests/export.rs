@@ -74,7 +74,10 @@ fn names_stay_text_in_svg() {
 
 fn graphviz(arguments: &str) -> Value {
     let folder = tempfile::tempdir().unwrap();
-    let file = export(folder.path(), "a.dot", arguments);
+    read_dot(&export(folder.path(), "a.dot", arguments))
+}
+
+fn read_dot(file: &Path) -> Value {
     let ran = run(Command::new("dot").arg("-Tjson").arg(file)).succeeded();
     assert_eq!(ran.stderr, "");
     ran.json()
@@ -98,18 +101,36 @@ fn dot_draws_the_texts_of_the_svg() {
     }
 }
 
+fn edges_of_class(graph: &Value, class: &str) -> Vec<String> {
+    let text = |end: &Value| drawn_text(&graph["objects"][end.as_u64().unwrap() as usize]);
+    let edges = graph["edges"].as_array().unwrap().iter();
+    let edges = edges.filter(|edge| edge["class"] == class);
+    let ends = edges.map(|edge| [text(&edge["tail"]).unwrap(), text(&edge["head"]).unwrap()]);
+    ends.map(|ends| ends.join(" to ")).collect()
+}
+
 #[test]
 fn dot_edges_join_the_events() {
-    let rf = |options: &str| {
-        let graph = graphviz(&format!("{SB} --step {options}"));
-        let text = |end: &Value| drawn_text(&graph["objects"][end.as_u64().unwrap() as usize]);
-        let edges = graph["edges"].as_array().unwrap().iter();
-        let edges = edges.filter(|edge| edge["class"] == "rf");
-        let ends = edges.map(|edge| [text(&edge["tail"]).unwrap(), text(&edge["head"]).unwrap()]);
-        ends.map(|ends| ends.join(" to ")).collect::<Vec<_>>()
-    };
+    let rf = |options: &str| edges_of_class(&graphviz(&format!("{SB} --step {options}")), "rf");
     assert_eq!(rf("13"), ["Wrlx (y, 1) to Rrlx (y, 1)"]);
     assert!(rf("13 --hide rf").is_empty());
+}
+
+#[test]
+fn a_bare_scene_gives_the_dot_edges_of_its_drawing() {
+    let tree = genmc_trace_tests::load(&genmc_trace_tests::repository().join(SB)).tree;
+    let scene = figure::step_scene(&tree, trace::StepId(13), &Default::default());
+    let dot = ::export::render(scene, ::export::Format::Dot, &Default::default()).unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, dot).unwrap();
+    let (guessed, known) = (read_dot(file.path()), graphviz(&format!("{SB} --step 13")));
+    for class in ["po", "rf"] {
+        assert!(!edges_of_class(&known, class).is_empty());
+        assert_eq!(
+            edges_of_class(&guessed, class),
+            edges_of_class(&known, class)
+        );
+    }
 }
 
 /// Returns the log.

@@ -57,7 +57,7 @@ pub fn diff(a: &Trace, b: &Trace, variables: &[String]) -> Result<Diff, UnknownV
     })
 }
 
-/// Why the other run may lack a behaviour of this one for no reason of interest.
+/// Warnings that a difference may come from how the runs were made, not from the program.
 fn doubts(trace: &Trace, other: &Trace, compares_all: bool) -> Vec<String> {
     let mut notes = Vec::new();
     if is_cut_short(other) || other.run.sample || !other.tree.failing_steps().is_empty() {

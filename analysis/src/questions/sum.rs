@@ -52,16 +52,19 @@ pub struct Term {
     pub as_target: Word,
 }
 
+/// The links that lead to one position add `sources * target` to the sum.
 #[derive(Default)]
-struct Meeting {
+struct LinkWeights {
+    /// The total weight of the events that link to the position.
     sources: Word,
+    /// The weight of the event at the position.
     target: Word,
 }
 
 #[derive(Default)]
 pub struct Sum {
     total: Word,
-    meetings: Vec<Meeting>,
+    links: Vec<LinkWeights>,
 }
 
 impl Sum {
@@ -81,14 +84,14 @@ impl Sum {
     pub fn add(&mut self, ends: Ends, term: Term, sign: Word) {
         let mut change = term.alone;
         if term.as_target != ZERO {
-            let meeting = grown(&mut self.meetings, ends.own);
-            meeting.target += sign * term.as_target;
-            change += meeting.sources * term.as_target;
+            let weights = grown(&mut self.links, ends.own);
+            weights.target += sign * term.as_target;
+            change += weights.sources * term.as_target;
         }
         if let Some(linked) = ends.linked.filter(|_| term.as_source != ZERO) {
-            let meeting = grown(&mut self.meetings, linked);
-            meeting.sources += sign * term.as_source;
-            change += meeting.target * term.as_source;
+            let weights = grown(&mut self.links, linked);
+            weights.sources += sign * term.as_source;
+            change += weights.target * term.as_source;
         }
         self.total += sign * change;
     }
@@ -110,7 +113,7 @@ impl Ranks {
     pub fn weights(&mut self, series: Series, rank: u32) -> [Word; 2] {
         let known = grown(&mut self.weights, series);
         while known.len() <= rank as usize {
-            // Seed 0 is left to what has no rank.
+            // Seed 0 is used for the weights of values, so ranks start at 1.
             let seed = 2 * known.len() as u64 + 1;
             known.push([seed, seed + 1].map(|seed| weight(&self.names[series as usize], seed)));
         }

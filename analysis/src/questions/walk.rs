@@ -6,20 +6,21 @@ use trace::{EventId, Graph, Pos, Replay, StepId, Tree};
 /// Events of one thread that are numbered together, in program order.
 pub type Series = u32;
 
+/// Keeps a running total over the events of the current execution.
 pub trait Observer {
     /// `None` for an event of no interest.
     fn series(&self, event: EventId) -> Option<Series>;
 
-    /// `sign` is 1 for an event that has come and -1 for one that has gone. `rank` is how many of
+    /// `sign` is 1 for an event that was added and -1 for one removed. `rank` is how many of
     /// its series precede it.
     fn count(&mut self, event: EventId, rank: u32, sign: Word);
 
-    /// The events that have come and not gone are now those of this step.
+    /// Called once the counted events are exactly those of `step`.
     fn reach(&mut self, step: StepId);
 }
 
 pub fn walk(tree: &Tree, wanted: impl Fn(StepId) -> bool, observer: &mut impl Observer) {
-    let (mut replay, mut told) = (Replay::default(), Told::default());
+    let (mut replay, mut observed) = (Replay::default(), ObservedGraph::default());
     let mut path = Vec::new();
     for step in tree.steps() {
         let mut rewind_to = None;
@@ -27,15 +28,15 @@ pub fn walk(tree: &Tree, wanted: impl Fn(StepId) -> bool, observer: &mut impl Ob
             rewind_to = Some(mark);
         }
         if let Some(mark) = rewind_to {
-            told.suspect(replay.edits_since(mark));
+            observed.note_edits(replay.edits_since(mark));
             replay.rewind(tree.tables(), mark);
         }
         let mark = replay.mark();
         path.push((tree.subtree(step).end, mark));
         replay.apply(tree.tables(), tree.delta(step));
-        told.suspect(replay.edits_since(mark));
+        observed.note_edits(replay.edits_since(mark));
         if wanted(step) {
-            told.update(replay.graph(tree.tables()), observer);
+            observed.update(replay.graph(tree.tables()), observer);
             observer.reach(step);
         }
     }
@@ -49,25 +50,25 @@ struct Counted {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Cell {
+struct Position {
     counted: Option<Counted>,
-    is_suspect: bool,
+    is_edited: bool,
 }
 
 #[derive(Default)]
 struct Thread {
-    cells: Vec<Cell>,
+    positions: Vec<Position>,
     /// The indices that were edited since the last update.
-    suspects: Vec<u32>,
-    /// No cell from here on is counted.
+    edited: Vec<u32>,
+    /// No position from here on is counted.
     counted_end: u32,
 }
 
 /// The graph as the observer knows it.
 #[derive(Default)]
-struct Told {
+struct ObservedGraph {
     threads: Vec<Thread>,
-    suspect_threads: Vec<u32>,
+    edited_threads: Vec<u32>,
     series_lengths: Vec<u32>,
 }
 
@@ -80,23 +81,23 @@ pub fn grown<T: Default>(items: &mut Vec<T>, index: u32) -> &mut T {
     &mut items[index as usize]
 }
 
-impl Told {
+impl ObservedGraph {
     #[inline]
-    fn suspect(&mut self, edits: &[(Pos, Option<EventId>)]) {
+    fn note_edits(&mut self, edits: &[(Pos, Option<EventId>)]) {
         for (pos, _) in edits {
             let thread = grown(&mut self.threads, pos.thread);
-            let cell = grown(&mut thread.cells, pos.index);
-            if !std::mem::replace(&mut cell.is_suspect, true) {
-                if thread.suspects.is_empty() {
-                    self.suspect_threads.push(pos.thread);
+            let position = grown(&mut thread.positions, pos.index);
+            if !std::mem::replace(&mut position.is_edited, true) {
+                if thread.edited.is_empty() {
+                    self.edited_threads.push(pos.thread);
                 }
-                thread.suspects.push(pos.index);
+                thread.edited.push(pos.index);
             }
         }
     }
 
     fn update(&mut self, graph: Graph, observer: &mut impl Observer) {
-        for number in self.suspect_threads.drain(..) {
+        for number in self.edited_threads.drain(..) {
             let event_at = |index| graph.id_at(Pos::new(number, index));
             self.threads[number as usize].update(event_at, &mut self.series_lengths, observer);
         }
@@ -110,20 +111,21 @@ impl Thread {
         series_lengths: &mut Vec<u32>,
         observer: &mut impl Observer,
     ) {
-        // Ranks hold up to the first index whose series has changed.
+        // An event that joins or leaves a series shifts the ranks of those after it, so all from the
+        // first such index on are counted again. Before it, a changed event keeps its rank.
         let (mut first_shifted, mut end) = (u32::MAX, self.counted_end);
-        for &index in &self.suspects {
-            let old = self.cells[index as usize].counted.map(|old| old.series);
+        for &index in &self.edited {
+            let old = self.positions[index as usize].counted.map(|old| old.series);
             let new = event_at(index).and_then(|event| observer.series(event));
             if old != new {
                 (first_shifted, end) = (first_shifted.min(index), end.max(index + 1));
             }
         }
-        for index in self.suspects.drain(..) {
-            let cell = &mut self.cells[index as usize];
-            cell.is_suspect = false;
+        for index in self.edited.drain(..) {
+            let position = &mut self.positions[index as usize];
+            position.is_edited = false;
             if index < first_shifted
-                && let (Some(old), Some(new)) = (&mut cell.counted, event_at(index))
+                && let (Some(old), Some(new)) = (&mut position.counted, event_at(index))
                 && old.event != new
             {
                 observer.count(old.event, old.rank, -ONE);
@@ -132,7 +134,7 @@ impl Thread {
             }
         }
         for index in first_shifted..end {
-            if let Some(old) = self.cells[index as usize].counted.take() {
+            if let Some(old) = self.positions[index as usize].counted.take() {
                 series_lengths[old.series as usize] -= 1;
                 observer.count(old.event, old.rank, -ONE);
             }
@@ -145,7 +147,7 @@ impl Thread {
                 let length = grown(series_lengths, series);
                 let rank = std::mem::replace(length, *length + 1);
                 observer.count(event, rank, ONE);
-                self.cells[index as usize].counted = Some(Counted {
+                self.positions[index as usize].counted = Some(Counted {
                     event,
                     series,
                     rank,

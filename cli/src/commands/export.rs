@@ -1,7 +1,7 @@
 use crate::{input, output};
 use anyhow::{Context, Result, anyhow, bail};
 use export::{Format, Options, Subtree};
-use figure::{GraphStyle, Scene, Theme, TreeStyle};
+use figure::{Drawing, GraphStyle, Theme, TreeStyle};
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -85,7 +85,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         transparent: args.transparent,
         scale: args.scale,
     };
-    let draw = || export::render(scene(&tree, step, &args)?, format, &options);
+    let draw = || export::render_drawing(drawing(&tree, step, &args)?, format, &options);
     let bytes = input::with_progress("drawing", || None, draw)
         .map_err(|error| anyhow!("{error}{}", advice(&args, format)))?;
     output::write_to(Some(&args.output), &args.file, |out| {
@@ -108,7 +108,7 @@ fn notable_step(tree: &Tree) -> StepId {
         .unwrap_or_default()
 }
 
-fn scene(tree: &Tree, step: StepId, args: &Args) -> Result<Scene, export::Error> {
+fn drawing(tree: &Tree, step: StepId, args: &Args) -> Result<Drawing, export::Error> {
     let shows = |relation| args.hide.iter().all(|hidden| hidden != relation);
     let graph = GraphStyle {
         po: shows("po"),
@@ -119,7 +119,7 @@ fn scene(tree: &Tree, step: StepId, args: &Args) -> Result<Scene, export::Error>
         ..GraphStyle::default()
     };
     if !args.tree {
-        return Ok(figure::step_scene(tree, step, &graph));
+        return Ok(figure::step_drawing(tree, step, &graph));
     }
     let part = Subtree {
         root: step,
@@ -131,7 +131,7 @@ fn scene(tree: &Tree, step: StepId, args: &Args) -> Result<Scene, export::Error>
             ..TreeStyle::default()
         },
     };
-    export::subtree(tree, &part)
+    export::subtree_drawing(tree, &part)
 }
 
 fn advice(args: &Args, format: Format) -> String {

@@ -117,8 +117,9 @@ impl<'a> Plan<'a> {
         })
     }
 
-    /// Each write cancels its co predecessor, which leaves the last. A write that follows INIT
-    /// cancels the initial value, which a read of it stands for.
+    /// Counts the variables whose final value fits. Each write adds 1 if it fits and subtracts 1 if
+    /// its co predecessor does, so that only the last write counts. The count starts with the
+    /// variables whose initial value fits, which only a read from INIT can show.
     fn final_value(&mut self, pattern: &query::Pattern) -> Result<Test, QueryError> {
         let tables = self.trace.tree.tables();
         let fits = fitting(tables, pattern, &mut self.notes)?;

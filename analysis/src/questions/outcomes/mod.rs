@@ -91,7 +91,7 @@ impl Results {
         let observed = tables.events().map(|(id, event)| {
             let column = layout.column_of(id)?;
             let weigh = |value| weight(&format!("{column} {}", tables.value_text(value)), 0);
-            // To end with the initial value is one result, whether or not something wrote it.
+            // A write of the initial value weighs 0, so that it gives the same outcome as no write.
             let initial = layout.initial_value(column).map_or(ZERO, weigh);
             Some(Observed {
                 column: column as Series,
@@ -120,7 +120,8 @@ impl Observer for Results {
                 ..Term::default()
             }
         } else {
-            // Each write cancels its co predecessor, which leaves the last.
+            // Each write adds its own value and subtracts that of its co predecessor, so that
+            // only the last write of a variable remains in the sum.
             Term {
                 alone: event.value,
                 as_source: -ONE,

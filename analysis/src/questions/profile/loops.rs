@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use trace::{Cursor, Graph, Source, StepId, Tree};
 
-/// Fewer rounds are no sign of anything.
+/// A loop with fewer rounds than this is never reported.
 const MIN_ROUNDS: u64 = 10;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -59,7 +59,7 @@ pub fn endless(tree: &Tree) -> Option<Loop> {
     let suspects = graph.threads().filter(|&t| early.is_some() || t == running);
     let candidates = suspects.filter_map(|thread| {
         let keys: Vec<_> = graph.thread(thread).map(|e| (thread, e.source)).collect();
-        // Loops that the thread has left are not the one.
+        // Look only at recent events, since the thread may have finished other loops earlier.
         let recent = &keys[keys.len() / 2..];
         let latest = recent.iter().rfind(|&&key| is_growing(key))?;
         let body = recent.iter().skip_while(|&key| key != latest);

@@ -76,7 +76,7 @@ pub fn profile(trace: &Trace) -> Profile {
 
 /// The accounts that a revisit is charged to.
 #[derive(Clone, Copy)]
-struct Site {
+struct Payers {
     choice: Choice,
     line: Option<usize>,
     variable: Option<usize>,
@@ -85,7 +85,7 @@ struct Site {
 /// A revisit whose subtree is being counted.
 struct Open {
     step: StepId,
-    site: Site,
+    payers: Payers,
     before: Counts,
 }
 
@@ -94,39 +94,44 @@ struct Ledger {
     lines: Accounts<Line>,
     variables: Accounts<String>,
     /// Pairs of a line's account and a variable's.
-    meetings: BTreeSet<(usize, usize)>,
+    line_variables: BTreeSet<(usize, usize)>,
     total: Counts,
 }
 
 fn charge(tree: &Tree) -> Profile {
     let (mut ledger, mut cursor) = (Ledger::default(), Cursor::default());
-    let mut sites = vec![None; tree.tables().deltas().len()];
+    let mut payers_by_delta = vec![None; tree.tables().deltas().len()];
     let mut path: Vec<Open> = Vec::new();
     for step in tree.steps() {
         let delta = tree.delta(step);
         if delta.kind.is_revisit() {
-            let known = &mut sites[tree.delta_id(step).index()];
-            let site = known.unwrap_or_else(|| ledger.site(tree, step, &mut cursor));
-            // A delta that does not hold its event may mean another in another graph.
+            let known = &mut payers_by_delta[tree.delta_id(step).index()];
+            let payers = known.unwrap_or_else(|| ledger.payers(tree, step, &mut cursor));
+            // Remember them only if the delta itself holds the event. Otherwise the same delta
+            // may revisit a different event at another step.
             if known.is_none() && put_by(tree, step).is_some() {
-                *known = Some(site);
+                *known = Some(payers);
             }
-            ledger.lines.open(site.line, site.choice);
-            ledger.variables.open(site.variable, site.choice);
+            ledger.lines.open(payers.line, payers.choice);
+            ledger.variables.open(payers.variable, payers.choice);
             let before = ledger.total;
-            path.push(Open { step, site, before });
+            path.push(Open {
+                step,
+                payers,
+                before,
+            });
         }
         if is_execution(tree, step) {
             let counts = Counts::of(tree, step);
             ledger.total += counts;
-            if let Some(Open { site, .. }) = path.last() {
-                ledger.lines.charge_last(site.line, counts);
-                ledger.variables.charge_last(site.variable, counts);
+            if let Some(Open { payers, .. }) = path.last() {
+                ledger.lines.charge_last(payers.line, counts);
+                ledger.variables.charge_last(payers.variable, counts);
             }
             while let Some(open) = path.pop_if(|open| tree.subtree(open.step).end == step.0 + 1) {
-                let (site, below) = (open.site, ledger.total - open.before);
-                (ledger.lines).close(site.line, site.choice, open.step, below);
-                (ledger.variables).close(site.variable, site.choice, open.step, below);
+                let (payers, below) = (open.payers, ledger.total - open.before);
+                (ledger.lines).close(payers.line, payers.choice, open.step, below);
+                (ledger.variables).close(payers.variable, payers.choice, open.step, below);
             }
         }
     }
@@ -151,12 +156,12 @@ fn event_of<'a>(tree: &'a Tree, step: StepId, cursor: &mut Cursor) -> Option<&'a
 }
 
 impl Ledger {
-    fn site(&mut self, tree: &Tree, step: StepId, cursor: &mut Cursor) -> Site {
+    fn payers(&mut self, tree: &Tree, step: StepId, cursor: &mut Cursor) -> Payers {
         let (tables, event) = (tree.tables(), event_of(tree, step, cursor));
         let line = event.and_then(|event| Line::of(tables, event.source));
         let location = event.map(|e| e.location).filter(|&l| l != Name::EMPTY);
         let variable = location.map(|name| without_allocation(tables.name(name)).into_owned());
-        let site = Site {
+        let payers = Payers {
             choice: match tree.delta(step).kind {
                 StepKind::ForwardRead | StepKind::Backward => Choice::Rf,
                 StepKind::ForwardWrite => Choice::Co,
@@ -165,14 +170,14 @@ impl Ledger {
             line: line.map(|line| self.lines.number(line)),
             variable: variable.map(|variable| self.variables.number(variable)),
         };
-        self.meetings.extend(site.line.zip(site.variable));
-        site
+        self.line_variables.extend(payers.line.zip(payers.variable));
+        payers
     }
 
     fn into_profile(self) -> Profile {
         let lines = self.lines.ranked().map(|(number, line, cost)| {
-            let met = self.meetings.range((number, 0)..(number + 1, 0));
-            let variables = met.map(|&(_, variable)| self.variables.key(variable));
+            let pairs = self.line_variables.range((number, 0)..(number + 1, 0));
+            let variables = pairs.map(|&(_, variable)| self.variables.key(variable));
             let mut variables: Vec<_> = variables.collect();
             variables.sort();
             LineCost {

@@ -4,21 +4,22 @@ use std::collections::BTreeMap;
 
 use trace::{Cursor, Event, EventId, Pos, StepKind, Tree};
 
-use crate::folding::Span;
+use crate::span::Span;
 
+/// What a step did to one event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
+pub enum EventChange {
     Added,
     /// A read that now reads from another write.
     Repointed,
-    /// Deleted by a revisit, and drawn as a ghost.
+    /// Deleted by a revisit. It is drawn as a "ghost": dashed and struck out.
     Deleted,
 }
 
 #[derive(Default)]
 pub struct Changes {
     /// For events that are there now.
-    pub marks: BTreeMap<Pos, Mark>,
+    pub marks: BTreeMap<Pos, EventChange>,
     /// The events that a revisit deleted. Another may have taken the position since.
     pub deleted: BTreeMap<Pos, EventId>,
 }
@@ -38,7 +39,7 @@ impl Changes {
                 {
                     // A write changes too when a new one comes before it in co, but that needs no mark.
                     if now.kind.is_read() && before.link != now.link {
-                        changes.marks.insert(pos, Mark::Repointed);
+                        changes.marks.insert(pos, EventChange::Repointed);
                     }
                     continue;
                 }
@@ -46,7 +47,7 @@ impl Changes {
                     .deleted
                     .extend(old.filter(|_| kind.is_revisit()).map(|old| (pos, old)));
                 match now {
-                    Some(_) => changes.marks.insert(pos, Mark::Added),
+                    Some(_) => changes.marks.insert(pos, EventChange::Added),
                     None => changes.marks.remove(&pos),
                 };
             }

@@ -2,10 +2,10 @@
 
 use trace::{Graph, Pos, Tree};
 
-use crate::changes::{Changes, Mark};
-use crate::columns::Column;
-use crate::folding::Span;
-use crate::rows::Row;
+use super::changes::{Changes, EventChange};
+use super::columns::Column;
+use super::rows::Row;
+use crate::span::Span;
 
 /// A graph within both of these is shown whole.
 const SMALL_EVENTS: usize = 20;
@@ -100,7 +100,7 @@ fn shrink(column: &mut Column) {
     }];
 }
 
-/// The events that the box is about, weightiest first.
+/// The events that the box is about, the most important first.
 fn subjects(tree: &Tree, graph: Graph, span: Span, changes: &Changes) -> Vec<Pos> {
     let reported = tree
         .reports_at(span.first)
@@ -109,7 +109,7 @@ fn subjects(tree: &Tree, graph: Graph, span: Span, changes: &Changes) -> Vec<Pos
     let repointed = changes
         .marks
         .iter()
-        .filter(|&(_, &mark)| mark == Mark::Repointed)
+        .filter(|&(_, &mark)| mark == EventChange::Repointed)
         .map(|(&pos, _)| pos);
     let first = tree
         .parent(span.first)

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use trace::{End, Event, EventId, Graph, Kind, Pos, Tree};
 
-use crate::changes::{Changes, Mark};
-use crate::diagram::GraphStyle;
-use crate::folding::Span;
+use super::changes::{Changes, EventChange};
+use super::rows::Row;
+use super::style::GraphStyle;
 use crate::outcome::Outcome;
-use crate::rows::Row;
+use crate::span::Span;
 use crate::text;
 
 #[derive(Clone, Debug)]
@@ -43,7 +43,7 @@ pub fn columns(
             .rfind(|(at, _)| *at == pos)
             .map(|&(_, outcome)| outcome)
     };
-    // Where a blocked execution stopped is the point of its box.
+    // A blocked execution shows where its threads stopped, even without bookkeeping events.
     let is_blocked = matches!(tree.end(span.last), Some(End::Blocked | End::Superseded));
     let subject = tree
         .parent(span.first)
@@ -56,7 +56,7 @@ pub fn columns(
             || Some(event.pos) == subject
             || also.contains(&event.pos)
     };
-    let row = |id: EventId, mark: Option<Mark>| {
+    let row = |id: EventId, mark: Option<EventChange>| {
         let event = tables.event(id);
         is_shown(event).then(|| Row::Event {
             id,
@@ -80,10 +80,10 @@ pub fn columns(
         let deleted = changes
             .deleted
             .range(Pos::new(thread, 0)..=Pos::new(thread, u32::MAX));
-        // A ghost gives way to the access that has taken its position.
+        // A deleted event is left out if another access now has its position.
         let ghosts =
             deleted.filter(|&(&pos, _)| graph.get(pos).is_none_or(|now| now.kind.is_bookkeeping()));
-        rows.extend(ghosts.filter_map(|(_, &id)| row(id, Some(Mark::Deleted))));
+        rows.extend(ghosts.filter_map(|(_, &id)| row(id, Some(EventChange::Deleted))));
         let index = |row: &Row| {
             if let Row::Event { pos, .. } = row {
                 pos.index

@@ -1,7 +1,8 @@
 //! Routes for arrows on a grid of labels.
 //!
 //! An arrow runs up and down only in the gutters between columns, and crosses a column only in
-//! the gap between two rows or below the column's end. So it never meets a label.
+//! the gap between two rows or below the column's end. So it never meets a label. A *wire* is an
+//! arrow to be routed, and a *lane* is one of the parallel tracks in a gutter.
 
 use crate::geometry::{Point, Rect, point};
 use crate::scene::rounded;
@@ -20,15 +21,15 @@ const STRAIGHT_GUTTER: f64 = 38.0;
 
 /// A place on the grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Cell {
+pub struct Slot {
     pub column: usize,
     pub row: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Wire {
-    pub from: Cell,
-    pub to: Cell,
+    pub from: Slot,
+    pub to: Slot,
     /// How far below the middle of a label the wire leaves and arrives. Wires that leave a label
     /// at the same height share their lane.
     pub ports: (f64, f64),
@@ -106,10 +107,10 @@ impl Grid {
         grid
     }
 
-    pub fn rect(&self, cell: Cell) -> Rect {
-        let (left, right) = self.columns[cell.column];
+    pub fn rect(&self, slot: Slot) -> Rect {
+        let (left, right) = self.columns[slot.column];
         Rect::new(
-            point(left, cell.row as f64 * ROW_PITCH),
+            point(left, slot.row as f64 * ROW_PITCH),
             point(right - left, ROW_HEIGHT),
         )
     }
@@ -118,9 +119,9 @@ impl Grid {
     pub fn lines(&self) -> impl Iterator<Item = Vec<Point>> {
         self.routes.iter().map(|(wire, runs)| {
             let runs = runs.iter().flatten();
-            let side = |cell: Cell, gutter: usize| {
-                let (left, right) = self.columns[cell.column];
-                if gutter <= cell.column { left } else { right }
+            let side = |slot: Slot, gutter: usize| {
+                let (left, right) = self.columns[slot.column];
+                if gutter <= slot.column { left } else { right }
             };
             let Some((first, last)) = runs.clone().next().zip(runs.clone().last()) else {
                 let gutter = wire.from.column.max(wire.to.column);
@@ -131,7 +132,7 @@ impl Grid {
                     (wire.shift + lean, wire.shift - lean)
                 };
                 let end_at =
-                    |cell: Cell, below: f64| point(side(cell, gutter), middle(cell.row) + below);
+                    |slot: Slot, below: f64| point(side(slot, gutter), middle(slot.row) + below);
                 return vec![end_at(wire.from, start), end_at(wire.to, end)];
             };
             let mut corners = vec![point(side(wire.from, first.gutter), first.from)];
@@ -212,7 +213,7 @@ fn assign_lanes(routes: &mut [(Wire, [Option<Run>; 2])], gutters: usize) -> Vec<
         .collect();
     runs.sort_by(|(_, a), (_, b)| a.from.min(a.to).total_cmp(&b.from.min(b.to)));
     // For each lane: the source of its latest run, and how far down it is taken.
-    let mut taken: Vec<Vec<((Cell, f64), f64)>> = vec![Vec::new(); gutters];
+    let mut taken: Vec<Vec<((Slot, f64), f64)>> = vec![Vec::new(); gutters];
     for (source, run) in runs {
         let lanes = &mut taken[run.gutter];
         let (top, bottom) = (run.from.min(run.to), run.from.max(run.to));
@@ -244,20 +245,20 @@ mod tests {
             columns in prop::collection::vec((40.0..200.0, 1..9_usize), 1..6),
             ends in prop::collection::vec(any::<[prop::sample::Index; 2]>(), 0..60),
         ) {
-            let cells: Vec<Cell> = (0..columns.len())
-                .flat_map(|column| (0..columns[column].1).map(move |row| Cell { column, row }))
+            let slots: Vec<Slot> = (0..columns.len())
+                .flat_map(|column| (0..columns[column].1).map(move |row| Slot { column, row }))
                 .collect();
             let wires: Vec<Wire> = ends
                 .iter()
-                .map(|[from, to]| Wire { from: *from.get(&cells), to: *to.get(&cells), ports: (6.0, -5.0), shift: 5.5 })
+                .map(|[from, to]| Wire { from: *from.get(&slots), to: *to.get(&slots), ports: (6.0, -5.0), shift: 5.5 })
                 .filter(|wire| wire.from != wire.to)
                 .collect();
             let grid = Grid::new(&columns, wires.iter().copied());
             for (wire, line) in wires.iter().zip(grid.lines()) {
                 prop_assert!(grid.rect(wire.from).expand(0.01).contains(line[0]));
                 prop_assert!(grid.rect(wire.to).expand(0.01).contains(line[line.len() - 1]));
-                for (segment, &cell) in line.windows(2).flat_map(|segment| cells.iter().map(move |cell| (segment, cell))) {
-                    prop_assert!(grid.rect(cell).expand(-0.01).clip(segment[0], segment[1]).is_none(), "{wire:?} crosses {cell:?}");
+                for (segment, &slot) in line.windows(2).flat_map(|segment| slots.iter().map(move |slot| (segment, slot))) {
+                    prop_assert!(grid.rect(slot).expand(-0.01).clip(segment[0], segment[1]).is_none(), "{wire:?} crosses {slot:?}");
                 }
             }
         }

@@ -5,17 +5,17 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use trace::{Graph, Pos, Tree};
 
-use crate::changes::{Changes, Mark};
-use crate::columns::Column;
-use crate::diagram::GraphStyle;
-use crate::folding::Span;
-use crate::routing::Cell;
-use crate::rows::Row;
+use super::changes::{Changes, EventChange};
+use super::columns::Column;
+use super::routing::Slot;
+use super::rows::Row;
+use super::style::GraphStyle;
 use crate::scene::Stroke;
+use crate::span::Span;
 use crate::theme::Ink;
 
 /// With more events than this, long arrows merge into bundles that nobody can follow.
-pub const CROWD: usize = 60;
+pub const CROWDED_EVENTS: usize = 60;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
@@ -81,10 +81,10 @@ impl Overlay {
     pub(crate) fn add_to(
         &self,
         arrows: &mut Vec<(Relation, Pos, Pos)>,
-        cells: &FxHashMap<Pos, Cell>,
+        slots: &FxHashMap<Pos, Slot>,
     ) {
         for &(relation, from, to) in &self.arrows {
-            if from == to || !cells.contains_key(&from) || !cells.contains_key(&to) {
+            if from == to || !slots.contains_key(&from) || !slots.contains_key(&to) {
                 continue;
             }
             if relation == Relation::WeakRf {
@@ -95,9 +95,9 @@ impl Overlay {
     }
 }
 
-/// Where each event is that an arrow can reach.
-pub fn cells(columns: &[Column]) -> FxHashMap<Pos, Cell> {
-    let mut cells = FxHashMap::default();
+/// The place of each event that is shown and not deleted.
+pub fn slots(columns: &[Column]) -> FxHashMap<Pos, Slot> {
+    let mut slots = FxHashMap::default();
     for (column, Column { rows, .. }) in columns.iter().enumerate() {
         for (row, entry) in rows
             .iter()
@@ -105,26 +105,27 @@ pub fn cells(columns: &[Column]) -> FxHashMap<Pos, Cell> {
             .filter(|(_, entry)| !entry.is_ghost())
         {
             if let Row::Event { pos, .. } = entry {
-                cells.insert(*pos, Cell { column, row });
+                slots.insert(*pos, Slot { column, row });
             }
         }
     }
-    cells
+    slots
 }
 
-/// Also takes the source out of the label of each read that gets an arrow.
+/// The rf and co arrows between the events shown. A read that gets an arrow no longer names its
+/// write in its label.
 pub fn arrows(
     tree: &Tree,
     graph: Graph,
     span: Span,
     changes: &Changes,
-    cells: &FxHashMap<Pos, Cell>,
+    slots: &FxHashMap<Pos, Slot>,
     columns: &mut [Column],
     style: &GraphStyle,
 ) -> Vec<(Relation, Pos, Pos)> {
-    let is_crowded = cells.len() > CROWD;
+    let is_crowded = slots.len() > CROWDED_EVENTS;
     let is_drawn = |from: Pos, to: Pos| {
-        let (a, b) = (cells[&from], cells[&to]);
+        let (a, b) = (slots[&from], slots[&to]);
         let is_near = a.column.abs_diff(b.column) <= 1 && a.row.abs_diff(b.row) <= 4;
         let is_marked = |pos: Pos| changes.marks.contains_key(&pos) || is_reported(tree, span, pos);
         style.far_arrows || !is_crowded || is_near || is_marked(from) || is_marked(to)
@@ -148,10 +149,10 @@ pub fn arrows(
         let event = tree.tables().event(*id);
         let source = event
             .rf()
-            .filter(|write| style.rf && cells.contains_key(write));
+            .filter(|write| style.rf && slots.contains_key(write));
         if let Some(write) = source.filter(|&write| is_drawn(write, *pos)) {
             *names_rf = false;
-            let is_new = *mark == Some(Mark::Repointed);
+            let is_new = *mark == Some(EventChange::Repointed);
             arrows.push((
                 if is_new {
                     Relation::NewRf
@@ -167,7 +168,7 @@ pub fn arrows(
         })
         // A damaged trace can have a cycle.
         .take(if style.co { 4096 } else { 0 });
-        let neighbour = earlier.find(|write| cells.contains_key(write));
+        let neighbour = earlier.find(|write| slots.contains_key(write));
         arrows.extend(
             neighbour
                 .filter(|&write| write != *pos && is_drawn(write, *pos))

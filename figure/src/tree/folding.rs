@@ -4,51 +4,17 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use trace::{StepId, StepKind, Tree};
+use trace::{StepId, Tree};
 
-use crate::step_set::StepSet;
+use super::step_set::StepSet;
+use crate::span::{Span, continues_chain, has_report, is_bookkeeping};
 
 /// A tree or subtree of up to this many boxes opens whole.
 const SMALL: usize = 16;
 /// About how many boxes of a larger one open at a time.
-const GLIMPSE: usize = 7;
+const BOXES_PER_OPENING: usize = 7;
 /// The children of one step that are shown at a time. A list of executions has thousands.
 const PAGE: usize = 100;
-
-/// The unbranched run of steps that one box stands for. The box shows the graph of the last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Span {
-    pub first: StepId,
-    pub last: StepId,
-}
-
-impl Span {
-    /// `step`, and unless bookkeeping is shown, the steps back to the last that changed more.
-    pub fn up_to(tree: &Tree, step: StepId, bookkeeping: bool) -> Span {
-        let mut first = step;
-        while !bookkeeping && continues_chain(tree, first) && is_bookkeeping(tree, first) {
-            first.0 -= 1;
-        }
-        Span { first, last: step }
-    }
-
-    pub fn steps(self) -> impl DoubleEndedIterator<Item = StepId> {
-        self.range().map(StepId)
-    }
-
-    pub fn range(self) -> Range<u32> {
-        self.first.0..self.last.0 + 1
-    }
-
-    /// The step that a click on the box means: one with a report, a leaf, or the last real change.
-    pub fn main_step(self, tree: &Tree) -> StepId {
-        if has_report(tree, self.first) {
-            return self.first;
-        }
-        let matters = |&step: &StepId| tree.is_leaf(step) || !is_bookkeeping(tree, step);
-        self.steps().rfind(matters).unwrap_or(self.first)
-    }
-}
 
 /// The children of a step that are on show, and the steps under those before and after them.
 pub(crate) struct Page {
@@ -89,7 +55,7 @@ impl Folding {
             ..Folding::default()
         };
         folding.compact = !folding.is_small(tree, StepId::ROOT);
-        folding.open_glimpse(tree, StepId::ROOT);
+        folding.open_a_few(tree, StepId::ROOT);
         if let Some(&error) = tree.failing_steps().first() {
             folding.reveal(tree, error);
         }
@@ -121,7 +87,7 @@ impl Folding {
         }
         self.collapsed.remove(&span.last);
         if !self.open.covers(span.last.0..span.last.0 + 1) {
-            self.open_glimpse(tree, span.first);
+            self.open_a_few(tree, span.first);
         }
     }
 
@@ -151,7 +117,7 @@ impl Folding {
         self.hidden.set(steps.clone(), !self.is_hidden(steps));
     }
 
-    /// Opens as little as gives `step` a box.
+    /// Expands just enough for `step` to have a box.
     pub fn reveal(&mut self, tree: &Tree, step: StepId) {
         self.focus
             .retain(|&root| tree.subtree(root).contains(&step.0));
@@ -224,11 +190,11 @@ impl Folding {
         })
     }
 
-    fn open_glimpse(&mut self, tree: &Tree, first: StepId) {
+    fn open_a_few(&mut self, tree: &Tree, first: StepId) {
         if self.is_small(tree, first) {
             self.open.set(tree.subtree(first), true);
         } else {
-            self.open_breadth_first(tree, first, GLIMPSE);
+            self.open_breadth_first(tree, first, BOXES_PER_OPENING);
         }
     }
 
@@ -251,22 +217,4 @@ impl Folding {
             );
         }
     }
-}
-
-/// Whether `step` may share its parent's box: an extension, an only child, and with no report.
-fn continues_chain(tree: &Tree, step: StepId) -> bool {
-    tree.parent(step)
-        .is_some_and(|parent| tree.subtree(parent).len() == tree.subtree(step).len() + 1)
-        && tree.delta(step).kind == StepKind::Extension
-        && !has_report(tree, step)
-}
-
-fn has_report(tree: &Tree, step: StepId) -> bool {
-    tree.reports_at(step).next().is_some()
-}
-
-fn is_bookkeeping(tree: &Tree, step: StepId) -> bool {
-    tree.delta(step)
-        .puts()
-        .all(|id| tree.tables().event(id).kind.is_bookkeeping())
 }

@@ -2,7 +2,7 @@
 
 use trace::{EventId, Kind, Link, Pos, Tables};
 
-use crate::changes::Mark;
+use super::changes::EventChange;
 use crate::geometry::{Rect, point};
 use crate::outcome::Outcome;
 use crate::scene::{Scene, Stroke};
@@ -21,7 +21,7 @@ pub enum Row {
     Event {
         id: EventId,
         pos: Pos,
-        mark: Option<Mark>,
+        mark: Option<EventChange>,
         /// Set if a report names this event.
         reported: Option<Outcome>,
         /// For a read: no arrow shows its rf, so its label does.
@@ -32,11 +32,12 @@ pub enum Row {
 }
 
 impl Row {
+    /// Whether it stands only for events that a revisit deleted.
     pub fn is_ghost(&self) -> bool {
         matches!(
             self,
             Row::Event {
-                mark: Some(Mark::Deleted),
+                mark: Some(EventChange::Deleted),
                 ..
             } | Row::Gap { events: 0, .. }
         )
@@ -85,8 +86,8 @@ impl Row {
             }
         };
         let event = tables.event(id);
-        let look = Look::of(mark, reported, in_revisit);
-        look.frame(rect, scene);
+        let frame = EventFrame::of(mark, reported, in_revisit);
+        frame.draw(rect, scene);
         let at = |x: f64| rect.left_center() + point(x, 0.0);
         scene.text(
             at(PADDING),
@@ -118,36 +119,40 @@ impl Row {
 
 /// How an event's frame shows what happened to it.
 #[derive(Clone, Copy)]
-pub(crate) struct Look {
+pub(crate) struct EventFrame {
     fill: Option<Ink>,
     /// The outline, and a sign in its colour.
     accent: Option<(Stroke, char)>,
 }
 
-impl Look {
-    pub fn of(mark: Option<Mark>, reported: Option<Outcome>, in_revisit: bool) -> Look {
-        let accented = |(ink, tint), sign| Look {
+impl EventFrame {
+    pub fn of(
+        mark: Option<EventChange>,
+        reported: Option<Outcome>,
+        in_revisit: bool,
+    ) -> EventFrame {
+        let accented = |(ink, tint), sign| EventFrame {
             fill: Some(tint),
             accent: Some((Stroke::solid(ink, 1.3), sign)),
         };
         let revisit = (Ink::Revisit, Ink::RevisitTint);
         match (mark, reported) {
-            (Some(Mark::Deleted), _) => Look {
+            (Some(EventChange::Deleted), _) => EventFrame {
                 fill: None,
                 accent: Some((Stroke::dashed(Ink::Muted, 1.0), '−')),
             },
             (_, Some(outcome)) => accented(outcome.inks(), '!'),
-            (Some(Mark::Repointed), _) => accented(revisit, '◆'),
-            (Some(Mark::Added), _) if in_revisit => accented(revisit, '+'),
-            (Some(Mark::Added), _) => accented((Ink::Extension, Ink::ExtensionTint), '+'),
-            (None, None) => Look {
+            (Some(EventChange::Repointed), _) => accented(revisit, '◆'),
+            (Some(EventChange::Added), _) if in_revisit => accented(revisit, '+'),
+            (Some(EventChange::Added), _) => accented((Ink::Extension, Ink::ExtensionTint), '+'),
+            (None, None) => EventFrame {
                 fill: Some(Ink::Event),
                 accent: None,
             },
         }
     }
 
-    pub fn frame(self, rect: Rect, scene: &mut Scene) {
+    pub fn draw(self, rect: Rect, scene: &mut Scene) {
         scene.rect(rect, 5.0, self.fill, self.accent.map(|(stroke, _)| stroke));
         if let Some((stroke, sign)) = self.accent {
             scene.centered_text(

@@ -4,12 +4,12 @@ use std::ops::Range;
 
 use trace::StepId;
 
-use crate::diagram::GraphStyle;
-use crate::folding::Span;
+use super::edges::edge_stroke;
 use crate::geometry::{Point, Rect, Transform, point};
-use crate::links::edge_stroke;
+use crate::graph::style::GraphStyle;
 use crate::outcome::Outcome;
 use crate::scene::{Scene, s_curve};
+use crate::span::Span;
 use crate::text::LABEL;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -110,7 +110,7 @@ impl Layout {
         None
     }
 
-    /// Takes the coordinates of [`crate::Drafter::scene`] to the tree's.
+    /// Takes the coordinates of [`crate::TreeLayouter::scene`] to the tree's.
     pub fn placement(&self, node: &Node) -> Transform {
         Transform {
             scale: self.scale,

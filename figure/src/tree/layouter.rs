@@ -5,16 +5,19 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 use trace::{Cursor, StepId, Tree};
 
-use crate::card::Card;
-use crate::diagram::GraphStyle;
-use crate::folding::{Folding, Span};
+use super::edges::{CAPTION_HEIGHT, caption_width, draw_caption, edge_stroke};
+use super::folding::Folding;
+use super::layout::{Layout, Node, TreeStyle};
+use super::summary::Summary;
+use super::tidy::{TidyNode, tidy};
+use crate::drawing::{Drawing, Subject};
 use crate::geometry::{Point, Rect, point};
-use crate::layout::{Layout, Node, TreeStyle};
-use crate::links::{CAPTION_HEIGHT, Summary, caption_width, draw_caption};
+use crate::graph::card::Card;
+use crate::graph::style::GraphStyle;
 use crate::outcome::Outcome;
 use crate::scene::Scene;
+use crate::span::Span;
 use crate::text::LABEL;
-use crate::tidy::{TidyNode, tidy};
 
 /// The room that edges need to fan out.
 const FAN: f64 = 40.0;
@@ -23,7 +26,7 @@ const HEAD: f64 = 16.0;
 
 /// Lays out and draws one tree. It remembers the sizes of boxes, so a second layout is quick.
 #[derive(Clone, Debug, Default)]
-pub struct Drafter {
+pub struct TreeLayouter {
     cursor: Cursor,
     style: GraphStyle,
     cards: FxHashMap<(Span, bool), Point>,
@@ -31,7 +34,7 @@ pub struct Drafter {
     captions: FxHashMap<trace::DeltaId, f64>,
 }
 
-impl Drafter {
+impl TreeLayouter {
     pub fn layout(&mut self, tree: &Tree, folding: &Folding, style: &TreeStyle) -> Layout {
         let graph_style = GraphStyle {
             bookkeeping: folding.bookkeeping,
@@ -56,13 +59,13 @@ impl Drafter {
             }
         }
         let straight = |parent: usize| captions[parent].max(HEAD);
-        let lead = |node: &Node| {
+        let edge_length = |node: &Node| {
             node.parent.map_or(0.0, |parent| {
                 style.margin + straight(parent) + if children[parent] > 1 { FAN } else { 4.0 }
             })
         };
 
-        // A node's place in the tidy tree takes in its edge, so no box comes between two siblings' edges.
+        // The room that a node takes includes its incoming edge, so that no other box is put on the edge.
         let mut places = Vec::with_capacity(nodes.len());
         for node in &mut nodes {
             let (card, summary) = (
@@ -78,11 +81,11 @@ impl Drafter {
             });
             places.push(TidyNode {
                 parent: node.parent.unwrap_or(0),
-                size: point(lead(node) + extent.x, height + style.margin),
+                size: point(edge_length(node) + extent.x, height + style.margin),
             });
         }
         for (node, place) in nodes.iter_mut().zip(tidy(&places)) {
-            let left = place.left_center() + point(lead(node), 0.0);
+            let left = place.left_center() + point(edge_length(node), 0.0);
             let put = |size: Point| Rect::new(left - point(0.0, size.y / 2.0), size);
             (node.rect, node.extent) = (put(node.rect.max), put(node.extent.max));
             node.reach = node.extent;
@@ -120,19 +123,57 @@ impl Drafter {
 
     /// A node's box, caption and summary. The box's top left corner is the origin.
     pub fn scene(&mut self, tree: &Tree, node: &Node) -> Scene {
-        let (mut scene, mut size) = (Scene::default(), Point::default());
+        self.drawing(tree, node).scene
+    }
+
+    /// All the boxes and edges of the latest layout, or `None` once they pass `max_shapes`.
+    pub fn whole_tree(
+        &mut self,
+        tree: &Tree,
+        layout: &Layout,
+        max_shapes: usize,
+    ) -> Option<Drawing> {
+        let (mut drawing, mut boxes) = (Drawing::default(), Vec::new());
+        for (index, node) in layout.nodes.iter().enumerate() {
+            boxes.push(drawing.nodes.len());
+            drawing.append(self.drawing(tree, node), layout.placement(node));
+            if let Some((parent, line)) = node.parent.zip(layout.edge_line(node)) {
+                drawing.edge(
+                    [boxes[parent], boxes[index]],
+                    line,
+                    edge_stroke(node.is_revisit),
+                );
+            }
+            if drawing.scene.shapes.len() > max_shapes {
+                return None;
+            }
+        }
+        Some(drawing)
+    }
+
+    /// Its first node is the box, or a stub's summary.
+    fn drawing(&mut self, tree: &Tree, node: &Node) -> Drawing {
+        let (mut drawing, mut size) = (Drawing::default(), Point::default());
         if !node.is_stub {
             let card = self.card(tree, node);
-            (scene, size) = (card.scene(tree), card.size);
+            (drawing, size) = (card.drawing(tree), card.size);
         }
         if node.is_revisit {
-            draw_caption(tree, node.span.first, point(0.0, size.y / 2.0), &mut scene);
+            draw_caption(
+                tree,
+                node.span.first,
+                point(0.0, size.y / 2.0),
+                &mut drawing.scene,
+            );
         }
         if node.is_collapsed() {
-            Summary::new(tree, node.summarised.clone())
-                .draw(point(size.x + 1.0, size.y / 2.0), &mut scene);
+            let (summary, apex) = (
+                Summary::new(tree, node.summarised.clone()),
+                point(size.x + 1.0, size.y / 2.0),
+            );
+            drawing.node(Subject::Other, |scene| summary.draw(apex, scene));
         }
-        scene
+        drawing
     }
 
     fn card_size(&mut self, tree: &Tree, node: &Node) -> Point {

@@ -2,11 +2,13 @@
 
 use trace::{Cursor, Tree};
 
-use crate::diagram::{Diagram, GraphStyle};
-use crate::folding::Span;
+use super::diagram::Diagram;
+use super::style::GraphStyle;
+use crate::drawing::{Drawing, Subject};
 use crate::geometry::{Point, Rect, Transform, point};
 use crate::outcome::Outcome;
 use crate::scene::{Scene, Stroke};
+use crate::span::Span;
 use crate::text::{self, CAPTION};
 use crate::theme::Ink;
 
@@ -91,32 +93,39 @@ impl Card {
     }
 
     pub fn scene(&self, tree: &Tree) -> Scene {
-        let mut scene = Scene::default();
+        self.drawing(tree).scene
+    }
+
+    /// The box is its first node.
+    pub fn drawing(&self, tree: &Tree) -> Drawing {
+        let mut drawing = Drawing::default();
         let border = match self.outcome {
             Some(Outcome::Error) => Stroke::solid(Ink::Error, 2.2),
             Some(Outcome::Witness) => Stroke::solid(Ink::Complete, 3.0),
             Some(outcome) => Stroke::solid(outcome.ink(), 1.3),
             None => Stroke::solid(Ink::Border, 1.0),
         };
-        scene.rect(
-            Rect::new(Point::default(), self.size),
-            8.0,
-            Some(Ink::Paper),
-            Some(border),
-        );
+        let outline = Rect::new(Point::default(), self.size);
+        drawing.node(Subject::Other, |scene| {
+            scene.rect(outline, 8.0, Some(Ink::Paper), Some(border))
+        });
         let ink = self
             .outcome
             .filter(|_| self.diagram.is_none())
             .map_or(Ink::Muted, Outcome::ink);
-        scene.text(
+        drawing.scene.text(
             point(PADDING, HEADER_HEIGHT / 2.0),
             &self.title,
             CAPTION,
             ink,
         );
         if let Some(diagram) = &self.diagram {
-            scene.append(diagram.scene(tree), self.diagram_placement());
+            drawing.append(
+                diagram.drawing_so_far(tree, |_| true),
+                self.diagram_placement(),
+            );
         }
+        let scene = &mut drawing.scene;
         for (rank, note) in self.notes.iter().rev().enumerate() {
             let top = self.size.y - 1.0 - (rank + 1) as f64 * NOTE_PITCH;
             let band = Rect::new(
@@ -126,7 +135,7 @@ impl Card {
             scene.rect(band, 5.0, Some(note.inks.1), None);
             scene.centered_text(band.center(), &note.text, CAPTION, note.inks.0);
         }
-        scene
+        drawing
     }
 }
 

@@ -12,3 +12,9 @@ pub use write::{Compressor, chunk_prefix, preamble, write_uncompressed};
 mod messages {
     include!(concat!(env!("OUT_DIR"), "/genmc_trace.rs"));
 }
+
+/// The messages that have gained fields since release 0.1, with those fields.
+/// They will gain more, so build them with `..Default::default()`.
+pub mod latest {
+    include!(concat!(env!("OUT_DIR"), "/latest/genmc_trace.rs"));
+}

@@ -27,10 +27,10 @@ pub enum FrameError {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Piece {
+pub enum Piece<T = Trace> {
     Frame {
         offset: u64,
-        content: Box<Trace>,
+        content: Box<T>,
     },
     /// Bytes that fail their checksum.
     Damage(Range<u64>),
@@ -65,6 +65,11 @@ impl<R: Read> FrameReader<R> {
     }
 
     pub fn next_piece(&mut self) -> Result<Piece, FrameError> {
+        self.next_piece_as()
+    }
+
+    /// Decodes the frame as `T`, such as [`latest::Trace`](crate::latest::Trace).
+    pub fn next_piece_as<T: Message + Default>(&mut self) -> Result<Piece<T>, FrameError> {
         let offset = self.offset;
         if !self.fill(SKIPPABLE_BYTES)? {
             return Ok(self.end());
@@ -77,7 +82,7 @@ impl<R: Read> FrameReader<R> {
                 return Err(FrameError::Version { major, minor });
             }
             self.advance(SKIPPABLE_BYTES);
-            return self.next_piece();
+            return self.next_piece_as();
         }
         let Some((length, checksum)) = parse_skippable(MARKER_MAGIC, self.ahead()) else {
             self.skip_to_marker()?;
@@ -101,7 +106,11 @@ impl<R: Read> FrameReader<R> {
         })
     }
 
-    fn decode(&mut self, frame: Range<usize>, offset: u64) -> Result<Trace, FrameError> {
+    fn decode<T: Message + Default>(
+        &mut self,
+        frame: Range<usize>,
+        offset: u64,
+    ) -> Result<T, FrameError> {
         let malformed = |reason: String| FrameError::Malformed { offset, reason };
         let frame = &self.buffer[frame];
         let Ok(Some(size)) = zstd::zstd_safe::get_frame_content_size(frame) else {
@@ -115,7 +124,7 @@ impl<R: Read> FrameReader<R> {
         self.decompressor
             .decompress_to_buffer(frame, &mut self.plain)
             .map_err(|error| malformed(error.to_string()))?;
-        Trace::decode(self.plain.as_slice()).map_err(|error| malformed(error.to_string()))
+        T::decode(self.plain.as_slice()).map_err(|error| malformed(error.to_string()))
     }
 
     fn skip_to_marker(&mut self) -> io::Result<()> {
@@ -131,7 +140,7 @@ impl<R: Read> FrameReader<R> {
         }
     }
 
-    fn end(&self) -> Piece {
+    fn end<T>(&self) -> Piece<T> {
         Piece::End {
             offset: self.offset,
             leftover: self.ahead().len(),

@@ -1,12 +1,13 @@
 //! Turns a worker's cells and changes into interned events and deltas.
 
 use crate::mirror::Change;
-use crate::vocabulary::{Vocabulary, never_given};
+use crate::vocabulary::Vocabulary;
 use crate::{Cell, Session};
 use rustc_hash::FxHashMap;
 use trace::file::wire::{pack_link, pack_pos};
 use trace::{
-    Delta, DeltaId, Error, Event, EventId, Link, LinkKind, Pos, StepKind, Tables, Value, ValueKind,
+    Delta, DeltaId, Error, Event, EventId, Kind, Link, LinkKind, Pos, Source, StackId, StepKind,
+    Tables, Value, ValueKind,
 };
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -42,6 +43,8 @@ impl Heading {
 pub struct Interner {
     pub tables: Tables,
     events: FxHashMap<Cell, EventId>,
+    /// By the session's id for the same stack.
+    stacks: FxHashMap<StackId, StackId>,
     /// The steps that add their event and change no other, as most do.
     additions: FxHashMap<(Cell, u64), DeltaId>,
     /// Any other step, by a 128-bit hash of `key`, the words of its heading and its changes.
@@ -102,8 +105,7 @@ impl Interner {
         if let Some(&id) = self.events.get(&cell) {
             return Ok(id);
         }
-        let event = self.translate(&session.vocabulary(), cell)?;
-        let id = self.tables.intern_event(event);
+        let id = self.define_event(&session.vocabulary(), cell)?;
         self.lookup_bytes += 32;
         self.events.insert(cell, id);
         Ok(id)
@@ -158,17 +160,34 @@ impl Interner {
     }
 
     fn name(&mut self, shared: &Vocabulary, id: u64) -> Result<trace::Name, Error> {
-        let name = entry(&shared.names, id)?;
+        let name = shared.given_name(id)?;
         Ok(self.tables.intern_name(shared.tables.name(name)))
     }
 
-    fn translate(&mut self, shared: &Vocabulary, cell: Cell) -> Result<Event, Error> {
-        let record = shared.resolve(cell)?;
-        let mut source = entry(&shared.sources, record.source.into())?;
-        for name in [&mut source.file, &mut source.function] {
-            *name = self.tables.intern_name(shared.tables.name(*name));
+    /// Our id for a stack of the session's. Only the frames that we lack are copied.
+    pub fn stack(&mut self, shared: &Vocabulary, stack: StackId) -> StackId {
+        let missing = shared.tables.stack_and_callers(stack);
+        let missing: Vec<_> = missing
+            .take_while(|id| !self.stacks.contains_key(id))
+            .collect();
+        let ours = |this: &Self, id| this.stacks.get(&id).copied().unwrap_or(StackId::EMPTY);
+        for &id in missing.iter().rev() {
+            let mut frame = shared.tables.frame(id);
+            for name in [&mut frame.file, &mut frame.function] {
+                *name = self.tables.intern_name(shared.tables.name(*name));
+            }
+            let caller = ours(self, shared.tables.caller(id));
+            self.stacks
+                .insert(id, self.tables.intern_stack(caller, frame));
         }
-        Ok(Event {
+        ours(self, stack)
+    }
+
+    fn define_event(&mut self, shared: &Vocabulary, cell: Cell) -> Result<EventId, Error> {
+        let record = shared.resolve(cell)?;
+        let mut provenance = shared.source(record.source)?;
+        provenance.stack = self.stack(shared, provenance.stack);
+        let event = Event {
             pos: record.pos,
             kind: record.kind,
             ordering: record.ordering,
@@ -185,16 +204,13 @@ impl Interner {
                 LinkKind::Init => Link::Init,
                 LinkKind::Event => Link::Event(record.link),
             },
-            source,
+            source: Source::default(),
             spelling: self.name(shared, record.spelling.into())?,
-        })
+        };
+        // The write of a compare-exchange has the source of its read.
+        provenance
+            .failure_ordering
+            .take_if(|_| event.kind != Kind::CasRead);
+        Ok(self.tables.intern_event_at(event, provenance))
     }
-}
-
-fn entry<T: Copy + Default>(table: &[T], id: u64) -> Result<T, Error> {
-    let Some(index) = id.checked_sub(1) else {
-        return Ok(T::default());
-    };
-    let found = table.get(index as usize).copied();
-    found.ok_or_else(|| never_given(id))
 }

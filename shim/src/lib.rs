@@ -17,3 +17,4 @@ mod vocabulary;
 pub use cell::Cell;
 pub use recorder::Recorder;
 pub use session::{Options, Session};
+pub use vocabulary::FrameRecord;

@@ -2,7 +2,7 @@
 
 use crate::output::{Output, lock};
 use crate::recorder::{Recorder, Task};
-use crate::vocabulary::Vocabulary;
+use crate::vocabulary::{FrameRecord, Vocabulary};
 use proto::Compressor;
 use rustc_hash::FxHashMap;
 use std::fmt::Display;
@@ -90,7 +90,14 @@ impl Session {
 
     /// The id by which any worker's records may refer to this line. Takes a lock: keep the result.
     pub fn source(&self, file: &str, line: u32, function: &str) -> u32 {
-        self.vocabulary().source(file, line, function)
+        self.frame(0, FrameRecord::new(file, line, 0, function))
+    }
+
+    /// Like [`source`](Self::source), for the call stack that has `frame` inside the frames of the
+    /// source `caller`, which is 0 in a thread's own function.
+    pub fn frame(&self, caller: u32, frame: FrameRecord) -> u32 {
+        let source = self.vocabulary().frame(caller, frame);
+        source.map_err(|error| self.fail(error)).unwrap_or(0)
     }
 
     /// The id of an event apart from its rf or co, for a [`Cell`](crate::Cell). An access's record links to

@@ -4,16 +4,46 @@ use crate::Cell;
 use crate::cell::MAX_SHAPES;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use trace::{Error, EventRecord, Kind, LinkKind, Name, Pos, Source, Tables, ValueKind};
+use trace::{
+    Error, EventRecord, Facts, Frame, Kind, LinkKind, Name, Ordering, Pos, Provenance, SpinLoop,
+    Tables, ValueKind,
+};
 
 const FIRST_SHAPE: u32 = Cell::AS_RECORDED + 1;
+
+/// A frame, as a host gives it to [`Session::frame`](crate::Session::frame).
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct FrameRecord<'a> {
+    pub file: &'a str,
+    pub line: u32,
+    pub column: u32,
+    pub function: &'a str,
+    pub facts: Facts,
+    /// If the frame is a compare-exchange itself, the order that it has when it fails.
+    pub failure_ordering: Option<Ordering>,
+    /// For the whole stack, and not this frame alone.
+    pub spin_loop: SpinLoop,
+}
+
+impl<'a> FrameRecord<'a> {
+    pub fn new(file: &'a str, line: u32, column: u32, function: &'a str) -> Self {
+        Self {
+            file,
+            line,
+            column,
+            function,
+            ..Self::default()
+        }
+    }
+}
 
 /// Id 0 of a name or a source means none.
 #[derive(Default)]
 pub struct Vocabulary {
     pub tables: Tables,
-    pub names: Vec<Name>,
-    pub sources: Vec<Source>,
+    names: Vec<Name>,
+    sources: IndexSet<Provenance, FxBuildHasher>,
     shapes: IndexSet<EventRecord, FxBuildHasher>,
     /// By location: a shape that stands for its part of INIT, where its coherence starts.
     origins: FxHashMap<u32, u32>,
@@ -24,14 +54,30 @@ impl Vocabulary {
         self.intern(text).index() as u32
     }
 
-    pub fn source(&mut self, file: &str, line: u32, function: &str) -> u32 {
-        let source = Source {
-            file: self.intern(file),
-            line,
-            function: self.intern(function),
+    pub fn given_name(&self, id: u64) -> Result<Name, Error> {
+        let Some(index) = id.checked_sub(1) else {
+            return Ok(Name::EMPTY);
         };
-        self.sources.push(source);
-        self.sources.len() as u32
+        let name = self.names.get(index as usize).copied();
+        name.ok_or_else(|| never_given(id))
+    }
+
+    pub fn frame(&mut self, caller: u32, record: FrameRecord) -> Result<u32, Error> {
+        let (file, function) = (self.intern(record.file), self.intern(record.function));
+        let frame = Frame::new(file, record.line, record.column, function).with_facts(record.facts);
+        let stack = self.tables.intern_stack(self.source(caller)?.stack, frame);
+        let mut source = Provenance::from(stack);
+        source.failure_ordering = record.failure_ordering;
+        source.spin_loop = record.spin_loop;
+        Ok(self.sources.insert_full(source).0 as u32 + 1)
+    }
+
+    pub fn source(&self, id: u32) -> Result<Provenance, Error> {
+        let Some(index) = id.checked_sub(1) else {
+            return Ok(Provenance::default());
+        };
+        let source = self.sources.get_index(index as usize).copied();
+        source.ok_or_else(|| never_given(id.into()))
     }
 
     pub fn shape(&mut self, record: &EventRecord) -> Result<u32, Error> {
@@ -95,7 +141,7 @@ impl Vocabulary {
     }
 }
 
-pub fn never_given(id: u64) -> Error {
+fn never_given(id: u64) -> Error {
     Error::Content(format!(
         "the host used the id {id}, which it was never given"
     ))

@@ -1,7 +1,7 @@
 //! Collects steps in any order and puts them in preorder.
 
 use crate::limits::MAX_STEPS;
-use crate::{Delta, DeltaId, Error, Leaf, Pos, Report, StepId, StepKind, Tables, Tree};
+use crate::{Delta, DeltaId, Error, Leaf, Pos, Report, StackId, StepId, StepKind, Tables, Tree};
 
 /// The ids that a builder gives out are those of the tree only if steps are pushed in preorder.
 #[derive(Debug, Clone)]
@@ -10,7 +10,7 @@ pub struct TreeBuilder {
     parents: Vec<u32>,
     deltas: Vec<DeltaId>,
     leaves: Vec<u8>,
-    reports: Vec<(StepId, Report)>,
+    reports: Vec<(StepId, Report, StackId)>,
 }
 
 impl Default for TreeBuilder {
@@ -46,7 +46,13 @@ impl TreeBuilder {
     }
 
     pub fn report(&mut self, step: StepId, report: Report) {
-        self.reports.push((step, report));
+        self.report_at(step, report, StackId::EMPTY);
+    }
+
+    /// For an error that has no event of its own. Its `line` becomes the site of `stack`.
+    pub fn report_at(&mut self, step: StepId, mut report: Report, stack: StackId) {
+        report.point_at_site(&self.tables, stack);
+        self.reports.push((step, report, stack));
     }
 
     pub(crate) fn set_parent(&mut self, step: StepId, parent: StepId) {
@@ -85,7 +91,7 @@ impl TreeBuilder {
             self.leaves = permuted(self.leaves, &numbers);
             self.reports
                 .iter_mut()
-                .for_each(|(step, _)| step.0 = numbers[step.index()]);
+                .for_each(|(step, ..)| step.0 = numbers[step.index()]);
             ids.for_each(|step| step.0 = numbers[step.index()]);
         }
         Ok(Tree::new(

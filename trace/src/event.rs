@@ -90,7 +90,7 @@ pub struct Event {
     pub value: Value,
     /// A read's rf, a write's immediate co predecessor, or the creation of a starting thread.
     pub link: Link,
-    /// For the start of a thread, where its function is defined.
+    /// Its [site](crate::Tables::site). For the start of a thread, where its function is defined.
     pub source: Source,
     /// Empty, unless the kind is printed otherwise than as [`Kind::spelling`].
     pub spelling: Name,

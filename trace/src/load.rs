@@ -2,7 +2,8 @@
 
 use crate::file::FileReader;
 use crate::{
-    Cursor, Delta, Error, Graph, Input, Progress, Report, Run, StepId, Tally, Tree, Warning, text,
+    Cursor, Delta, Error, Graph, Input, Progress, Report, Run, StepId, Tally, Tree, Warning,
+    Wrappers, text,
 };
 use std::path::Path;
 
@@ -96,16 +97,27 @@ pub struct Summary {
 /// Visits the steps below the root in order. A one-worker trace takes memory for one path only;
 /// other inputs are loaded first.
 pub fn stream(
-    mut input: Input,
+    input: Input,
     visit: impl FnMut(Visit) -> Result<(), Error>,
 ) -> Result<Summary, Error> {
-    if !input.is_trace_file()? {
-        return text::read(input)?.stream(visit);
-    }
-    let reader = FileReader::new(input)?;
-    if reader.is_in_preorder() {
-        reader.stream(visit)
+    stream_with_wrappers(input, &Wrappers::default(), visit)
+}
+
+/// Like [`stream`], with the user's rules for choosing sites.
+pub fn stream_with_wrappers(
+    mut input: Input,
+    wrappers: &Wrappers,
+    visit: impl FnMut(Visit) -> Result<(), Error>,
+) -> Result<Summary, Error> {
+    let mut trace = if input.is_trace_file()? {
+        let reader = FileReader::new(input)?;
+        if reader.is_in_preorder() {
+            return reader.stream(wrappers, visit);
+        }
+        reader.into_trace()?
     } else {
-        reader.into_trace()?.stream(visit)
-    }
+        text::read(input)?
+    };
+    trace.tree.set_wrappers(wrappers);
+    trace.stream(visit)
 }

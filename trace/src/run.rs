@@ -1,6 +1,6 @@
 //! What is known of a run beside its steps.
 
-use crate::{Header, Origin, Pos, RunEnd, SourceFile, StopReason};
+use crate::{Header, Kind, Origin, Pos, RunEnd, SourceFile, StackId, StopReason, Tables};
 
 /// An error or a warning of the explorer.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -15,6 +15,16 @@ pub struct Report {
     pub conflicting: Option<Pos>,
     /// The file and line of an error that has no event of its own, such as a failed assertion.
     pub line: Option<(String, u32)>,
+}
+
+impl Report {
+    /// Sets `line` to the site of `stack`, unless that is empty.
+    pub(crate) fn point_at_site(&mut self, tables: &Tables, stack: StackId) {
+        let site = tables.frame(tables.site_of(stack, Kind::Other));
+        if site.line != 0 {
+            self.line = Some((tables.name(site.file).into(), site.line));
+        }
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -1,10 +1,15 @@
-//! Interned names, events and deltas. A run of millions of steps has only thousands of each.
+//! Interned names, stacks, events and deltas. A run of millions of steps has only thousands of each.
 
 use crate::limits::{MAX_EVENTS, MAX_THREADS, past_the_limit};
 use crate::text::label;
-use crate::{Change, Delta, Error, Event, Pos, Role, Source, Value};
+use crate::{
+    Change, Delta, Error, Event, Frame, Ordering, Pos, Provenance, Role, Source, SpinLoop, Value,
+    Wrappers,
+};
 use indexmap::IndexSet;
+use indexmap::set::MutableValues;
 use rustc_hash::FxBuildHasher;
+use std::hash::{Hash, Hasher};
 use xxhash_rust::xxh64::xxh64;
 
 macro_rules! handle {
@@ -32,6 +37,10 @@ handle!(
     EventId
 );
 handle!(
+    /// A call stack in a [`Tables`]: a [`Frame`], and the stack of its caller.
+    StackId
+);
+handle!(
     /// A [`Delta`] in a [`Tables`].
     DeltaId
 );
@@ -49,10 +58,49 @@ pub(crate) struct Digest {
     pub role: Role,
 }
 
+/// An event, with what is kept beside it.
+#[derive(Debug, Clone)]
+struct Entry {
+    event: Event,
+    provenance: Provenance,
+    site: StackId,
+}
+
+impl Entry {
+    /// All but the site and the event's source, which change with the choice of wrappers.
+    fn identity(&self) -> (Event, Provenance) {
+        let source = Source::default();
+        (
+            Event {
+                source,
+                ..self.event
+            },
+            self.provenance,
+        )
+    }
+}
+
+impl PartialEq for Entry {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Entry {}
+
+impl Hash for Entry {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Tables {
     names: IndexSet<Box<str>, FxBuildHasher>,
-    events: IndexSet<Event, FxBuildHasher>,
+    /// A tree of prefixes: each stack is its caller's and one more frame.
+    stacks: IndexSet<(StackId, Frame), FxBuildHasher>,
+    wrappers: Wrappers,
+    events: IndexSet<Entry, FxBuildHasher>,
     digests: Vec<Digest>,
     lines: Vec<Box<str>>,
     deltas: IndexSet<Delta, FxBuildHasher>,
@@ -67,6 +115,8 @@ impl Default for Tables {
     fn default() -> Self {
         Self {
             names: IndexSet::from_iter(["".into()]),
+            stacks: IndexSet::from_iter([Default::default()]),
+            wrappers: Wrappers::default(),
             events: IndexSet::default(),
             digests: Vec::new(),
             lines: Vec::new(),
@@ -91,9 +141,72 @@ impl Tables {
             .map(|index| Name(index as u32))
     }
 
+    /// Its `source` is the innermost frame of its [`site`](Self::site).
     #[inline]
     pub fn event(&self, id: EventId) -> &Event {
-        &self.events[id.index()]
+        &self.events[id.index()].event
+    }
+
+    /// The event's whole call stack. Text and older traces give one frame, or none.
+    #[inline]
+    pub fn stack(&self, id: EventId) -> StackId {
+        self.provenance(id).stack
+    }
+
+    /// The event's stack from the frame that a person would edit outwards.
+    #[inline]
+    pub fn site(&self, id: EventId) -> StackId {
+        self.events[id.index()].site
+    }
+
+    /// For the read of a compare-exchange, the order that the source gives for its failure.
+    pub fn failure_ordering(&self, id: EventId) -> Option<Ordering> {
+        self.provenance(id).failure_ordering
+    }
+
+    pub fn spin_loop(&self, id: EventId) -> SpinLoop {
+        self.provenance(id).spin_loop
+    }
+
+    #[inline]
+    pub fn provenance(&self, id: EventId) -> Provenance {
+        self.events[id.index()].provenance
+    }
+
+    /// A stack's innermost frame; the default one for the empty stack.
+    #[inline]
+    pub fn frame(&self, stack: StackId) -> Frame {
+        self.stacks[stack.index()].1
+    }
+
+    /// A stack without its innermost frame.
+    #[inline]
+    pub fn caller(&self, stack: StackId) -> StackId {
+        self.stacks[stack.index()].0
+    }
+
+    /// Every stack, from the empty one on. A caller comes before the stacks that it leads to.
+    pub fn stacks(&self) -> impl DoubleEndedIterator<Item = StackId> + ExactSizeIterator + use<> {
+        (0..self.stacks.len() as u32).map(StackId)
+    }
+
+    pub fn wrappers(&self) -> &Wrappers {
+        &self.wrappers
+    }
+
+    /// Chooses the site of every event anew, and of those to come. Ids keep their meaning.
+    pub fn set_wrappers(&mut self, wrappers: &Wrappers) {
+        self.wrappers = wrappers.clone();
+        (0..self.events.len()).for_each(|index| self.choose_site(index));
+    }
+
+    fn choose_site(&mut self, index: usize) {
+        let entry = &self.events[index];
+        let site = self.site_of(entry.provenance.stack, entry.event.kind);
+        let source = self.frame(site).source();
+        if let Some(entry) = self.events.get_index_mut2(index) {
+            (entry.site, entry.event.source) = (site, source);
+        }
     }
 
     /// Every event that any step has, in the order of their ids.
@@ -101,7 +214,7 @@ impl Tables {
         self.events
             .iter()
             .enumerate()
-            .map(|(index, event)| (EventId(index as u32), event))
+            .map(|(index, entry)| (EventId(index as u32), &entry.event))
     }
 
     #[inline]
@@ -161,9 +274,28 @@ impl Tables {
         })
     }
 
+    /// The stack that has `frame` inside the frames of `caller`.
+    pub fn intern_stack(&mut self, caller: StackId, frame: Frame) -> StackId {
+        let (index, is_new) = self.stacks.insert_full((caller, frame));
+        self.bytes += 48 * usize::from(is_new);
+        StackId(index as u32)
+    }
+
+    /// The event's `source` becomes the only frame of its stack.
     pub fn intern_event(&mut self, event: Event) -> EventId {
-        let (index, is_new) = self.events.insert_full(event);
+        let stack = self.intern_lone_frame(event.source);
+        self.intern_event_at(event, stack.into())
+    }
+
+    /// The event's `source` is replaced by the site of the stack.
+    pub fn intern_event_at(&mut self, event: Event, provenance: Provenance) -> EventId {
+        let (index, is_new) = self.events.insert_full(Entry {
+            event,
+            provenance,
+            site: provenance.stack,
+        });
         if is_new {
+            self.choose_site(index);
             self.make_room(event.pos);
             // The terms of the hash; docs/hash.md specifies them.
             let line = label::line(self, &event);
@@ -175,7 +307,7 @@ impl Tables {
                 term,
                 role: event.kind.role(),
             });
-            self.bytes += 160 + line.len();
+            self.bytes += 188 + line.len();
             self.lines.push(line.into());
         }
         EventId(index as u32)
@@ -216,11 +348,6 @@ impl Tables {
     pub fn import_event(&mut self, other: &Self, id: EventId) -> EventId {
         let mut name = |name| self.intern_name(other.name(name));
         let event = *other.event(id);
-        let Source {
-            file,
-            line,
-            function,
-        } = event.source;
         let event = Event {
             location: name(event.location),
             object: name(event.object),
@@ -228,15 +355,17 @@ impl Tables {
                 Value::Pointer(target) => Value::Pointer(name(target)),
                 value => value,
             },
-            source: Source {
-                file: name(file),
-                line,
-                function: name(function),
-            },
             spelling: name(event.spelling),
             ..event
         };
-        self.intern_event(event)
+        let stack = self.import_stack(other, other.stack(id));
+        self.intern_event_at(
+            event,
+            Provenance {
+                stack,
+                ..other.provenance(id)
+            },
+        )
     }
 
     /// Interns here what `id` stands for in `other`.

@@ -1,6 +1,8 @@
 //! The exploration tree, held in columns: 13 bytes a step, and no pointers.
 
-use crate::{Cursor, Delta, DeltaId, End, Graph, Leaf, Report, Tables, Tally};
+use crate::{
+    Cursor, Delta, DeltaId, End, Graph, Kind, Leaf, Report, StackId, Tables, Tally, Wrappers,
+};
 use std::fmt;
 use std::ops::Range;
 
@@ -38,6 +40,8 @@ pub struct Tree {
     leaves: Vec<u8>,
     running_tallies: Vec<Tally>,
     reports: Vec<(StepId, Report)>,
+    /// One for each report.
+    report_stacks: Vec<StackId>,
     failing: Vec<StepId>,
 }
 
@@ -48,7 +52,7 @@ impl Tree {
         parents: Vec<u32>,
         deltas: Vec<DeltaId>,
         leaves: Vec<u8>,
-        mut reports: Vec<(StepId, Report)>,
+        mut reports: Vec<(StepId, Report, StackId)>,
     ) -> Self {
         let mut subtree_ends: Vec<u32> = (1..=parents.len() as u32).collect();
         for (step, &parent) in parents.iter().enumerate().skip(1).rev() {
@@ -60,7 +64,11 @@ impl Tree {
             total = total + tally_of(stretch);
             running_tallies.push(total);
         }
-        reports.sort_by_key(|(step, _)| *step);
+        reports.sort_by_key(|(step, ..)| *step);
+        let (reports, report_stacks): (Vec<_>, _) = reports
+            .into_iter()
+            .map(|(step, report, stack)| ((step, report), stack))
+            .unzip();
         let errors = reports.iter().filter(|(_, report)| report.is_error);
         let mut failing: Vec<_> = errors.map(|(step, _)| *step).collect();
         failing.dedup();
@@ -72,7 +80,16 @@ impl Tree {
             leaves,
             running_tallies,
             reports,
+            report_stacks,
             failing,
+        }
+    }
+
+    /// Chooses every site anew. Steps and ids keep their meaning, and so do cursors.
+    pub fn set_wrappers(&mut self, wrappers: &Wrappers) {
+        self.tables.set_wrappers(wrappers);
+        for ((_, report), &stack) in self.reports.iter_mut().zip(&self.report_stacks) {
+            report.point_at_site(&self.tables, stack);
         }
     }
 
@@ -159,6 +176,20 @@ impl Tree {
             .iter()
             .take_while(move |(at, _)| *at == step)
             .map(|(_, report)| report)
+    }
+
+    /// The call stack of a report of this step that has no event of its own, such as a failed
+    /// assertion. It is empty for other reports, and where the trace has only the report's `line`.
+    pub fn report_stack(&self, step: StepId, report: &Report) -> StackId {
+        let index = self.reports_at(step).position(|known| known == report);
+        let first = self.reports.partition_point(|(at, _)| *at < step);
+        index.map_or(StackId::EMPTY, |index| self.report_stacks[first + index])
+    }
+
+    /// That stack from the frame that a person would edit outwards.
+    pub fn report_site(&self, step: StepId, report: &Report) -> StackId {
+        self.tables
+            .site_of(self.report_stack(step, report), Kind::Other)
     }
 
     /// The steps with an error report, in order.

@@ -11,7 +11,7 @@ pub struct Task {
     parent: Base,
     graph: Vec<Cell>,
     heading: Heading,
-    reports: Vec<Report>,
+    reports: Vec<(Report, u32)>,
 }
 
 impl Recorder {

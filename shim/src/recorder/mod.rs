@@ -65,8 +65,8 @@ pub struct Recorder {
     latest_step: u64,
     is_open: bool,
     heading: Heading,
-    /// Warnings that wait for the open step.
-    reports: Vec<Report>,
+    /// Warnings that wait for the open step, each with the id of its source.
+    reports: Vec<(Report, u32)>,
     queue: Vec<Queued>,
     blocked_leaves: VecDeque<u64>,
     /// GenMC takes one off its count even if no leaf has blocked yet; a later one makes up for it.
@@ -211,8 +211,14 @@ impl Recorder {
 
     /// Attaches a report to the current step. An error closes the step; a warning leaves it open.
     pub fn report(&mut self, report: Report) {
+        self.report_at(report, 0);
+    }
+
+    /// Like [`report`](Self::report), for an error that has no event of its own and arose at a
+    /// [source](Session::frame) of the session.
+    pub fn report_at(&mut self, report: Report, source: u32) {
         let is_error = report.is_error;
-        self.reports.push(report);
+        self.reports.push((report, source));
         self.plain_until = 0;
         if is_error {
             self.encoder.sink.keep();

@@ -90,8 +90,13 @@ impl Recorder {
     }
 
     pub(super) fn write_reports(&mut self) -> Result<(), Error> {
-        for report in self.reports.drain(..) {
-            self.encoder.report(self.latest_step, &report);
+        for (report, source) in self.reports.drain(..) {
+            let stack = {
+                let shared = self.session.vocabulary();
+                self.interner.stack(&shared, shared.source(source)?.stack)
+            };
+            self.encoder
+                .report_at(&self.interner.tables, self.latest_step, &report, stack)?;
         }
         Ok(self.encoder.commit()?)
     }

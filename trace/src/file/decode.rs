@@ -4,8 +4,8 @@ use super::definitions::{Definitions, undefined};
 use super::encode::Base;
 use super::wire::unpack_pos;
 use crate::limits::MAX_DEPTH;
-use crate::{DeltaId, Error, Leaf, Mark, Replay, Report, Tables};
-use proto::Chunk;
+use crate::{DeltaId, Error, Leaf, Mark, Replay, Report, StackId, Tables};
+use proto::latest::Chunk;
 
 /// A step's number among all that the reader has met, in the file's order. The root is 0.
 pub type Node = u64;
@@ -30,7 +30,7 @@ pub trait Sink {
     ) -> Result<Node, Error>;
     fn end(&mut self, node: Node, leaf: Leaf);
     fn supersede(&mut self, node: Node);
-    fn report(&mut self, node: Node, report: Report);
+    fn report(&mut self, node: Node, report: Report, stack: StackId);
     fn stated_hash(&mut self, _node: Node, _hash: u64) {}
 }
 
@@ -170,7 +170,7 @@ impl WorkerDecoder {
                 conflicting: message.conflicting.map(unpack_pos),
                 line: (message.line > 0).then_some((message.file, message.line)),
             };
-            sink.report(node, report);
+            sink.report(node, report, self.definitions.stack(message.stack)?);
         }
         Ok(())
     }

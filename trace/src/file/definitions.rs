@@ -2,24 +2,42 @@
 
 use super::wire::{CUT, PUT, REMOVE, unpack_link, unpack_pos};
 use crate::{
-    Change, Delta, DeltaId, Error, Event, EventId, Kind, Link, Name, Ordering, Source, StepKind,
-    Tables, Value,
+    Change, Delta, DeltaId, Error, Event, EventId, Facts, Frame, Kind, Link, Name, Ordering,
+    Provenance, Source, SpinLoop, StackId, StepKind, Tables, Value,
 };
+use proto::latest;
 
 #[derive(Debug, Default)]
 pub struct Definitions {
     names: Vec<Name>,
+    stacks: Vec<StackId>,
     events: Vec<EventId>,
     deltas: Vec<DeltaId>,
 }
 
 impl Definitions {
-    pub fn extend(&mut self, tables: &mut Tables, chunk: &proto::Chunk) -> Result<(), Error> {
+    pub fn extend(&mut self, tables: &mut Tables, chunk: &latest::Chunk) -> Result<(), Error> {
         self.names
             .extend(chunk.names.iter().map(|name| tables.intern_name(name)));
+        for message in &chunk.frames {
+            let (caller, frame) = (self.stack(message.caller)?, self.decode_frame(message)?);
+            self.stacks.push(tables.intern_stack(caller, frame));
+        }
         for message in &chunk.events {
             let event = self.decode_event(message)?;
-            self.events.push(tables.intern_event(event));
+            let stack = match message.stack {
+                0 => tables.intern_lone_frame(event.source),
+                number => self.stack(number)?,
+            };
+            let provenance = Provenance {
+                stack,
+                failure_ordering: Some(ordering(message.failure_ordering)?)
+                    .filter(|&ordering| ordering != Ordering::NotAtomic),
+                spin_loop: message.spin_loop.map_or(SpinLoop::Unknown, |id| {
+                    SpinLoop::from_numbers(id, message.spin_depth)
+                }),
+            };
+            self.events.push(tables.intern_event_at(event, provenance));
         }
         tables.check_limits()?;
         for message in &chunk.deltas {
@@ -44,17 +62,32 @@ impl Definitions {
         })
     }
 
-    fn decode_event(&self, message: &proto::Event) -> Result<Event, Error> {
-        use proto::event::Value as Wire;
+    pub fn stack(&self, number: u32) -> Result<StackId, Error> {
+        number.checked_sub(1).map_or(Ok(StackId::EMPTY), |index| {
+            look_up(&self.stacks, index.into(), "frame")
+        })
+    }
+
+    fn decode_frame(&self, message: &latest::Frame) -> Result<Frame, Error> {
+        Ok(Frame {
+            file: self.name(message.file)?,
+            line: message.line,
+            column: message.column,
+            function: self.name(message.function)?,
+            facts: Facts::from_bits_retain(message.facts),
+        })
+    }
+
+    fn decode_event(&self, message: &latest::Event) -> Result<Event, Error> {
+        use latest::event::Value as Wire;
         let by_role =
             [Kind::Other, Kind::Read, Kind::Write, Kind::Fence].get(message.role as usize);
-        let ordering = known(message.ordering, Ordering::from_repr);
         Ok(Event {
             pos: unpack_pos(message.position),
             kind: known(message.kind, Kind::from_repr)
                 .or(by_role.copied())
                 .unwrap_or(Kind::Other),
-            ordering: ordering.ok_or_else(|| undefined("ordering", message.ordering.into()))?,
+            ordering: ordering(message.ordering)?,
             location: self.name(message.location)?,
             object: self.name(message.object)?,
             value: match message.value {
@@ -96,6 +129,10 @@ impl Definitions {
 
 fn known<T>(number: u32, from_repr: fn(u8) -> Option<T>) -> Option<T> {
     number.try_into().ok().and_then(from_repr)
+}
+
+fn ordering(number: u32) -> Result<Ordering, Error> {
+    known(number, Ordering::from_repr).ok_or_else(|| undefined("ordering", number.into()))
 }
 
 fn link(number: u64) -> Result<Link, Error> {

@@ -1,9 +1,11 @@
 //! Writes one worker's steps as the fields of `Chunk` messages.
 
 use super::wire::{CUT, PUT, REMOVE, pack_link, pack_pos};
-use crate::{Change, DeltaId, EventId, Leaf, Name, Report, Source, StepKind, Tables, Value};
+use crate::{
+    Change, DeltaId, EventId, Leaf, Name, Report, Source, StackId, StepKind, Tables, Value,
+};
 use prost::Message;
-use proto::Chunk;
+use proto::latest::{self, Chunk};
 use std::io;
 
 /// How many steps a writer lets pass between restarts.
@@ -57,6 +59,7 @@ pub struct Encoder<S> {
     pub sink: S,
     fields: Vec<u8>,
     names: Defined,
+    stacks: Defined,
     events: Defined,
     deltas: Defined,
     last_ended: u64,
@@ -64,11 +67,12 @@ pub struct Encoder<S> {
 
 impl<S: ChunkSink> Encoder<S> {
     pub fn new(sink: S) -> Self {
-        let (names, events, deltas) = Default::default();
+        let (names, stacks, events, deltas) = Default::default();
         Self {
             sink,
             fields: Vec::new(),
             names,
+            stacks,
             events,
             deltas,
             last_ended: 0,
@@ -86,7 +90,8 @@ impl<S: ChunkSink> Encoder<S> {
     pub fn restart(&mut self) -> io::Result<()> {
         self.commit()?;
         self.sink.end_chunk()?;
-        (self.names, self.events, self.deltas, self.last_ended) = Default::default();
+        (self.names, self.stacks, self.events, self.deltas) = Default::default();
+        self.last_ended = 0;
         self.push(Chunk {
             restart: true,
             ..Chunk::default()
@@ -164,8 +169,27 @@ impl<S: ChunkSink> Encoder<S> {
     }
 
     pub fn report(&mut self, step: u64, report: &Report) {
+        self.push_report(step, report, 0);
+    }
+
+    /// For an error that has no event of its own, and arose at `stack`.
+    pub fn report_at(
+        &mut self,
+        tables: &Tables,
+        step: u64,
+        report: &Report,
+        stack: StackId,
+    ) -> io::Result<()> {
+        let mut report = report.clone();
+        report.point_at_site(tables, stack);
+        let stack = self.stack(tables, stack)?;
+        self.push_report(step, &report, stack);
+        Ok(())
+    }
+
+    fn push_report(&mut self, step: u64, report: &Report, stack: u32) {
         let (file, line) = report.line.clone().unwrap_or_default();
-        let report = proto::Report {
+        let report = latest::Report {
             step,
             error: report.is_error,
             kind: report.kind.clone(),
@@ -174,6 +198,7 @@ impl<S: ChunkSink> Encoder<S> {
             conflicting: report.conflicting.map(pack_pos),
             file,
             line,
+            stack,
         };
         self.push(Chunk {
             reports: vec![report],
@@ -246,15 +271,22 @@ impl<S: ChunkSink> Encoder<S> {
         if let Some(number) = self.events.get(id.index()) {
             return Ok(number);
         }
-        use proto::event::Value as Wire;
+        use latest::event::Value as Wire;
         let event = tables.event(id);
         let Source {
             file,
             line,
             function,
         } = event.source;
+        let stack = tables.stack(id);
+        // A stack that says no more than the event's own file, line and function is left out.
+        let stack = match tables.frames(stack).eq([event.source.into()]) {
+            true => 0,
+            false => self.stack(tables, stack)?,
+        };
+        let spin_loop = tables.spin_loop(id).numbers();
         let mut name = |name| self.name(tables, name);
-        let message = proto::Event {
+        let message = latest::Event {
             position: pack_pos(event.pos),
             kind: event.kind as u32,
             spelling: name(event.spelling),
@@ -272,10 +304,36 @@ impl<S: ChunkSink> Encoder<S> {
             function: name(function),
             line,
             role: event.kind.role() as u32,
+            stack,
+            failure_ordering: tables.failure_ordering(id).map_or(0, |order| order as u32),
+            spin_loop: spin_loop.map(|(id, _)| id),
+            spin_depth: spin_loop.map_or(0, |(_, depth)| depth),
         };
         prost::encoding::message::encode(5, &message, &mut self.fields);
         self.spill()?;
         Ok(self.events.add(id.index()))
+    }
+
+    /// Defines the frames that the file lacks, outermost first.
+    fn stack(&mut self, tables: &Tables, stack: StackId) -> io::Result<u32> {
+        let number = |this: &Self, id: StackId| this.stacks.get(id.index()).map_or(0, |n| n + 1);
+        let missing = tables.stack_and_callers(stack);
+        let missing: Vec<_> = missing.take_while(|&id| number(self, id) == 0).collect();
+        for &id in missing.iter().rev() {
+            let frame = tables.frame(id);
+            let message = latest::Frame {
+                caller: number(self, tables.caller(id)),
+                file: self.name(tables, frame.file),
+                function: self.name(tables, frame.function),
+                line: frame.line,
+                column: frame.column,
+                facts: frame.facts.bits(),
+            };
+            prost::encoding::message::encode(15, &message, &mut self.fields);
+            self.stacks.add(id.index());
+            self.spill()?;
+        }
+        Ok(number(self, stack))
     }
 
     fn name(&mut self, tables: &Tables, name: Name) -> u32 {

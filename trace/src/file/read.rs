@@ -4,16 +4,16 @@ use super::decode::{Node, Parent, Sink, WorkerDecoder};
 use super::encode::Base;
 use crate::limits::{MAX_EVENTS_OF_ALL_WORKERS, MAX_WORKERS};
 use crate::{
-    Change, Delta, DeltaId, End, Error, Input, Leaf, Pos, Replay, Report, Run, StepId, StepKind,
-    Summary, Tables, Trace, TreeBuilder, Visit, Warning,
+    Change, Delta, DeltaId, End, Error, Input, Leaf, Pos, Replay, Report, Run, StackId, StepId,
+    StepKind, Summary, Tables, Trace, TreeBuilder, Visit, Warning, Wrappers,
 };
-use proto::{FrameError, FrameReader, Piece};
+use proto::{FrameError, FrameReader, Piece, latest};
 use rustc_hash::FxHashMap;
 
 pub(crate) struct FileReader<'a> {
     frames: FrameReader<Input<'a>>,
     /// Read ahead, since the header decides how the rest is read.
-    first: Piece,
+    first: Piece<latest::Trace>,
 }
 
 /// What is left over when all steps have gone to the sink.
@@ -28,7 +28,7 @@ impl<'a> FileReader<'a> {
     pub fn new(input: Input<'a>) -> Result<Self, Error> {
         let mut frames = FrameReader::new(input)?;
         Ok(Self {
-            first: frames.next_piece()?,
+            first: frames.next_piece_as()?,
             frames,
         })
     }
@@ -38,7 +38,11 @@ impl<'a> FileReader<'a> {
             if content.header.as_ref().is_some_and(|header| header.workers == 1))
     }
 
-    pub fn stream(self, visit: impl FnMut(Visit) -> Result<(), Error>) -> Result<Summary, Error> {
+    pub fn stream(
+        self,
+        wrappers: &Wrappers,
+        visit: impl FnMut(Visit) -> Result<(), Error>,
+    ) -> Result<Summary, Error> {
         let summary = Summary {
             steps: 1,
             ..Summary::default()
@@ -49,6 +53,7 @@ impl<'a> FileReader<'a> {
             visit,
             visitor_error: None,
         };
+        sink.tables.set_wrappers(wrappers);
         let rest = self.read(&mut sink);
         let Rest { run, warnings, .. } = sink.visitor_error.map_or(rest, Err)?;
         Ok(Summary {
@@ -136,7 +141,7 @@ impl<'a> FileReader<'a> {
                     return Ok(rest);
                 }
             }
-            piece = self.frames.next_piece()?;
+            piece = self.frames.next_piece_as()?;
         }
     }
 }
@@ -144,7 +149,7 @@ impl<'a> FileReader<'a> {
 impl Rest {
     fn take_frame(
         &mut self,
-        frame: proto::Trace,
+        frame: latest::Trace,
         offset: u64,
         worker_limit: u32,
         sink: &mut impl Sink,
@@ -218,8 +223,8 @@ impl Sink for Collector {
         self.end(node, End::Superseded.into());
     }
 
-    fn report(&mut self, node: Node, report: Report) {
-        self.builder.report(StepId(node as u32), report);
+    fn report(&mut self, node: Node, report: Report, stack: StackId) {
+        self.builder.report_at(StepId(node as u32), report, stack);
     }
 
     fn stated_hash(&mut self, node: Node, hash: u64) {
@@ -242,7 +247,8 @@ impl<F: FnMut(Visit) -> Result<(), Error>> Sink for Streamer<F> {
     }
 
     fn restart(&mut self) {
-        self.tables = Tables::default();
+        let old = std::mem::take(&mut self.tables);
+        self.tables.set_wrappers(old.wrappers());
     }
 
     #[inline]
@@ -281,7 +287,8 @@ impl<F: FnMut(Visit) -> Result<(), Error>> Sink for Streamer<F> {
         tally.superseded += 1;
     }
 
-    fn report(&mut self, node: Node, report: Report) {
+    fn report(&mut self, node: Node, mut report: Report, stack: StackId) {
+        report.point_at_site(&self.tables, stack);
         self.summary.tally.failing += u64::from(report.is_error);
         self.summary.reports.push((node, report));
     }

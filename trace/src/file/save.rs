@@ -77,8 +77,10 @@ pub fn save_restarting_every(steps: u64, trace: &Trace, mut out: impl Write) -> 
         if let Some(leaf) = tree.leaf(step) {
             encoder.end(number, leaf);
         }
-        tree.reports_at(step)
-            .for_each(|report| encoder.report(number, report));
+        for report in tree.reports_at(step) {
+            let stack = tree.report_stack(step, report);
+            encoder.report_at(tree.tables(), number, report, stack)?;
+        }
         encoder.commit()?;
     }
     let mut chunks = encoder.sink;

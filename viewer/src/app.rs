@@ -4,10 +4,8 @@ use std::time::Duration;
 
 use eframe::egui::{Ui, ViewportCommand};
 
-use crate::message::{Message, Panel};
-use crate::panels::Panels;
-use crate::state::State;
-use crate::{keys, update};
+use crate::window::{Panels, keys};
+use crate::{Message, Panel, State, update};
 
 /// How often the progress of a task is drawn.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(30);

@@ -1,34 +1,41 @@
 //! A window on a recorded exploration.
 //!
-//! Each frame, the [`panels`] read the [`State`] and send [`Message`]s, which [`update`] then
-//! applies. Only they and the results of background work change the state, so it can be driven
-//! and tested without a window.
+//! Each frame, the panels read the [`State`] and send [`Message`]s, which [`update`] then applies.
+//! Only they and the results of background jobs change the state, so it can be driven and tested
+//! without a window. Each feature has a folder with its state, its messages and its panel.
 
 mod app;
 pub mod camera;
-pub mod debugger;
-mod document;
+mod debugger;
+pub mod export;
 pub mod files;
-mod growth;
-mod inspector;
-mod keys;
+pub mod findings;
+mod follow;
+pub mod inspector;
+mod job;
+pub mod litmus;
 mod message;
-mod navigation;
-mod opening;
+mod notices;
+mod open;
 pub mod paint;
-pub mod panels;
+pub mod questions;
+pub mod run;
 pub mod screenshot;
+pub mod source;
 mod state;
+pub mod stepping;
 mod task;
+pub mod tools;
+mod tree;
 mod update;
-pub mod workbench;
-mod worker;
+mod widgets;
+mod window;
 
 pub use app::App;
-pub use document::Document;
-pub use inspector::Inspector;
-pub use message::{
-    Control, Direction, InspectorMessage, Message, Move, Panel, Purpose, Sought, TreeMessage,
-};
-pub use state::{Confirmation, Notice, Settings, State};
+pub use debugger::Debugger;
+pub use inspector::InspectorMessage;
+pub use message::{Message, Panel, Purpose};
+pub use notices::{Confirmation, Notice};
+pub use state::{Settings, State};
+pub use tree::{Control, Direction, Document, Move, Sought, TreeMessage};
 pub use update::update;

@@ -8,10 +8,10 @@ use anyhow::{Result, anyhow, bail};
 use clap::{Parser, ValueEnum};
 use eframe::egui::{Context, RawInput, Ui, ViewportBuilder, ViewportCommand};
 use figure::Theme;
+use genmc_trace_viewer::litmus::LitmusMessage;
+use genmc_trace_viewer::run::{self, Form, MODELS, RunMessage};
 use genmc_trace_viewer::screenshot::Screenshot;
-use genmc_trace_viewer::workbench::Tool;
-use genmc_trace_viewer::workbench::litmus::LitmusMessage;
-use genmc_trace_viewer::workbench::run::{self, Form, MODELS, RunMessage};
+use genmc_trace_viewer::tools::Tool;
 use genmc_trace_viewer::{App, Message, Notice, State, files, update};
 use runner::Model;
 

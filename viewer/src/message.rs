@@ -4,15 +4,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use figure::Theme;
-use trace::{StepId, Trace};
+use trace::Trace;
 
-use crate::camera::Motion;
-use crate::workbench::Tool;
-use crate::workbench::export::ExportMessage;
-use crate::workbench::follow::Stamp;
-use crate::workbench::litmus::LitmusMessage;
-use crate::workbench::questions::QuestionMessage;
-use crate::workbench::run::RunMessage;
+use crate::export::ExportMessage;
+use crate::findings::FindingsMessage;
+use crate::follow::Stamp;
+use crate::inspector::InspectorMessage;
+use crate::litmus::LitmusMessage;
+use crate::questions::QuestionMessage;
+use crate::run::RunMessage;
+use crate::source::SourceMessage;
+use crate::stepping::SteppingMessage;
+use crate::tools::Tool;
+use crate::tree::TreeMessage;
 
 #[derive(Clone, Debug)]
 pub enum Message {
@@ -58,7 +62,9 @@ pub enum Message {
     ToggleWholeGraphs,
     Tree(TreeMessage),
     Inspector(InspectorMessage),
-    Debugger(crate::debugger::Message),
+    Findings(FindingsMessage),
+    Source(SourceMessage),
+    Stepping(SteppingMessage),
     Litmus(LitmusMessage),
     Run(RunMessage),
     Question(QuestionMessage),
@@ -83,76 +89,25 @@ pub enum Panel {
     Export,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum TreeMessage {
-    Camera(Motion),
-    /// Selects a step, opens the path to it and brings it into sight.
-    Select(StepId),
-    Deselect,
-    Move(Move),
-    /// Uses a control of the box that shows a step.
-    Use(Control, StepId),
-    ToggleCompact,
-    ToggleBookkeeping,
-    /// Folds the tree as it was when it was opened.
-    Reset,
+/// Lets a feature's own message be sent wherever a [`Message`] can.
+macro_rules! feature_messages {
+    ($($variant:ident($message:ty)),*) => {$(
+        impl From<$message> for Message {
+            fn from(message: $message) -> Message {
+                Message::$variant(message)
+            }
+        }
+    )*};
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Control {
-    /// Collapses or expands the descendants.
-    ChildConnector,
-    /// Hides all but this subtree.
-    ParentConnector,
-    HideGraph,
-    HideSubtreeGraphs,
-    /// Expands many levels at once.
-    ExpandBelow,
-}
-
-/// Moves the selection.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Move {
-    Root,
-    Parent,
-    Child,
-    Sibling(Direction),
-    Execution(Sought, Direction),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    Previous,
-    Next,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sought {
-    Complete,
-    Blocked,
-    Failing,
-    Warned,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum InspectorMessage {
-    Camera(Motion),
-    TogglePo,
-    ToggleRf,
-    ToggleCo,
-    ToggleFarArrows,
-    ToggleBookkeeping,
-    ToggleThread(u32),
-}
-
-impl From<TreeMessage> for Message {
-    fn from(message: TreeMessage) -> Message {
-        Message::Tree(message)
-    }
-}
-
-impl From<InspectorMessage> for Message {
-    fn from(message: InspectorMessage) -> Message {
-        Message::Inspector(message)
-    }
-}
+feature_messages!(
+    Tree(TreeMessage),
+    Inspector(InspectorMessage),
+    Findings(FindingsMessage),
+    Source(SourceMessage),
+    Stepping(SteppingMessage),
+    Litmus(LitmusMessage),
+    Run(RunMessage),
+    Question(QuestionMessage),
+    Export(ExportMessage)
+);

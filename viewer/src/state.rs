@@ -5,13 +5,11 @@ use std::path::Path;
 use figure::{Theme, TreeStyle};
 use trace::printable;
 
-use crate::debugger;
-use crate::document::Document;
-use crate::message::{Message, Panel};
+use crate::job::Waker;
+use crate::notices::{Confirmation, Notice};
 use crate::task::Task;
-use crate::update::update;
-use crate::workbench::{self, Tool, Workbench};
-use crate::worker::Waker;
+use crate::tools::{self, Tool, Tools};
+use crate::{Debugger, Document, Message, Panel, debugger, update};
 
 #[derive(Debug, Default)]
 pub struct State {
@@ -20,8 +18,8 @@ pub struct State {
     pub task: Option<Task>,
     /// Shown under the toolbar until they are dismissed.
     pub notices: Vec<Notice>,
-    pub debugger: debugger::State,
-    pub workbench: Workbench,
+    pub debugger: Debugger,
+    pub tools: Tools,
     pub confirmation: Option<Confirmation>,
     pub is_quitting: bool,
     pub(crate) waker: Waker,
@@ -46,13 +44,13 @@ impl State {
         {
             update(self, message);
         }
-        workbench::poll(self);
+        tools::poll(self);
         debugger::after_update(self);
     }
 
     /// Whether work in the background is pending.
     pub fn is_busy(&self) -> bool {
-        self.needs_polling() || self.workbench.is_busy()
+        self.needs_polling() || self.tools.is_busy()
     }
 
     /// Whether some of that work does not wake the window by itself.
@@ -61,13 +59,13 @@ impl State {
     }
 
     pub fn tool_on_show(&self) -> Option<Tool> {
-        self.workbench
+        self.tools
             .tool
             .filter(|_| self.settings.shows(Panel::Tools))
     }
 
     pub(crate) fn show_tool(&mut self, tool: Tool) {
-        self.workbench.tool = Some(tool);
+        self.tools.tool = Some(tool);
         self.settings.show(Panel::Tools, true);
     }
 
@@ -77,10 +75,14 @@ impl State {
 
     pub(crate) fn tell_saved(&mut self, path: &Path) {
         let path = std::path::absolute(path).unwrap_or(path.into());
-        self.notices
-            .retain(|notice| !matches!(notice, Notice::Hint(_)));
+        self.clear_hints();
         let hint = format!("wrote {}", printable(&path.to_string_lossy()));
         self.notices.push(Notice::Hint(hint));
+    }
+
+    pub(crate) fn clear_hints(&mut self) {
+        self.notices
+            .retain(|notice| !matches!(notice, Notice::Hint(_)));
     }
 
     /// Keeps only the warnings about the trace that is on show.
@@ -100,32 +102,6 @@ impl State {
     pub(crate) fn ask_to_overwrite(&mut self, path: &Path, then: Message) {
         let question = format!("{} exists already.", printable(&path.to_string_lossy()));
         self.ask(question, "Overwrite", then);
-    }
-}
-
-/// A question that stands between the user and a loss.
-#[derive(Debug)]
-pub struct Confirmation {
-    pub question: String,
-    /// On the button that goes ahead.
-    pub verb: &'static str,
-    pub(crate) then: Message,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Notice {
-    Error(String),
-    /// About the trace, such as that it is cut short.
-    Warning(String),
-    /// An answer to the last action, which the next one clears.
-    Hint(String),
-}
-
-impl Notice {
-    /// The reason may quote users' text.
-    pub(crate) fn error(reason: &str) -> Notice {
-        let lines: Vec<_> = reason.lines().map(printable).collect();
-        Notice::Error(lines.join(" "))
     }
 }
 

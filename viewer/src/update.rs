@@ -2,13 +2,14 @@
 
 use trace::printable;
 
-use crate::debugger;
-use crate::document::Document;
-use crate::message::{Message, Panel, TreeMessage};
-use crate::opening::{self, no_such_step};
-use crate::state::{Notice, State};
+use crate::findings::FindingsMessage;
+use crate::open::{self, no_such_step};
+use crate::source::SourceMessage;
+use crate::stepping::SteppingMessage;
 use crate::task::Task;
-use crate::workbench::{Tool, export, follow, litmus, questions, run};
+use crate::tools::Tool;
+use crate::{Debugger, Document, Message, Notice, Panel, State, TreeMessage};
+use crate::{debugger, export, follow, litmus, questions, run};
 
 pub fn update(state: &mut State, message: Message) {
     apply(state, message);
@@ -16,15 +17,26 @@ pub fn update(state: &mut State, message: Message) {
 }
 
 fn apply(state: &mut State, message: Message) {
+    if matches!(
+        message,
+        Message::Findings(
+            FindingsMessage::Pick(_) | FindingsMessage::Next(_) | FindingsMessage::PickMark(_)
+        ) | Message::Source(SourceMessage::PickLine(_))
+            | Message::Stepping(SteppingMessage::Step(_))
+    ) {
+        state.settings.show(Panel::Inspector, true);
+    }
     match message {
-        Message::Debugger(message) => debugger::update(state, message),
+        Message::Findings(message) => debug(state, message, Debugger::update_findings),
+        Message::Source(message) => debug(state, message, Debugger::update_source),
+        Message::Stepping(message) => debug(state, message, Debugger::update_stepping),
         Message::Litmus(message) => litmus::update(state, message),
         Message::Run(message) => run::update(state, message),
         Message::Question(message) => questions::update(state, message),
         Message::Export(message) => export::update(state, message),
-        Message::Open { path, step } => opening::open(state, path, step),
+        Message::Open { path, step } => open::open(state, path, step),
         Message::Browse(purpose) => {
-            let browse = move |_: &_| opening::browse(purpose);
+            let browse = move |_: &_| open::browse(purpose);
             state.task = Some(Task::start("Choosing a file".into(), browse));
         }
         Message::Loaded {
@@ -32,10 +44,10 @@ fn apply(state: &mut State, message: Message) {
             stamp,
             trace,
             step,
-        } => opening::show_file(state, path, stamp, trace, step),
+        } => open::show_file(state, path, stamp, trace, step),
         Message::Show { name, trace, step } => {
-            opening::make_way(state);
-            opening::show(state, name, trace, step);
+            open::make_way(state);
+            open::show(state, name, trace, step);
         }
         Message::StopFollowing => follow::stop(state),
         Message::GoTo(text) => go_to(state, &text),
@@ -47,12 +59,12 @@ fn apply(state: &mut State, message: Message) {
                 apply(state, confirmation.then);
             }
         }
-        Message::Close if state.workbench.litmus.is_edited() => {
+        Message::Close if state.tools.litmus.is_edited() => {
             litmus::ask_to_discard(state, Message::Quit)
         }
         Message::Close | Message::Quit => state.is_quitting = true,
         Message::ShowTool(tool) => state.show_tool(tool),
-        Message::Toggle(Panel::Tools) if state.workbench.tool.is_none() => {
+        Message::Toggle(Panel::Tools) if state.tools.tool.is_none() => {
             state.show_tool(if state.document.is_some() {
                 Tool::Profile
             } else {
@@ -66,9 +78,7 @@ fn apply(state: &mut State, message: Message) {
         Message::ToggleWholeGraphs => restyle(state, |style| style.graph.excerpt ^= true),
         Message::Tree(message) => {
             if !matches!(message, TreeMessage::Camera(_)) {
-                state
-                    .notices
-                    .retain(|notice| !matches!(notice, Notice::Hint(_)));
+                state.clear_hints();
             }
             if let Some(document) = &mut state.document {
                 state
@@ -84,6 +94,18 @@ fn apply(state: &mut State, message: Message) {
                 inspector.apply(&trace.tree, message);
             }
         }
+    }
+}
+
+fn debug<M>(
+    state: &mut State,
+    message: M,
+    update: fn(&mut Debugger, &mut Document, M) -> Result<(), Notice>,
+) {
+    state.clear_hints();
+    if let Some(document) = &mut state.document {
+        state.debugger.is_stale = true;
+        (state.notices).extend(update(&mut state.debugger, document, message).err());
     }
 }
 

@@ -2,10 +2,16 @@
 
 mod controls;
 mod files;
+mod findings;
 mod generated;
 mod inspector;
 mod messages;
 mod navigation;
+mod overlays;
 mod program;
 mod session;
-mod workbench;
+mod source;
+mod stepping;
+mod support;
+mod tools;
+mod witnesses;

@@ -1,0 +1,194 @@
+//! Keeps the findings, the source and stepping in agreement with the selected step and event.
+//!
+//! All analysis happens when a message changes something. A frame only paints what that left.
+
+use std::sync::{Arc, Weak};
+
+use analysis::findings::{Finding, Line};
+use figure::{Relation, Scene};
+use trace::{Pos, StepId, Trace};
+
+use crate::findings::{self, Findings};
+use crate::inspector::{annotation, overlay};
+use crate::source::{Editor, Source};
+use crate::stepping::{Execution, Order};
+use crate::{Document, Notice, TreeMessage};
+
+#[derive(Debug, Default)]
+pub struct Debugger {
+    pub findings: Findings,
+    pub source: Source,
+    /// That of the selected step.
+    pub execution: Option<Execution>,
+    pub order: Order,
+    /// Those of [`OVERLAYS`](crate::inspector::OVERLAYS) that are on.
+    pub overlays: Vec<Relation>,
+    pub editor: Editor,
+    /// Explains what is drawn over the inspector's graph.
+    pub key: Vec<Scene>,
+    /// The document and the trace that all this is about.
+    subject: (Option<u64>, Weak<Trace>),
+    program: String,
+    /// What is drawn over the graph and beside the source is out of date.
+    pub(crate) is_stale: bool,
+}
+
+impl Debugger {
+    /// Whether work in the background is pending, so that frames must keep coming.
+    pub fn is_busy(&self) -> bool {
+        self.findings.is_pending()
+    }
+
+    /// The selected event, or the one that stepping has reached.
+    pub fn event(&self) -> Option<Pos> {
+        self.execution.as_ref()?.event
+    }
+
+    /// The open finding, unless another step than its own is selected.
+    pub fn marked_finding(&self) -> Option<&Finding> {
+        let step = self.execution.as_ref().map(|execution| execution.step);
+        let finding = self.findings.opened()?;
+        step.is_none_or(|step| step == finding.step)
+            .then_some(finding)
+    }
+
+    pub(crate) fn select_step(
+        &mut self,
+        document: &mut Document,
+        step: StepId,
+    ) -> Result<(), Notice> {
+        document
+            .apply(TreeMessage::Select(step))
+            .map_err(Notice::hint)?;
+        self.follow(document);
+        Ok(())
+    }
+
+    pub(crate) fn select_event(&mut self, document: &Document, event: Option<Pos>) {
+        if let Some(execution) = &mut self.execution {
+            execution.select(&document.trace.tree, event);
+        }
+        self.source.is_wanted |= event.is_some();
+        self.show_line(document);
+    }
+
+    /// Catches up with the document's trace and selection.
+    fn follow(&mut self, document: &Document) {
+        let is_new_document = self.subject.0 != Some(document.id);
+        let is_new_trace =
+            is_new_document || self.subject.1.as_ptr() != Arc::as_ptr(&document.trace);
+        if is_new_document {
+            // The panes must not flicker while a program is edited and run again.
+            let program = &document.trace.run.header.program;
+            let is_rerun = std::mem::replace(&mut self.program, program.clone()) == *program
+                && !program.is_empty();
+            self.findings = if is_rerun {
+                self.findings.renewed()
+            } else {
+                Findings::default()
+            };
+            self.source.is_wanted &= is_rerun;
+            self.execution = None;
+        }
+        if is_new_trace {
+            self.subject = (Some(document.id), Arc::downgrade(&document.trace));
+            self.findings.outdate();
+            self.source.load(&document.trace, is_new_document);
+        }
+        let step = self.execution.as_ref().map(|execution| execution.step);
+        if !is_new_trace && step == document.selected {
+            return;
+        }
+        self.is_stale = true;
+        let before = self.execution.take();
+        let Some(step) = document.selected else {
+            return;
+        };
+        let mut execution = Execution::new(&document.trace, step, self.order);
+        // In a trace that grows, the same execution may come back under another number.
+        if is_new_trace && before.is_some_and(|before| execution.resume(&before)) {
+            self.execution = Some(execution);
+            return;
+        }
+        self.execution = Some(execution);
+        self.findings.open_at(step);
+        self.show_line(document);
+    }
+
+    /// Turns the source to the selected event, else to the finding, else to what the step added.
+    pub(crate) fn show_line(&mut self, document: &Document) {
+        let tree = &document.trace.tree;
+        let graph = document.inspector.cursor.graph(tree);
+        let line_of = |pos| Line::of(graph, graph.get(pos)?);
+        let line = match (self.event(), self.marked_finding()) {
+            (Some(event), _) => line_of(event),
+            (None, Some(finding)) => findings::culprit(finding).and_then(|mark| mark.line.clone()),
+            (None, None) => document
+                .selected
+                .and_then(|step| line_of(tree.delta(step).event)),
+        };
+        self.source.show(&document.trace, line.as_ref());
+    }
+
+    fn annotate(&mut self, document: &mut Document) {
+        let Document {
+            trace, inspector, ..
+        } = document;
+        let (tree, finding) = (&trace.tree, self.marked_finding());
+        let mut key = Vec::new();
+        if let Some(execution) = &self.execution {
+            let graph = execution.graph(tree);
+            let overlay =
+                overlay::overlay(graph, execution, finding, &self.overlays, &inspector.style);
+            let focus = execution
+                .event
+                .or_else(|| findings::culprit(finding?)?.event);
+            inspector.annotate(tree, overlay, focus, |diagram| {
+                let scene;
+                (scene, key) = annotation::annotated(tree, diagram, execution, finding);
+                scene
+            });
+        }
+        let margins = self
+            .source
+            .margins_for(tree, self.execution.as_ref(), finding);
+        (self.key, self.source.margins) = (key, margins);
+    }
+}
+
+/// Runs after every message and before every frame, and leaves the state ready to be drawn. A trace
+/// that grows keeps its `Document::id`, but is a new `Arc` in which steps may have other numbers.
+pub(crate) fn after_update(state: &mut crate::State) {
+    let crate::State {
+        debugger,
+        document,
+        notices,
+        ..
+    } = state;
+    notices.extend(debugger.editor.take_failure().map(Notice::Error));
+    let Some(document) = document else {
+        if debugger.subject.0.take().is_some() {
+            (debugger.findings, debugger.execution) = (Findings::default(), None);
+        }
+        return;
+    };
+    debugger.follow(document);
+    match debugger.findings.poll(&document.trace) {
+        Ok(false) => {}
+        Ok(true) => {
+            if let Some(step) = document.selected {
+                debugger.findings.open_at(step);
+            }
+            debugger.source.is_wanted |= debugger.findings.is_shown;
+            if debugger.marked_finding().is_some() {
+                debugger.show_line(document);
+            }
+            debugger.is_stale = true;
+        }
+        Err(reason) => notices.push(Notice::Error(reason)),
+    }
+    let is_bare = debugger.execution.is_some() && document.inspector.is_bare();
+    if std::mem::take(&mut debugger.is_stale) || is_bare {
+        debugger.annotate(document);
+    }
+}

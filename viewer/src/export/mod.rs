@@ -1,0 +1,177 @@
+//! Writes figures and data in the background.
+
+pub(crate) mod panel;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use export::{Format, Options, Subtree};
+use figure::{Drafter, Scene};
+use runner::Stop;
+use trace::Tree;
+
+use crate::job::Worker;
+use crate::{Document, Panel, State, files};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Content {
+    /// The selected step's graph, as the inspector shows it.
+    Graph,
+    /// All below the selected step, whether it is collapsed or not.
+    Subtree,
+    /// The tree as it is folded.
+    VisibleTree,
+    JsonLines,
+    Trace,
+}
+
+impl Content {
+    pub fn is_figure(self) -> bool {
+        !matches!(self, Content::JsonLines | Content::Trace)
+    }
+
+    pub fn needs_selection(self) -> bool {
+        matches!(self, Content::Graph | Content::Subtree)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Request {
+    pub content: Content,
+    /// Its extension names a figure's format.
+    pub path: PathBuf,
+    pub options: Options,
+}
+
+#[derive(Clone, Debug)]
+pub enum ExportMessage {
+    /// Asks before it overwrites a file.
+    Write(Request),
+    Overwrite(Request),
+    Cancel,
+}
+
+#[derive(Debug, Default)]
+pub struct Exports {
+    /// A long one does not hold up the next.
+    running: Vec<(PathBuf, Worker<()>)>,
+}
+
+impl Exports {
+    pub fn writing(&self) -> Option<&Path> {
+        self.running.first().map(|(path, _)| path.as_path())
+    }
+}
+
+pub(crate) fn update(state: &mut State, message: ExportMessage) {
+    let (request, may_overwrite) = match message {
+        ExportMessage::Write(request) => (request, false),
+        ExportMessage::Overwrite(request) => (request, true),
+        ExportMessage::Cancel => return state.tools.export.running.clear(),
+    };
+    state.settings.show(Panel::Export, false);
+    state.clear_answers();
+    let Some(document) = &state.document else {
+        return;
+    };
+    let path = request.path.clone();
+    match prepare(document, &request) {
+        Err(reason) => state.fail(&format!("cannot write {}: {reason}", path.display())),
+        Ok(_) if path.exists() && !may_overwrite => {
+            state.ask_to_overwrite(&path, ExportMessage::Overwrite(request).into());
+        }
+        Ok(write) => {
+            let worker = Worker::start(&state.waker, move |post| {
+                files::write(&request.path, |out| write(&mut Stoppable(out, &post.stop)))
+            });
+            state.tools.export.running.push((path, worker));
+        }
+    }
+}
+
+type Writer = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send>;
+type Painter = Box<dyn FnOnce(&Tree) -> Result<Scene, export::Error> + Send>;
+
+/// Takes what it needs from the document, which may change while the file is written.
+fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
+    if (document.path.as_ref()).is_some_and(|input| files::is_same(input, &request.path)) {
+        return Err("it is the file on show".into());
+    }
+    let (trace, folding) = (Arc::clone(&document.trace), document.folding.clone());
+    let selected = document.selected.ok_or("no step is selected");
+    let mut style = document.style().clone();
+    style.graph.bookkeeping = folding.bookkeeping;
+    let paint: Painter = match request.content {
+        Content::JsonLines => {
+            let all_events = folding.bookkeeping;
+            return Ok(Box::new(move |out| {
+                export::write_jsonl(&trace.tree, all_events, out)
+            }));
+        }
+        Content::Trace => {
+            return Ok(Box::new(move |out| {
+                trace::file::save(&trace, out).map_err(io::Error::other)
+            }));
+        }
+        Content::Graph => {
+            let scene = selected.map(|_| document.inspector.scene.clone())?;
+            Box::new(move |_| Ok(scene))
+        }
+        Content::Subtree => {
+            let part = Subtree {
+                root: (document.selected_box()).map_or(selected?, |node| node.span.first),
+                compact: folding.compact,
+                style,
+                ..Subtree::default()
+            };
+            Box::new(move |tree| export::subtree(tree, &part))
+        }
+        Content::VisibleTree => Box::new(move |tree| {
+            let mut drafter = Drafter::default();
+            let layout = drafter.layout(tree, &folding, &style);
+            export::visible_tree(tree, &mut drafter, &layout)
+        }),
+    };
+    let format = Format::from_path(&request.path).map_err(|error| error.to_string())?;
+    let options = request.options;
+    Ok(Box::new(move |out| {
+        let bytes = paint(&trace.tree).and_then(|scene| export::render(scene, format, &options));
+        out.write_all(&bytes.map_err(|error| io::Error::other(with_advice(error)))?)
+    }))
+}
+
+fn with_advice(error: export::Error) -> String {
+    match error {
+        export::Error::TooLarge { .. } => {
+            format!("{error}; collapse parts of the tree, and export the visible tree")
+        }
+        _ => error.to_string(),
+    }
+}
+
+/// Fails once it is asked to stop, so that half a file replaces nothing.
+struct Stoppable<'a>(&'a mut dyn Write, &'a Stop);
+
+impl Write for Stoppable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.1.is_requested() {
+            return Err(io::Error::other("cancelled"));
+        }
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+pub(crate) fn poll(state: &mut State) {
+    for (path, worker) in std::mem::take(&mut state.tools.export.running) {
+        match worker.poll().1 {
+            None => state.tools.export.running.push((path, worker)),
+            Some(Ok(())) => state.tell_saved(&path),
+            Some(Err(reason)) => state.fail(&reason),
+        }
+    }
+}

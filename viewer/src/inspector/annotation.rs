@@ -1,0 +1,213 @@
+//! Draws the inspector's graph with the debugger's shading, rings and badges, and the key to them.
+
+use std::collections::BTreeMap;
+
+use analysis::findings::{Finding, FindingKind};
+use figure::text::{self, CAPTION};
+use figure::{Diagram, Ink, Point, Rect, Relation, Scene, Stroke, Transform, point};
+use trace::{Pos, Tree};
+
+use super::OVERLAYS;
+use crate::stepping::Execution;
+
+/// A fill and an outline around one or more events.
+type Outline = (Option<Ink>, Stroke);
+
+const BEFORE: Outline = (Some(Ink::ExtensionTint), Stroke::solid(Ink::Extension, 0.8));
+const AFTER: Outline = (Some(Ink::BlockedTint), Stroke::dashed(Ink::Blocked, 1.0));
+const SELECTED: Outline = (None, Stroke::solid(Ink::Selection, 2.5));
+const SAME_LINE: Outline = (None, Stroke::dashed(Ink::Selection, 1.2));
+const WRITE: Outline = (None, Stroke::solid(Ink::Rf, 2.0));
+const ROUND: Outline = (None, Stroke::dashed(Ink::Sw, 2.0));
+const BADGE_TEXT: f64 = 10.5;
+const SAMPLE: Point = point(22.0, 12.0);
+
+/// The colours of a finding's text, and of what is behind that.
+pub fn inks(kind: FindingKind) -> (Ink, Ink) {
+    match kind {
+        FindingKind::Error | FindingKind::Deadlock => (Ink::Error, Ink::ErrorTint),
+        FindingKind::Blocked => (Ink::Muted, Ink::Event),
+        _ => (Ink::Blocked, Ink::BlockedTint),
+    }
+}
+
+/// Returns the scene, and a small one for each entry of its key.
+pub fn annotated(
+    tree: &Tree,
+    diagram: &Diagram,
+    execution: &Execution,
+    finding: Option<&Finding>,
+) -> (Scene, Vec<Scene>) {
+    let mut annotator = Annotator {
+        places: diagram.events().collect(),
+        scene: Scene::default(),
+        key: Vec::new(),
+    };
+    if !execution.is_stepping {
+        annotator.shade(&execution.before, BEFORE, "happens before");
+        annotator.shade(&execution.after, AFTER, "happens after");
+    }
+    let graph = diagram.scene_so_far(tree, |event| execution.has_run(event));
+    annotator.scene.append(graph, Transform::IDENTITY);
+    for (relation, name) in [(Relation::WeakRf, "rf that does not synchronise")]
+        .into_iter()
+        .chain(OVERLAYS)
+    {
+        if diagram.arrows.iter().any(|&(drawn, from, to)| {
+            drawn == relation && execution.has_run(from) && execution.has_run(to)
+        }) {
+            let line = vec![Point::default(), point(SAMPLE.x, 0.0)];
+            annotator.explain(name).arrow(line, relation.stroke());
+        }
+    }
+    annotator.ring_event(tree, execution);
+    annotator.mark_standings(execution);
+    if let Some(finding) = finding {
+        annotator.number_marks(finding);
+    }
+    annotator.mark_choices(execution);
+    (annotator.scene, annotator.key)
+}
+
+struct Annotator {
+    places: BTreeMap<Pos, Rect>,
+    scene: Scene,
+    key: Vec<Scene>,
+}
+
+impl Annotator {
+    /// Adds an entry to the key, for a sample to be drawn into.
+    fn explain(&mut self, words: &str) -> &mut Scene {
+        let entry = self.key.push_mut(Scene::default());
+        entry.text(point(SAMPLE.x + 5.0, 0.0), words, CAPTION, Ink::Muted);
+        entry
+    }
+
+    fn frame(&mut self, rects: Vec<Rect>, (fill, stroke): Outline, words: &str) {
+        if !rects.is_empty() && !words.is_empty() {
+            let sample = Rect::new(point(0.0, -SAMPLE.y / 2.0), SAMPLE);
+            self.explain(words).rect(sample, 3.0, fill, Some(stroke));
+        }
+        for rect in rects {
+            self.scene.rect(rect, 7.0, fill, Some(stroke));
+        }
+    }
+
+    /// One band in each thread, since hb takes in po.
+    fn shade<'a>(
+        &mut self,
+        events: impl IntoIterator<Item = &'a Pos>,
+        frame: Outline,
+        words: &str,
+    ) {
+        let mut bands = BTreeMap::<u32, Rect>::new();
+        for event in events {
+            if let Some(&rect) = self.places.get(event) {
+                let band = bands.entry(event.thread).or_insert(rect);
+                *band = band.union(rect);
+            }
+        }
+        // A heading stands just above the first row.
+        let widened = |band: &Rect| Rect {
+            min: band.min - point(6.0, 3.0),
+            max: band.max + point(6.0, 5.0),
+        };
+        self.frame(bands.values().map(widened).collect(), frame, words);
+    }
+
+    fn ring(&mut self, events: impl IntoIterator<Item = Pos>, frame: Outline, words: &str) {
+        let rects = events
+            .into_iter()
+            .filter_map(|event| self.places.get(&event));
+        self.frame(rects.map(|rect| rect.expand(2.5)).collect(), frame, words);
+    }
+
+    fn ring_event(&mut self, tree: &Tree, execution: &Execution) {
+        let graph = execution.graph(tree);
+        let Some(event) = execution.event.and_then(|event| graph.get(event)) else {
+            return;
+        };
+        if let Some(round) = &execution.round {
+            self.ring(round.arrivals.iter().copied(), ROUND, "same barrier round");
+        } else {
+            let is_alone = execution.is_stepping || !event.source.is_known();
+            let others = graph.events().filter(|other| {
+                !is_alone && other.source == event.source && other.pos != event.pos
+            });
+            self.ring(others.map(|other| other.pos), SAME_LINE, "same line");
+            self.ring(event.rf(), WRITE, "its write");
+        }
+        self.ring([event.pos], SELECTED, "");
+    }
+
+    /// At the last event that is shown of those that each thread has run.
+    fn mark_standings(&mut self, execution: &Execution) {
+        let pointer = |scene: &mut Scene, at| scene.centered_text(at, '▶', 15.0, Ink::Selection);
+        for (&thread, &latest) in &execution.standings {
+            if let Some((_, rect)) = self.places.range(Pos::new(thread, 0)..=latest).next_back() {
+                pointer(&mut self.scene, rect.left_center() - point(9.0, 0.0));
+            }
+        }
+        if execution.is_stepping {
+            pointer(
+                self.explain("a thread stands here"),
+                point(SAMPLE.x - 5.0, 0.0),
+            );
+        }
+    }
+
+    fn mark_choices(&mut self, execution: &Execution) {
+        let (inks, mut is_used) = ((Ink::Revisit, Ink::RevisitTint), false);
+        for (&read, choices) in &execution.choices {
+            if let Some(rect) = self.places.get(&read).filter(|_| execution.has_run(read)) {
+                let corner = point(rect.max.x - 26.0, rect.min.y - 2.0);
+                badge(
+                    &mut self.scene,
+                    corner,
+                    &format!("⇄{}", choices.len()),
+                    inks,
+                );
+                is_used = true;
+            }
+        }
+        if is_used {
+            badge(
+                self.explain("other choices"),
+                point(SAMPLE.x - 7.0, 0.0),
+                "⇄",
+                inks,
+            );
+        }
+    }
+
+    fn number_marks(&mut self, finding: &Finding) {
+        let mut numbers = BTreeMap::<Pos, Vec<String>>::new();
+        for (index, mark) in finding.marks.iter().enumerate() {
+            if let Some(event) = mark.event {
+                numbers
+                    .entry(event)
+                    .or_default()
+                    .push((index + 1).to_string());
+            }
+        }
+        let (ink, _) = inks(finding.kind);
+        for (event, numbers) in numbers {
+            if let Some(rect) = self.places.get(&event) {
+                self.scene
+                    .rect(*rect, 5.0, None, Some(Stroke::solid(ink, 1.3)));
+                badge(
+                    &mut self.scene,
+                    rect.min - point(1.0, 2.0),
+                    &numbers.join(","),
+                    (Ink::Paper, ink),
+                );
+            }
+        }
+    }
+}
+
+fn badge(scene: &mut Scene, center: Point, label: &str, (ink, fill): (Ink, Ink)) {
+    let size = point(text::width(label, BADGE_TEXT) + 7.0, 13.0);
+    scene.rect(Rect::around(center, size), 6.5, Some(fill), None);
+    scene.centered_text(center, label, BADGE_TEXT, ink);
+}

@@ -1,0 +1,120 @@
+//! The tabs for profile, outcomes and find, and how any answer is shown.
+
+use eframe::egui::{Label, RichText, ScrollArea, Ui};
+use figure::Ink;
+use trace::printable;
+
+use super::{Answered, Lead, Mistake, Question, QuestionMessage};
+use crate::tools::Tool;
+use crate::widgets::{View, field, table, tinted};
+
+const PROFILE_KEY: &str = "executions: those below any of its choices, so rows overlap. rf, co: below a \
+    choice of that kind. last: those whose last choice it made. step: its costliest choice.";
+const QUERY_KEY: &str = "\
+Join conditions with and, or, not and brackets:
+  complete, blocked, moot, inconsistent, error, warning, witness
+  read x = 0 and read y = 0
+  blocked and not thread 2 write flag
+  line 16 from thread 1 line 9
+  read x from init
+  complete and final count != 3";
+
+pub fn show(ui: &mut Ui, view: &mut View, tool: Tool) {
+    ui.horizontal_wrapped(|ui| form(ui, view, tool));
+    answer(ui, view, tool, None);
+}
+
+pub fn form(ui: &mut Ui, view: &mut View, tool: Tool) {
+    let questions = &view.state.tools.questions;
+    let Some(asked) = questions.question(tool) else {
+        return;
+    };
+    let mut question = asked.clone();
+    let narrow = |ui: &mut Ui, variables| {
+        field(ui, variables, "Variables", "all variables, or: x, y", 220.0)
+    };
+    match &mut question {
+        Question::Profile { by_variable } => {
+            ui.selectable_value(by_variable, false, "By line");
+            ui.selectable_value(by_variable, true, "By variable");
+            ui.weak(PROFILE_KEY);
+        }
+        Question::Outcomes {
+            variables,
+            reads,
+            final_values,
+        } => {
+            narrow(ui, variables);
+            ui.checkbox(reads, "Values read");
+            ui.checkbox(final_values, "Final values");
+        }
+        Question::Find { query } => {
+            let width = (ui.available_width() - 120.0).min(640.0);
+            field(ui, query, "Query", "read x = 0 and not blocked", width);
+        }
+        Question::Diff { variables } => drop(narrow(ui, variables)),
+    }
+    if question != asked {
+        view.send(QuestionMessage::Ask(question));
+    }
+    if questions.is_busy() {
+        ui.weak("Working…");
+    }
+}
+
+/// `marked` is the row to mark if none has been clicked.
+pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<Lead>) {
+    let Some(Answered {
+        inquiry,
+        result,
+        chosen,
+    }) = view.state.tools.questions.answered(tool)
+    else {
+        return;
+    };
+    let query = match &inquiry.question {
+        Question::Find { query } => Some(query.as_str()),
+        _ => None,
+    };
+    let answer = match result {
+        Ok(answer) if query.is_none_or(|query| !query.trim().is_empty()) => answer,
+        _ => {
+            ScrollArea::both().auto_shrink(false).show(ui, |ui| {
+                if let Err(mistake) = result {
+                    point_at(ui, view, query.unwrap_or_default(), mistake);
+                }
+                if query.is_some() {
+                    ui.add(Label::new(RichText::new(QUERY_KEY).monospace().weak()).extend());
+                }
+            });
+            return;
+        }
+    };
+    ui.add(Label::new(printable(&answer.summary)).truncate());
+    if let Some((remark, step)) = &answer.remark
+        && ui.link(printable(remark)).clicked()
+    {
+        view.send(QuestionMessage::Follow(Lead::Own(*step)));
+    }
+    for note in &answer.notes {
+        ui.add(Label::new(tinted(view, &format!("Note: {note}"), Ink::Blocked)).truncate());
+    }
+    if let Some(lead) = table::show(ui, &answer.table, chosen.or(marked)) {
+        view.send(QuestionMessage::Follow(lead));
+    }
+}
+
+fn point_at(ui: &mut Ui, view: &View, query: &str, mistake: &Mistake) {
+    if let Some(span) = &mistake.span {
+        let width = |bytes| {
+            query
+                .get(bytes)
+                .map_or(0, |text| printable(text).chars().count())
+        };
+        let (before, within) = (width(0..span.start), width(span.clone()).max(1));
+        let carets = format!("{}{}", " ".repeat(before), "^".repeat(within));
+        ui.add(Label::new(RichText::new(printable(query)).monospace()).extend());
+        ui.add(Label::new(tinted(view, &carets, Ink::Error).monospace()).extend());
+    }
+    ui.label(tinted(view, &mistake.message, Ink::Error));
+}

@@ -1,0 +1,149 @@
+//! The form that starts GenMC, and its console.
+
+use eframe::egui::{Frame, Grid, Label, Margin, Panel, RichText, ScrollArea, TextStyle, Ui};
+use figure::Ink;
+use figure::text::counted;
+
+use super::{Console, MODELS, RunMessage, Runs, Stream};
+use crate::Message;
+use crate::widgets::{View, field, is_entered, progress};
+
+pub fn show(ui: &mut Ui, view: &mut View) {
+    let runs = &view.state.tools.run;
+    let side = Frame::new().inner_margin(Margin {
+        right: 10,
+        ..Margin::ZERO
+    });
+    let width = (ui.available_width() * 0.5).min(480.0);
+    Panel::left("form")
+        .frame(side)
+        .resizable(false)
+        .exact_size(width)
+        .show(ui, |ui| {
+            ScrollArea::vertical()
+                .auto_shrink(false)
+                .show(ui, |ui| form(ui, view, runs));
+        });
+    Frame::new()
+        .inner_margin(Margin {
+            left: 10,
+            ..Margin::ZERO
+        })
+        .show(ui, |ui| {
+            ui.horizontal_wrapped(|ui| controls(ui, view, runs));
+            console(ui, view, &runs.console);
+        });
+}
+
+fn form(ui: &mut Ui, view: &mut View, runs: &Runs) {
+    let (mut form, mut starts) = (runs.form.clone(), false);
+    let width = ui.available_width() - 120.0;
+    Grid::new("fields")
+        .num_columns(2)
+        .spacing([10.0, 6.0])
+        .show(ui, |ui| {
+            for (text, name, hint) in [
+                (&mut form.program, "Program", "a .c, .cpp or .ll file"),
+                (&mut form.defines, "Defines", "N=3 BUG"),
+                (
+                    &mut form.include_dirs,
+                    "Include paths",
+                    "include \"../my lib\"",
+                ),
+                (&mut form.arguments, "Arguments", "-unroll=3 -- -std=c11"),
+                (&mut form.genmc, "GenMC", "$GENMC, or genmc on the path"),
+            ] {
+                ui.label(format!("{name}:"));
+                let field = field(ui, text, name, hint, width);
+                starts |= is_entered(ui, &field);
+                ui.end_row();
+            }
+            ui.label("Model:");
+            ui.horizontal_wrapped(|ui| {
+                ui.selectable_value(&mut form.model, None, "Default");
+                for model in MODELS {
+                    ui.selectable_value(&mut form.model, Some(model), model);
+                }
+            });
+        });
+    if form != runs.form {
+        view.send(RunMessage::Edit(form));
+    }
+    if starts {
+        view.send(RunMessage::Start);
+    }
+}
+
+fn controls(ui: &mut Ui, view: &mut View, runs: &Runs) {
+    let has_run = runs.is_running() || runs.ending.is_some();
+    let label = if has_run { "Run again" } else { "Start" };
+    view.button(
+        ui,
+        label,
+        "Compile and explore the program",
+        RunMessage::Start,
+    );
+    if runs.is_running() {
+        view.button(
+            ui,
+            "Stop",
+            "End the run, and keep its trace so far",
+            RunMessage::Stop,
+        );
+    }
+    let on_show = (view.state.document.as_ref()).and_then(|document| document.path.as_ref());
+    if let Some(path) = runs.recorded.clone().filter(|path| on_show != Some(path)) {
+        let tip = "Go back to the trace of this run";
+        view.button(
+            ui,
+            "Show its trace",
+            tip,
+            Message::Open { path, step: None },
+        );
+    }
+    if !runs.console.lines.is_empty() && ui.button("Copy output").clicked() {
+        let lines = runs
+            .console
+            .lines
+            .iter()
+            .map(|(_, line)| format!("{line}\n"));
+        ui.ctx().copy_text(lines.collect());
+    }
+    let status = match &runs.ending {
+        _ if runs.is_stopping() => "Stopping",
+        _ if runs.is_running() => "Running",
+        Some(ending) => ending,
+        None => return,
+    };
+    let counts = runs.counts.map(|counts| format!(": {}", progress(counts)));
+    ui.label(format!("{status}{}", counts.unwrap_or_default()));
+    if runs.console.dropped > 0 {
+        ui.weak(format!(
+            "{} dropped",
+            counted(runs.console.dropped, "earlier line")
+        ));
+    }
+}
+
+fn console(ui: &mut Ui, view: &View, console: &Console) {
+    let frame = Frame::new()
+        .fill(view.color(Ink::Canvas))
+        .inner_margin(6)
+        .corner_radius(5);
+    frame.show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let height = ui.text_style_height(&TextStyle::Monospace);
+        let area = ScrollArea::both().auto_shrink(false).stick_to_bottom(true);
+        area.show_rows(ui, height, console.lines.len(), |ui, rows| {
+            for (stream, line) in rows.filter_map(|row| console.lines.get(row)) {
+                let ink = match stream {
+                    Stream::Stdout => Ink::Text,
+                    Stream::Stderr => Ink::Blocked,
+                    Stream::Note => Ink::Extension,
+                };
+                let text = RichText::new(line).monospace().color(view.color(ink));
+                ui.add(Label::new(text).extend());
+            }
+        });
+    });
+}

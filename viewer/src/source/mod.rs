@@ -1,0 +1,249 @@
+//! The program's files, the line on show, and what stands in each line's margin.
+
+mod editor;
+mod highlight;
+pub(crate) mod panel;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use analysis::findings::{Finding, Line};
+use rustc_hash::{FxHashMap, FxHashSet};
+use trace::{Event, Run, StepId, Trace, Tree, printable};
+
+pub use self::editor::Editor;
+use self::highlight::{SourceLine, highlight};
+use crate::stepping::Execution;
+use crate::{Debugger, Document, Notice};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum SourceMessage {
+    Toggle,
+    ShowFile(String),
+    /// Selects the next event of a line of the file on show.
+    PickLine(u32),
+    /// Opens the current line in the user's editor.
+    Edit,
+}
+
+#[derive(Debug)]
+pub struct Listing {
+    pub path: String,
+    /// `None` if the trace does not embed the file.
+    pub lines: Option<Vec<SourceLine>>,
+
+    /// The lines that have an event in some execution.
+    pub eventful: FxHashSet<u32>,
+}
+
+#[derive(Debug, Default)]
+pub struct Margin {
+    /// The number of the line's events in the selected execution.
+    pub events: usize,
+    /// Indices into the open finding's marks.
+    pub marks: Vec<usize>,
+    /// While stepping, the threads that stand at this line.
+    pub threads: Vec<u32>,
+}
+
+#[derive(Debug, Default)]
+pub struct Source {
+    /// The current line of the file on show.
+    pub line: Option<u32>,
+    pub margins: BTreeMap<u32, Margin>,
+    /// Counts the times that the pane was turned to a line, so that it scrolls once for each.
+    pub turns: u64,
+    /// A finding or an event has called for the pane.
+    pub(crate) is_wanted: bool,
+    /// What the user chose, which overrules that.
+    choice: Option<bool>,
+    path: Option<String>,
+    listings: FxHashMap<String, Listing>,
+}
+
+impl Source {
+    pub fn is_shown(&self) -> bool {
+        self.choice.unwrap_or(
+            self.is_wanted
+                && self
+                    .listing()
+                    .is_some_and(|listing| listing.lines.is_some()),
+        )
+    }
+
+    pub fn listing(&self) -> Option<&Listing> {
+        self.listings.get(self.path.as_ref()?)
+    }
+
+    pub(crate) fn toggle(&mut self) {
+        self.choice = Some(!self.is_shown());
+        self.turns += 1;
+    }
+
+    pub(crate) fn load(&mut self, trace: &Trace, is_new_document: bool) {
+        self.listings.clear();
+        if is_new_document {
+            (self.path, self.line) = (None, None);
+        }
+        let (files, program) = (&trace.run.files, &trace.run.header.program);
+        let main = files
+            .iter()
+            .find(|file| file.path == *program)
+            .or(files.first());
+        if let Some(path) = self.path.clone().or(main.map(|file| file.path.clone())) {
+            self.open(trace, &path);
+        }
+    }
+
+    pub(crate) fn open(&mut self, trace: &Trace, path: &str) {
+        if self.path.as_deref() != Some(path) {
+            (self.path, self.line) = (Some(path.into()), None);
+        }
+        self.listings
+            .entry(path.into())
+            .or_insert_with(|| Listing::new(trace, path));
+    }
+
+    pub(crate) fn show(&mut self, trace: &Trace, line: Option<&Line>) {
+        if let Some(line) = line {
+            self.open(trace, &line.file);
+        }
+        self.line = line.map(|line| line.line);
+        self.turns += 1;
+    }
+
+    pub(crate) fn margins_for(
+        &self,
+        tree: &Tree,
+        execution: Option<&Execution>,
+        finding: Option<&Finding>,
+    ) -> BTreeMap<u32, Margin> {
+        let mut margins = BTreeMap::<u32, Margin>::new();
+        let Some(path) = &self.path else {
+            return margins;
+        };
+        for (index, mark) in finding
+            .iter()
+            .flat_map(|finding| &finding.marks)
+            .enumerate()
+        {
+            if let Some(line) = mark.line.as_ref().filter(|line| line.file == *path) {
+                margins.entry(line.line).or_default().marks.push(index);
+            }
+        }
+        let Some(execution) = execution else {
+            return margins;
+        };
+        let (graph, file) = (execution.graph(tree), tree.tables().find_name(path));
+        let is_here = |event: &&Event| Some(event.source.file) == file;
+        for event in graph.events().filter(is_here) {
+            margins.entry(event.source.line).or_default().events += 1;
+        }
+        let standings = execution.standings.values();
+        for event in standings
+            .filter_map(|&event| graph.get(event))
+            .filter(is_here)
+        {
+            margins
+                .entry(event.source.line)
+                .or_default()
+                .threads
+                .push(event.pos.thread);
+        }
+        margins
+    }
+
+    /// Where the file on show was when it was recorded, or else where it is from here.
+    pub(crate) fn path_on_disk(&self, run: &Run) -> Result<PathBuf, String> {
+        let path = self.path.as_ref().ok_or("the trace names no source file")?;
+        let file = run.files.iter().find(|file| file.path == *path);
+        let recorded = Path::new(file.map_or("", |file| &file.directory)).join(path);
+        let found = [recorded.as_path(), Path::new(path)]
+            .into_iter()
+            .find(|path| path.is_file());
+        found
+            .and_then(|path| path.canonicalize().ok())
+            .ok_or_else(|| {
+                format!(
+                    "cannot open {}: there is no such file on this computer",
+                    printable(&recorded.to_string_lossy())
+                )
+            })
+    }
+}
+
+impl Listing {
+    fn new(trace: &Trace, path: &str) -> Listing {
+        let (tables, run) = (trace.tree.tables(), &trace.run);
+        let is_litmus = !run.header.condition.is_empty() || path.ends_with(".litmus");
+        let lines = run
+            .source_text(path)
+            .map(|text| highlight(&text, is_litmus));
+        let file = tables.find_name(path);
+        let sources = tables.events().map(|(_, event)| event.source);
+        Listing {
+            path: path.into(),
+            lines,
+            eventful: sources
+                .filter(|source| Some(source.file) == file)
+                .map(|source| source.line)
+                .collect(),
+        }
+    }
+}
+
+impl Debugger {
+    pub(crate) fn update_source(
+        &mut self,
+        document: &mut Document,
+        message: SourceMessage,
+    ) -> Result<(), Notice> {
+        match message {
+            SourceMessage::Toggle => self.source.toggle(),
+            SourceMessage::ShowFile(path) => self.source.open(&document.trace, &path),
+            SourceMessage::PickLine(line) => self.pick_line(document, line)?,
+            SourceMessage::Edit => {
+                let (path, line) = (
+                    self.source.path_on_disk(&document.trace.run),
+                    self.source.line.unwrap_or(1),
+                );
+                path.and_then(|path| self.editor.open(&path, line))
+                    .map_err(Notice::Error)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Goes round the line's events in this execution. If it has none, goes to a step that has.
+    fn pick_line(&mut self, document: &mut Document, line: u32) -> Result<(), Notice> {
+        let trace = document.trace.clone();
+        let (tree, Some(listing)) = (&trace.tree, self.source.listing()) else {
+            return Ok(());
+        };
+        let place = Line {
+            file: listing.path.clone(),
+            line,
+        };
+        let file = tree.tables().find_name(&place.file);
+        let is_here = |event: &Event| (Some(event.source.file), event.source.line) == (file, line);
+        let next = |state: &Debugger| state.execution.as_ref()?.next_where(tree, is_here);
+        if next(self).is_none()
+            && let Some(step) = first_step_with(tree, is_here)
+        {
+            self.select_step(document, step)?;
+        }
+        self.select_event(document, next(self));
+        self.source.show(&trace, Some(&place));
+        Ok(())
+    }
+}
+
+fn first_step_with(tree: &Tree, is_wanted: impl Fn(&Event) -> bool) -> Option<StepId> {
+    let tables = tree.tables();
+    let adds: Vec<bool> = tables
+        .deltas()
+        .map(|(_, delta)| delta.puts().any(|id| is_wanted(tables.event(id))))
+        .collect();
+    adds.contains(&true)
+        .then(|| tree.steps().find(|&step| adds[tree.delta_id(step).index()]))?
+}

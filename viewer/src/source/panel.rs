@@ -1,0 +1,241 @@
+//! The source pane. Only the lines in sight are laid out.
+
+use eframe::egui::text::{LayoutJob, TextFormat};
+use eframe::egui::{
+    Align2, ComboBox, CursorIcon, FontId, Rect, Role, ScrollArea, Sense, Sides, Ui, WidgetInfo,
+    pos2, vec2,
+};
+use figure::Ink;
+use figure::text::{ADVANCE, counted};
+use trace::printable;
+
+use super::highlight::SourceLine;
+use super::{Listing, Margin, SourceMessage};
+use crate::Document;
+use crate::inspector::annotation::inks;
+use crate::widgets::{View, file_name};
+
+const TEXT: f32 = 11.5;
+const COLUMN: f32 = TEXT * ADVANCE as f32;
+const ROW: f32 = 16.0;
+/// The room for a tag, such as `T1,2`, before a line's number.
+const TAG_COLUMNS: usize = 5;
+
+#[derive(Default)]
+pub struct Pane {
+    /// The turn of the source that the pane has scrolled to, and its height then.
+    followed: (u64, f32),
+    offset: f32,
+    /// The file's lines, wrapped, since a memory order comes last on its line.
+    rows: Vec<Row>,
+    /// The document, the file and the width that `rows` are for.
+    rows_of: (u64, String, usize),
+}
+
+struct Row {
+    number: u32,
+    is_first: bool,
+    is_last: bool,
+    text: SourceLine,
+}
+
+impl Pane {
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View, document: &Document) {
+        let source = &view.state.debugger.source;
+        let Some(listing) = source.listing() else {
+            ui.weak("This trace names no source file.");
+            return;
+        };
+        heading(ui, view, document, listing);
+        let Some(lines) = &listing.lines else {
+            ui.weak("The trace does not embed this file.");
+            return;
+        };
+        let digits = lines.len().to_string().len();
+        let columns =
+            ((ui.available_width() / COLUMN) as usize).saturating_sub(TAG_COLUMNS + digits + 4);
+        let rows_of = (document.id, listing.path.clone(), columns.max(16));
+        if self.rows_of != rows_of {
+            (self.rows, self.rows_of) = (wrap(lines, rows_of.2), rows_of);
+        }
+        let height = ui.available_height();
+        let mut area = ScrollArea::vertical()
+            .id_salt(&listing.path)
+            .auto_shrink(false);
+        if std::mem::replace(&mut self.followed, (source.turns, height)) != self.followed
+            && let Some(line) = source.line
+        {
+            let top = self.rows.partition_point(|row| row.number < line) as f32 * ROW;
+            if top < self.offset || top + 2.0 * ROW > self.offset + height {
+                let lowest = self.rows.len() as f32 * ROW - height;
+                self.offset = (top - height * 0.35).min(lowest).max(0.0);
+            }
+            area = area.vertical_scroll_offset(self.offset);
+        }
+        ui.spacing_mut().item_spacing.y = 0.0;
+        // egui judges a jump by the last frame's height, and would fling the pane back.
+        ui.spacing_mut().scroll.kinetic.rubber_band = false;
+        let output = area.show_rows(ui, ROW, self.rows.len(), |ui, in_sight| {
+            for row in &self.rows[in_sight] {
+                show_row(ui, view, listing, row, digits);
+            }
+        });
+        self.offset = output.state.clamped_offset().y;
+    }
+}
+
+fn wrap(lines: &[SourceLine], width: usize) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (line, number) in lines.iter().zip(1..) {
+        let parts = line.wrapped(width);
+        let last = parts.len() - 1;
+        rows.extend(parts.into_iter().enumerate().map(|(rank, text)| Row {
+            number,
+            is_first: rank == 0,
+            is_last: rank == last,
+            text,
+        }));
+    }
+    rows
+}
+
+fn heading(ui: &mut Ui, view: &mut View, document: &Document, listing: &Listing) {
+    let (files, mut chosen) = (&document.trace.run.files, None);
+    let name = |ui: &mut Ui| {
+        if files.len() < 2 {
+            ui.monospace(file_name(&listing.path))
+                .on_hover_text(printable(&listing.path));
+            return;
+        }
+        let menu = ComboBox::from_id_salt("file").selected_text(file_name(&listing.path));
+        let menu = menu.show_ui(ui, |ui| {
+            for file in files {
+                if ui
+                    .selectable_label(file.path == listing.path, printable(&file.path))
+                    .clicked()
+                {
+                    chosen = Some(file.path.clone());
+                }
+            }
+        });
+        menu.response.accessible_name("File");
+    };
+    Sides::new().shrink_left().truncate().show(ui, name, |ui| {
+        let tip = "Open the current line in $VISUAL or $EDITOR, or else the file with the desktop";
+        view.button(ui, "Open in editor", tip, SourceMessage::Edit);
+    });
+    if let Some(path) = chosen {
+        view.send(SourceMessage::ShowFile(path));
+    }
+}
+
+fn show_row(ui: &mut Ui, view: &mut View, listing: &Listing, row: &Row, digits: usize) {
+    let (debugger, number) = (&view.state.debugger, row.number);
+    let (rect, mut response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
+    response.widget_info(|| {
+        let rest = if row.is_first { "" } else { ", continued" };
+        WidgetInfo::labeled(
+            Role::Button,
+            true,
+            format!("Line {number}{rest}: {}", row.text.text().trim()),
+        )
+    });
+    let blank = Margin::default();
+    let margin = debugger.source.margins.get(&number).unwrap_or(&blank);
+    let finding = debugger
+        .marked_finding()
+        .filter(|_| !margin.marks.is_empty());
+    let finding_inks = finding.map(|finding| inks(finding.kind));
+    let (painter, font) = (ui.painter(), FontId::monospace(TEXT));
+    let at = |column: usize| pos2(rect.min.x + column as f32 * COLUMN, rect.center().y);
+
+    let is_current = debugger.source.line == Some(number);
+    let fill = finding_inks
+        .map(|(_, tint)| tint)
+        .or(response.hovered().then_some(Ink::Event));
+    if let Some(fill) = is_current.then_some(Ink::SelectionTint).or(fill) {
+        painter.rect_filled(rect, 0.0, view.color(fill));
+    }
+    for (is_edge, y) in [
+        (row.is_first, rect.min.y + 0.5),
+        (row.is_last, rect.max.y - 0.5),
+    ] {
+        if is_current && is_edge {
+            painter.hline(rect.x_range(), y, (1.0, view.color(Ink::Selection)));
+        }
+    }
+    let tag = match finding_inks {
+        _ if !margin.threads.is_empty() => Some((
+            tag("T", margin.threads.iter().map(|&thread| thread as usize)),
+            Ink::Selection,
+        )),
+        Some((ink, _)) => Some((tag("", margin.marks.iter().map(|mark| mark + 1)), ink)),
+        None => None,
+    };
+    if let Some((tag, ink)) = tag.filter(|_| row.is_first) {
+        let width = tag.chars().count() as f32 * COLUMN + 6.0;
+        let pill = Rect::from_min_size(rect.min + vec2(0.0, 1.0), vec2(width, ROW - 2.0));
+        painter.rect_filled(pill, 4.0, view.color(ink));
+        painter.text(
+            pill.center(),
+            Align2::CENTER_CENTER,
+            tag,
+            font.clone(),
+            view.color(Ink::Paper),
+        );
+    }
+    let has_events = listing.eventful.contains(&number);
+    let dot = match margin.events {
+        0 if has_events => '○',
+        0 => ' ',
+        _ => '●',
+    };
+    let mut job = LayoutJob::default();
+    let gutter = match row.is_first {
+        true => (Ink::Muted, format!("{number:>digits$} {dot} ")),
+        false => (Ink::Muted, " ".repeat(digits + 3)),
+    };
+    for (ink, text) in std::iter::once(&gutter).chain(&row.text.pieces) {
+        job.append(
+            text,
+            0.0,
+            TextFormat::simple(font.clone(), view.color(*ink)),
+        );
+    }
+    let galley = painter.layout_job(job);
+    painter.galley(
+        at(TAG_COLUMNS) - vec2(0.0, galley.size().y / 2.0),
+        galley,
+        view.color(Ink::Text),
+    );
+
+    if has_events || finding.is_some() {
+        response = response
+            .on_hover_cursor(CursorIcon::PointingHand)
+            .on_hover_ui_at_pointer(|ui| {
+                let marks = margin
+                    .marks
+                    .iter()
+                    .filter_map(|&mark| finding?.marks.get(mark));
+                marks.for_each(|mark| drop(ui.label(&mark.label)));
+                if has_events {
+                    ui.weak(match margin.events {
+                        0 => "Click for the first step with an event of this line".into(),
+                        count => format!(
+                            "{} in this execution; click for the next",
+                            counted(count as u64, "event")
+                        ),
+                    });
+                }
+            });
+    }
+    if response.clicked() {
+        view.send(SourceMessage::PickLine(number));
+    }
+}
+
+fn tag(prefix: &str, numbers: impl Iterator<Item = usize>) -> String {
+    let numbers: Vec<String> = numbers.map(|number| number.to_string()).collect();
+    figure::text::one_line(&format!("{prefix}{}", numbers.join(",")), TAG_COLUMNS - 1)
+}

@@ -1,0 +1,79 @@
+//! Selecting an event of the execution on show, and stepping from it.
+
+mod execution;
+pub(crate) mod panel;
+
+pub use execution::{Execution, Order};
+use figure::{Diagram, Relation};
+use trace::{Pos, StepId};
+
+use crate::{Debugger, Direction, Document, Notice};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SteppingMessage {
+    SelectEvent(Option<Pos>),
+    Step(Direction),
+    /// Steps as far as it goes.
+    StepToEnd(Direction),
+    SetOrder(Order),
+    Lock(Option<u32>),
+    ToggleOverlay(Relation),
+    /// Goes to the step in which a read makes another choice.
+    Choose {
+        read: Pos,
+        step: StepId,
+    },
+}
+
+impl Debugger {
+    pub(crate) fn update_stepping(
+        &mut self,
+        document: &mut Document,
+        message: SteppingMessage,
+    ) -> Result<(), Notice> {
+        match message {
+            SteppingMessage::SelectEvent(event) => self.select_event(document, event),
+            SteppingMessage::Step(direction) => self.step(document, direction, false)?,
+            SteppingMessage::StepToEnd(direction) => self.step(document, direction, true)?,
+            SteppingMessage::SetOrder(order) => {
+                self.order = order;
+                if let Some(execution) = &mut self.execution {
+                    execution.sort(&document.trace.tree, order);
+                }
+            }
+            SteppingMessage::Lock(thread) => {
+                if let Some(execution) = &mut self.execution {
+                    execution.lock = thread;
+                }
+            }
+            SteppingMessage::ToggleOverlay(relation) => match self.overlays.contains(&relation) {
+                true => self.overlays.retain(|&other| other != relation),
+                false => self.overlays.push(relation),
+            },
+            SteppingMessage::Choose { read, step } => {
+                self.select_step(document, step)?;
+                self.select_event(document, Some(read));
+            }
+        }
+        Ok(())
+    }
+
+    fn step(
+        &mut self,
+        document: &Document,
+        direction: Direction,
+        to_end: bool,
+    ) -> Result<(), Notice> {
+        let (Some(execution), Some(diagram)) = (&mut self.execution, &document.inspector.diagram)
+        else {
+            return Err(Notice::hint(
+                "select a step first, to step through its execution",
+            ));
+        };
+        let shown = Diagram::events(diagram).map(|(pos, _)| pos);
+        execution.step(&document.trace.tree, shown, direction, to_end);
+        self.source.is_wanted = true;
+        self.show_line(document);
+        Ok(())
+    }
+}

@@ -26,7 +26,7 @@ impl App {
     }
 
     pub fn ui(&mut self, ui: &mut Ui) {
-        self.state.waker.attach(ui.ctx());
+        self.state.outbox.waker.attach(ui.ctx());
         self.state.poll();
         let mut messages = Vec::new();
         if self.state.confirmation.is_none() && !self.state.settings.shows(Panel::Export) {
@@ -59,7 +59,7 @@ impl App {
         }
         if self.was_changed {
             ui.ctx().request_repaint();
-        } else if self.state.needs_polling() {
+        } else if self.state.task.is_some() {
             ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
         }
     }

@@ -10,6 +10,7 @@ use trace::{Pos, StepId, Trace};
 
 use crate::findings::{self, Findings};
 use crate::inspector::{annotation, overlay};
+use crate::job::Waker;
 use crate::source::{Editor, Source};
 use crate::stepping::{Execution, Order};
 use crate::{Document, Notice, TreeMessage};
@@ -34,11 +35,6 @@ pub struct Debugger {
 }
 
 impl Debugger {
-    /// Whether work in the background is pending, so that frames must keep coming.
-    pub fn is_busy(&self) -> bool {
-        self.findings.is_pending()
-    }
-
     /// The selected event, or the one that stepping has reached.
     pub fn event(&self) -> Option<Pos> {
         self.execution.as_ref()?.event
@@ -154,41 +150,34 @@ impl Debugger {
             .margins_for(tree, self.execution.as_ref(), finding);
         (self.key, self.source.margins) = (key, margins);
     }
-}
 
-/// Runs after every message and before every frame, and leaves the state ready to be drawn. A trace
-/// that grows keeps its `Document::id`, but is a new `Arc` in which steps may have other numbers.
-pub(crate) fn after_update(state: &mut crate::State) {
-    let crate::State {
-        debugger,
-        document,
-        notices,
-        ..
-    } = state;
-    notices.extend(debugger.editor.take_failure().map(Notice::Error));
-    let Some(document) = document else {
-        if debugger.subject.0.take().is_some() {
-            (debugger.findings, debugger.execution) = (Findings::default(), None);
-        }
-        return;
-    };
-    debugger.follow(document);
-    match debugger.findings.poll(&document.trace) {
-        Ok(false) => {}
-        Ok(true) => {
-            if let Some(step) = document.selected {
-                debugger.findings.open_at(step);
+    /// Runs after every message and before every frame. A trace that grows keeps its
+    /// `Document::id`, but is a new `Arc` in which steps may have other numbers.
+    pub(crate) fn catch_up(
+        &mut self,
+        document: &mut Document,
+        notices: &mut Vec<Notice>,
+        waker: &Waker,
+    ) {
+        notices.extend(self.editor.take_failure().map(Notice::Error));
+        self.follow(document);
+        match self.findings.poll(&document.trace, waker) {
+            Ok(false) => {}
+            Ok(true) => {
+                if let Some(step) = document.selected {
+                    self.findings.open_at(step);
+                }
+                self.source.is_wanted |= self.findings.is_shown;
+                if self.marked_finding().is_some() {
+                    self.show_line(document);
+                }
+                self.is_stale = true;
             }
-            debugger.source.is_wanted |= debugger.findings.is_shown;
-            if debugger.marked_finding().is_some() {
-                debugger.show_line(document);
-            }
-            debugger.is_stale = true;
+            Err(reason) => notices.push(Notice::Error(reason)),
         }
-        Err(reason) => notices.push(Notice::Error(reason)),
-    }
-    let is_bare = debugger.execution.is_some() && document.inspector.is_bare();
-    if std::mem::take(&mut debugger.is_stale) || is_bare {
-        debugger.annotate(document);
+        let needs_annotation = self.execution.is_some() && document.inspector.needs_annotation();
+        if std::mem::take(&mut self.is_stale) || needs_annotation {
+            self.annotate(document);
+        }
     }
 }

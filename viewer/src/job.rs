@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use eframe::egui::Context;
 use runner::Stop;
+use trace::Progress;
 
 /// Asks for a frame from any thread, once there is a window.
 #[derive(Clone, Debug, Default)]
@@ -24,21 +25,24 @@ impl Waker {
 }
 
 /// A thread that ends in a result `R` or an error's text, and meanwhile gathers news `N`.
-/// Dropping the worker asks the thread to stop.
-pub struct Worker<R, N = ()> {
-    post: Arc<Post<N>>,
+/// Dropping the job asks the thread to stop, and discards its result.
+pub struct Job<R, N = ()> {
+    context: Arc<JobContext<N>>,
     result: Arc<Mutex<Option<Result<R, String>>>>,
 }
 
-/// The thread's side of a [`Worker`].
-pub struct Post<N> {
+/// The thread's side of a [`Job`].
+pub struct JobContext<N> {
     pub stop: Stop,
+    /// For reading a trace. Stopping the job cancels the reading.
+    pub progress: Progress,
     news: Mutex<N>,
     waker: Waker,
 }
 
-impl<N> Post<N> {
-    pub fn tell(&self, add: impl FnOnce(&mut N)) {
+impl<N> JobContext<N> {
+    /// Adds to the news, and wakes the window to show it.
+    pub fn report(&self, add: impl FnOnce(&mut N)) {
         add(&mut self.unread());
         self.waker.wake();
     }
@@ -48,54 +52,64 @@ impl<N> Post<N> {
     }
 }
 
-impl<R: Send + 'static, N: Default + Send + 'static> Worker<R, N> {
+impl<R: Send + 'static, N: Default + Send + 'static> Job<R, N> {
     pub fn start(
         waker: &Waker,
-        work: impl FnOnce(&Post<N>) -> Result<R, String> + Send + 'static,
+        work: impl FnOnce(&JobContext<N>) -> Result<R, String> + Send + 'static,
     ) -> Self {
-        let worker = Worker {
-            post: Arc::new(Post {
+        let job = Job {
+            context: Arc::new(JobContext {
                 stop: Stop::default(),
+                progress: Progress::default(),
                 news: Mutex::default(),
                 waker: waker.clone(),
             }),
             result: Arc::default(),
         };
-        let (post, slot) = (worker.post.clone(), worker.result.clone());
+        let (context, slot) = (job.context.clone(), job.result.clone());
         std::thread::spawn(move || {
-            let result = catch_unwind(AssertUnwindSafe(|| work(&post)));
-            *lock(&slot) = Some(result.unwrap_or_else(|_| Err("internal error".into())));
-            post.waker.wake();
+            let result = catch_unwind(AssertUnwindSafe(|| work(&context)));
+            *lock(&slot) =
+                Some(result.unwrap_or_else(|_| {
+                    Err("a background job failed with an internal error".into())
+                }));
+            context.waker.wake();
         });
-        worker
+        job
     }
 
     /// The news since the last call and, once, the result. No news follows the result.
     pub fn poll(&self) -> (N, Option<Result<R, String>>) {
         let result = lock(&self.result).take();
-        (std::mem::take(&mut *self.post.unread()), result)
+        (std::mem::take(&mut *self.context.unread()), result)
     }
 }
 
-impl<R, N> Worker<R, N> {
+impl<R, N> Job<R, N> {
     pub fn stop(&self) {
-        self.post.stop.request();
+        self.context.stop.request();
+        self.context.progress.cancel();
+    }
+
+    /// The share of a trace that the job has read.
+    pub fn fraction(&self) -> Option<f32> {
+        self.context.progress.fraction()
     }
 
     pub fn is_stopping(&self) -> bool {
-        self.post.stop.is_requested()
+        self.context.stop.is_requested()
     }
 }
 
-impl<R, N> Drop for Worker<R, N> {
+impl<R, N> Drop for Job<R, N> {
     fn drop(&mut self) {
         self.stop();
     }
 }
 
-impl<R, N> fmt::Debug for Worker<R, N> {
+impl<R, N> fmt::Debug for Job<R, N> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Worker").finish_non_exhaustive()
+        f.debug_struct("Job").finish_non_exhaustive()
     }
 }
 

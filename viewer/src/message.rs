@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use figure::Theme;
-use trace::Trace;
+use trace::{StepId, Trace};
 
 use crate::export::ExportMessage;
 use crate::findings::FindingsMessage;
@@ -17,6 +17,7 @@ use crate::source::SourceMessage;
 use crate::stepping::SteppingMessage;
 use crate::tools::Tool;
 use crate::tree::TreeMessage;
+use crate::{Confirmation, Notice};
 
 #[derive(Clone, Debug)]
 pub enum Message {
@@ -34,7 +35,19 @@ pub enum Message {
         trace: Arc<Trace>,
         step: Option<u64>,
     },
+    /// Shows the trace that a run is writing, and goes to `step` when it is whole.
+    Follow {
+        path: PathBuf,
+        name: String,
+        step: Option<u64>,
+    },
+    /// Reads the followed file one last time.
+    FollowToEnd,
     StopFollowing,
+    /// Loads the run for Diff to compare with.
+    Compare(PathBuf),
+    /// Stops all else that would replace the trace on show, since this tool is about to.
+    MakeWayFor(Tool),
     /// Shows a trace in place of the current one.
     Show {
         name: String,
@@ -43,11 +56,14 @@ pub enum Message {
     },
     /// Goes to a step, given by its number or its graph's hash as a user typed it.
     GoTo(String),
+    /// Goes to a step of an earlier reading of the trace on show, whatever its number is now.
+    GoToStepOf(Arc<Trace>, StepId),
     /// Gives up the work in the background.
     Cancel,
-    Fail(String),
+    Notify(Notice),
     Dismiss,
-    /// Answers the [`Confirmation`](crate::Confirmation).
+    Ask(Confirmation),
+    /// Answers the [`Confirmation`].
     Confirm(bool),
     /// Closes the window, after asking if that would lose edits.
     Close,
@@ -101,6 +117,7 @@ macro_rules! feature_messages {
 }
 
 feature_messages!(
+    Notify(Notice),
     Tree(TreeMessage),
     Inspector(InspectorMessage),
     Findings(FindingsMessage),

@@ -1,15 +1,17 @@
 //! All that the viewer knows.
 
-use std::path::Path;
-
 use figure::{Theme, TreeStyle};
-use trace::printable;
 
-use crate::job::Waker;
+use crate::export::Exports;
+use crate::follow::Follow;
+use crate::job::{Job, JobContext};
+use crate::litmus::Editor;
 use crate::notices::{Confirmation, Notice};
-use crate::task::Task;
-use crate::tools::{self, Tool, Tools};
-use crate::{Debugger, Document, Message, Panel, debugger, update};
+use crate::outbox::Outbox;
+use crate::questions::Questions;
+use crate::run::Runs;
+use crate::tools::Tool;
+use crate::{Debugger, Document, Message, Panel, update};
 
 #[derive(Debug, Default)]
 pub struct State {
@@ -19,10 +21,26 @@ pub struct State {
     /// Shown under the toolbar until they are dismissed.
     pub notices: Vec<Notice>,
     pub debugger: Debugger,
-    pub tools: Tools,
+    /// The tab that is on show, or was when the tools were closed.
+    pub tool: Option<Tool>,
+    pub litmus: Editor,
+    pub run: Runs,
+    pub follow: Option<Follow>,
+    pub questions: Questions,
+    pub export: Exports,
     pub confirmation: Option<Confirmation>,
     pub is_quitting: bool,
-    pub(crate) waker: Waker,
+    pub(crate) outbox: Outbox,
+}
+
+/// The job that the user is waiting for. It has a progress bar, and ends in a message.
+#[derive(Debug)]
+pub struct Task {
+    /// Such as `Loading run.gtrace`.
+    pub description: String,
+    pub(crate) job: Job<Option<Message>>,
+    /// The document that it asks about. Its result is dropped if another is on show by then.
+    pub(crate) document: Option<u64>,
 }
 
 impl State {
@@ -37,47 +55,44 @@ impl State {
 
     /// Applies what has come of the work in the background, without waiting.
     pub fn poll(&mut self) {
-        if let Some(message) = self
-            .task
-            .take_if(|task| task.is_finished())
-            .and_then(Task::join)
-        {
-            update(self, message);
-        }
-        tools::poll(self);
-        debugger::after_update(self);
+        update::poll(self);
     }
 
-    /// Whether work in the background is pending.
+    /// Whether work is pending that will end by itself. Following another's run may never end.
     pub fn is_busy(&self) -> bool {
-        self.needs_polling() || self.tools.is_busy()
+        self.task.is_some()
+            || self.debugger.findings.is_pending()
+            || self.litmus.is_exploring()
+            || self.run.is_running()
+            || self.follow.as_ref().is_some_and(Follow::is_ending)
+            || self.questions.is_busy()
+            || self.export.writing().is_some()
     }
 
-    /// Whether some of that work does not wake the window by itself.
-    pub(crate) fn needs_polling(&self) -> bool {
-        self.task.is_some() || self.debugger.is_busy()
+    pub(crate) fn start_task(
+        &mut self,
+        description: String,
+        work: impl FnOnce(&JobContext<()>) -> Result<Option<Message>, String> + Send + 'static,
+    ) -> &mut Task {
+        let (job, document) = (Job::start(&self.outbox.waker, work), None);
+        self.task.insert(Task {
+            description,
+            job,
+            document,
+        })
     }
 
     pub fn tool_on_show(&self) -> Option<Tool> {
-        self.tools
-            .tool
-            .filter(|_| self.settings.shows(Panel::Tools))
+        self.tool.filter(|_| self.settings.shows(Panel::Tools))
     }
 
     pub(crate) fn show_tool(&mut self, tool: Tool) {
-        self.tools.tool = Some(tool);
+        self.tool = Some(tool);
         self.settings.show(Panel::Tools, true);
     }
 
     pub(crate) fn fail(&mut self, reason: &str) {
         self.notices.push(Notice::error(reason));
-    }
-
-    pub(crate) fn tell_saved(&mut self, path: &Path) {
-        let path = std::path::absolute(path).unwrap_or(path.into());
-        self.clear_hints();
-        let hint = format!("wrote {}", printable(&path.to_string_lossy()));
-        self.notices.push(Notice::Hint(hint));
     }
 
     pub(crate) fn clear_hints(&mut self) {
@@ -89,19 +104,6 @@ impl State {
     pub(crate) fn clear_answers(&mut self) {
         self.notices
             .retain(|notice| matches!(notice, Notice::Warning(_)));
-    }
-
-    pub(crate) fn ask(&mut self, question: String, verb: &'static str, then: Message) {
-        self.confirmation = Some(Confirmation {
-            question,
-            verb,
-            then,
-        });
-    }
-
-    pub(crate) fn ask_to_overwrite(&mut self, path: &Path, then: Message) {
-        let question = format!("{} exists already.", printable(&path.to_string_lossy()));
-        self.ask(question, "Overwrite", then);
     }
 }
 

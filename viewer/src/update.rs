@@ -1,19 +1,53 @@
 //! Applies messages to the state.
 
-use trace::printable;
+use std::sync::Arc;
+
+use trace::{StepId, Trace, printable};
 
 use crate::findings::FindingsMessage;
+use crate::follow::{Follow, growth};
 use crate::open::{self, no_such_step};
 use crate::source::SourceMessage;
 use crate::stepping::SteppingMessage;
-use crate::task::Task;
 use crate::tools::Tool;
 use crate::{Debugger, Document, Message, Notice, Panel, State, TreeMessage};
-use crate::{debugger, export, follow, litmus, questions, run};
 
 pub fn update(state: &mut State, message: Message) {
     apply(state, message);
-    debugger::after_update(state);
+    catch_up(state);
+}
+
+/// Takes in what the background jobs have done.
+pub(crate) fn poll(state: &mut State) {
+    if let Some(result) = state.task.as_ref().and_then(|task| task.job.poll().1)
+        && let Some(task) = state.task.take()
+        && (task.document.is_none()
+            || task.document == state.document.as_ref().map(|document| document.id))
+        && let Some(message) = result.unwrap_or_else(|reason| Some(Notice::error(&reason).into()))
+    {
+        update(state, message);
+    }
+    state.litmus.poll(&mut state.outbox);
+    state.run.poll(&mut state.outbox);
+    state.export.poll(&mut state.outbox);
+    let (document, style) = (&mut state.document, &state.settings.style);
+    (state.follow)
+        .take_if(|follow| follow.poll(document, style, &mut state.notices, &mut state.outbox));
+    catch_up(state);
+    let tool = state.tool_on_show();
+    (state.questions).poll(state.document.as_ref(), tool, &state.outbox.waker);
+}
+
+/// Applies what the tools have sent, and leaves the state ready to be drawn.
+fn catch_up(state: &mut State) {
+    while !state.outbox.messages.is_empty() {
+        for message in std::mem::take(&mut state.outbox.messages) {
+            apply(state, message);
+        }
+    }
+    if let Some(document) = &mut state.document {
+        (state.debugger).catch_up(document, &mut state.notices, &state.outbox.waker);
+    }
 }
 
 fn apply(state: &mut State, message: Message) {
@@ -30,14 +64,23 @@ fn apply(state: &mut State, message: Message) {
         Message::Findings(message) => debug(state, message, Debugger::update_findings),
         Message::Source(message) => debug(state, message, Debugger::update_source),
         Message::Stepping(message) => debug(state, message, Debugger::update_stepping),
-        Message::Litmus(message) => litmus::update(state, message),
-        Message::Run(message) => run::update(state, message),
-        Message::Question(message) => questions::update(state, message),
-        Message::Export(message) => export::update(state, message),
+        Message::Litmus(message) => state.litmus.update(message, &mut state.outbox),
+        Message::Run(message) => state.run.update(message, &mut state.outbox),
+        Message::Question(message) => {
+            let document = state.document.as_ref();
+            (state.questions).update(message, document, &mut state.outbox);
+        }
+        Message::Export(message) => {
+            state.settings.show(Panel::Export, false);
+            state.clear_answers();
+            if let Some(document) = &state.document {
+                state.export.update(message, document, &mut state.outbox);
+            }
+        }
         Message::Open { path, step } => open::open(state, path, step),
+        Message::Compare(path) => open::compare(state, path),
         Message::Browse(purpose) => {
-            let browse = move |_: &_| open::browse(purpose);
-            state.task = Some(Task::start("Choosing a file".into(), browse));
+            state.start_task("Choosing a file".into(), move |_| Ok(open::browse(purpose)));
         }
         Message::Loaded {
             path,
@@ -45,26 +88,37 @@ fn apply(state: &mut State, message: Message) {
             trace,
             step,
         } => open::show_file(state, path, stamp, trace, step),
-        Message::Show { name, trace, step } => {
-            open::make_way(state);
-            open::show(state, name, trace, step);
+        Message::Show { name, trace, step } => open::show(state, name, trace, step),
+        Message::MakeWayFor(tool) => open::make_way(state, Some(tool)),
+        Message::Follow { path, name, step } => {
+            state.follow = Some(Follow::start(&state.outbox.waker, path, name, None, step));
         }
-        Message::StopFollowing => follow::stop(state),
+        Message::FollowToEnd => state.follow.iter().for_each(Follow::end),
+        Message::StopFollowing => {
+            if let Some((_, document)) = state.follow.take().zip(state.document.as_ref()) {
+                state.notices = open::warnings(&document.trace, false);
+            }
+        }
+        Message::GoToStepOf(trace, step) => go_to_step_of(state, &trace, step),
         Message::GoTo(text) => go_to(state, &text),
         Message::Cancel => state.task = None,
-        Message::Fail(reason) => state.fail(&reason),
+        Message::Notify(notice) => {
+            state.clear_hints();
+            state.notices.push(notice);
+        }
+        Message::Ask(confirmation) => state.confirmation = Some(confirmation),
         Message::Dismiss => state.notices.clear(),
         Message::Confirm(is_confirmed) => {
             if let Some(confirmation) = state.confirmation.take().filter(|_| is_confirmed) {
-                apply(state, confirmation.then);
+                apply(state, *confirmation.then);
             }
         }
-        Message::Close if state.tools.litmus.is_edited() => {
-            litmus::ask_to_discard(state, Message::Quit)
+        Message::Close if state.litmus.is_edited() => {
+            (state.litmus).ask_to_discard(Message::Quit, &mut state.outbox)
         }
         Message::Close | Message::Quit => state.is_quitting = true,
         Message::ShowTool(tool) => state.show_tool(tool),
-        Message::Toggle(Panel::Tools) if state.tools.tool.is_none() => {
+        Message::Toggle(Panel::Tools) if state.tool.is_none() => {
             state.show_tool(if state.document.is_some() {
                 Tool::Profile
             } else {
@@ -134,24 +188,33 @@ fn go_to(state: &mut State, text: &str) {
         )));
     };
     match trace.tree.step(number) {
-        Some(step) => update(state, TreeMessage::Select(step).into()),
+        Some(step) => apply(state, TreeMessage::Select(step).into()),
         None if u32::try_from(number).is_ok() => state
             .notices
             .push(Notice::Hint(no_such_step(&trace, number))),
         None => {
-            state.task = Some(Task::start(
-                format!("Looking for the hash {number}"),
-                move |_| {
-                    let missing = || Message::Fail(format!("no graph has the hash {number}"));
-                    Some(
-                        trace
-                            .tree
-                            .find_hash(number)
-                            .map_or_else(missing, |step| TreeMessage::Select(step).into()),
-                    )
-                },
-            ));
+            let document = state.document.as_ref().map(|document| document.id);
+            let task = state.start_task(format!("Looking for the hash {number}"), move |_| {
+                let step = trace.tree.find_hash(number);
+                let step = step.ok_or_else(|| format!("no graph has the hash {number}"))?;
+                Ok(Some(Message::GoToStepOf(trace, step)))
+            });
+            task.document = document;
         }
+    }
+}
+
+fn go_to_step_of(state: &mut State, earlier: &Arc<Trace>, step: StepId) {
+    let Some(Document { trace, .. }) = &state.document else {
+        return;
+    };
+    let step = match Arc::ptr_eq(earlier, trace) {
+        true => Some(step),
+        false => growth::same_step(&earlier.tree, &trace.tree, step),
+    };
+    match step {
+        Some(step) => apply(state, TreeMessage::Select(step).into()),
+        None => (state.notices).push(Notice::hint("that step has moved; try again")),
     }
 }
 

@@ -11,8 +11,9 @@ use figure::{Drafter, Scene};
 use runner::Stop;
 use trace::Tree;
 
-use crate::job::Worker;
-use crate::{Document, Panel, State, files};
+use crate::job::Job;
+use crate::outbox::Outbox;
+use crate::{Document, files};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
@@ -55,38 +56,47 @@ pub enum ExportMessage {
 #[derive(Debug, Default)]
 pub struct Exports {
     /// A long one does not hold up the next.
-    running: Vec<(PathBuf, Worker<()>)>,
+    running: Vec<(PathBuf, Job<()>)>,
 }
 
 impl Exports {
     pub fn writing(&self) -> Option<&Path> {
         self.running.first().map(|(path, _)| path.as_path())
     }
-}
 
-pub(crate) fn update(state: &mut State, message: ExportMessage) {
-    let (request, may_overwrite) = match message {
-        ExportMessage::Write(request) => (request, false),
-        ExportMessage::Overwrite(request) => (request, true),
-        ExportMessage::Cancel => return state.tools.export.running.clear(),
-    };
-    state.settings.show(Panel::Export, false);
-    state.clear_answers();
-    let Some(document) = &state.document else {
-        return;
-    };
-    let path = request.path.clone();
-    match prepare(document, &request) {
-        Err(reason) => state.fail(&format!("cannot write {}: {reason}", path.display())),
-        Ok(_) if path.exists() && !may_overwrite => {
-            state.ask_to_overwrite(&path, ExportMessage::Overwrite(request).into());
+    pub(crate) fn update(&mut self, message: ExportMessage, document: &Document, out: &mut Outbox) {
+        let (request, may_overwrite) = match message {
+            ExportMessage::Write(request) => (request, false),
+            ExportMessage::Overwrite(request) => (request, true),
+            ExportMessage::Cancel => return self.running.clear(),
+        };
+        let path = request.path.clone();
+        match prepare(document, &request) {
+            Err(reason) => out.fail(&format!("cannot write {}: {reason}", path.display())),
+            Ok(_) if path.exists() && !may_overwrite => {
+                out.ask_to_overwrite(&path, ExportMessage::Overwrite(request));
+            }
+            Ok(write) => {
+                let job = Job::start(&out.waker, move |context| {
+                    files::write(&request.path, |file| {
+                        write(&mut Stoppable(file, &context.stop))
+                    })
+                });
+                self.running.push((path, job));
+            }
         }
-        Ok(write) => {
-            let worker = Worker::start(&state.waker, move |post| {
-                files::write(&request.path, |out| write(&mut Stoppable(out, &post.stop)))
-            });
-            state.tools.export.running.push((path, worker));
-        }
+    }
+
+    pub(crate) fn poll(&mut self, out: &mut Outbox) {
+        self.running.retain(|(path, job)| {
+            let result = job.poll().1;
+            match &result {
+                None => {}
+                Some(Ok(())) => out.tell_saved(path),
+                Some(Err(reason)) => out.fail(reason),
+            }
+            result.is_none()
+        });
     }
 }
 
@@ -163,15 +173,5 @@ impl Write for Stoppable<'_> {
 
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush()
-    }
-}
-
-pub(crate) fn poll(state: &mut State) {
-    for (path, worker) in std::mem::take(&mut state.tools.export.running) {
-        match worker.poll().1 {
-            None => state.tools.export.running.push((path, worker)),
-            Some(Ok(())) => state.tell_saved(&path),
-            Some(Err(reason)) => state.fail(&reason),
-        }
     }
 }

@@ -3,11 +3,11 @@
 pub(crate) mod panel;
 
 use std::sync::Arc;
-use std::thread::JoinHandle;
 
 use analysis::findings::{self, Finding, FindingKind, Mark, MarkRole};
 use trace::{StepId, Trace};
 
+use crate::job::{Job, Waker};
 use crate::{Debugger, Direction, Document, Notice};
 
 const PENDING: &str = "the findings are not ready yet";
@@ -32,7 +32,7 @@ pub struct Findings {
     had_faults: bool,
     /// The trace has changed since the last search began.
     is_outdated: bool,
-    search: Option<JoinHandle<Vec<Finding>>>,
+    search: Option<Job<Vec<Finding>>>,
 }
 
 impl Findings {
@@ -65,19 +65,18 @@ impl Findings {
     }
 
     /// Returns whether a new list has come. One search runs at a time, however fast a trace grows.
-    pub(crate) fn poll(&mut self, trace: &Arc<Trace>) -> Result<bool, String> {
-        let ended = self.search.take_if(|search| search.is_finished());
+    pub(crate) fn poll(&mut self, trace: &Arc<Trace>, waker: &Waker) -> Result<bool, String> {
+        let ended = self.search.as_ref().and_then(|search| search.poll().1);
+        self.search.take_if(|_| ended.is_some());
         if self.search.is_none() && std::mem::take(&mut self.is_outdated) {
             let trace = trace.clone();
-            self.search = Some(std::thread::spawn(move || findings::find(&trace)));
+            self.search = Some(Job::start(waker, move |_| Ok(findings::find(&trace))));
         }
         let Some(ended) = ended else { return Ok(false) };
 
         self.list.clear();
         let open = self.open.take();
-        self.list = ended
-            .join()
-            .map_err(|_| "the search for findings failed with an internal error")?;
+        self.list = ended?;
         self.is_shown |= !self.had_faults && self.faults() > 0;
         self.had_faults = self.faults() > 0;
         self.open = open

@@ -35,7 +35,7 @@ impl Growth {
     }
 }
 
-/// The step of `new` that the same changes lead to. A step whose ancestors another worker had not
+/// The step of `new` that the same changes target to. A step whose ancestors another worker had not
 /// yet written has none.
 pub fn same_step(old: &Tree, new: &Tree, step: StepId) -> Option<StepId> {
     let path: Vec<_> = std::iter::successors(Some(step), |&step| old.parent(step)).collect();

@@ -7,11 +7,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
-use trace::{Progress, Trace};
+use figure::TreeStyle;
+use trace::Trace;
 
 use self::growth::Growth;
-use crate::job::{Post, Waker, Worker};
-use crate::{Notice, State, open};
+use crate::job::{Job, JobContext, Waker};
+use crate::outbox::Outbox;
+use crate::{Document, Notice, TreeMessage, open};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 /// The pause after a reading, over the time that it took. The run gets the rest of the processor.
@@ -31,9 +33,8 @@ type Reading = (Arc<Trace>, Growth);
 
 #[derive(Debug)]
 pub struct Follow {
-    worker: Worker<(), Option<Reading>>,
+    job: Job<(), Option<Reading>>,
     is_writer_gone: Arc<AtomicBool>,
-    progress: Progress,
     path: PathBuf,
     name: String,
     /// Selected once the trace is whole.
@@ -53,13 +54,12 @@ impl Follow {
         known: Option<(Arc<Trace>, Stamp)>,
         step: Option<u64>,
     ) -> Follow {
-        let (is_writer_gone, progress) = (Arc::<AtomicBool>::default(), Progress::default());
-        let (flag, shared) = (is_writer_gone.clone(), progress.clone());
+        let is_writer_gone = Arc::<AtomicBool>::default();
+        let flag = is_writer_gone.clone();
         Follow {
             path: path.clone(),
-            worker: Worker::start(waker, move |post| watch(&path, known, &flag, &shared, post)),
+            job: Job::start(waker, move |context| watch(&path, known, &flag, context)),
             is_writer_gone,
-            progress,
             name,
             step,
             warnings: Vec::new(),
@@ -75,11 +75,52 @@ impl Follow {
     pub fn is_ending(&self) -> bool {
         self.is_writer_gone.load(Ordering::Relaxed)
     }
-}
 
-impl Drop for Follow {
-    fn drop(&mut self) {
-        self.progress.cancel();
+    /// Puts the latest reading on show. Returns whether following is over.
+    pub(crate) fn poll(
+        &mut self,
+        document: &mut Option<Document>,
+        style: &TreeStyle,
+        notices: &mut Vec<Notice>,
+        out: &mut Outbox,
+    ) -> bool {
+        let (reading, result) = self.job.poll();
+        if reading.is_none() && result.is_none() {
+            return false;
+        }
+        if let Some((trace, growth)) = reading {
+            self.has_grown = true;
+            match document {
+                Some(document) if growth != Growth::Replaced => document.grow(trace, growth),
+                _ => {
+                    *document = Some(Document::new(self.name.clone(), trace, style.clone(), None));
+                    (*notices, self.warnings) = Default::default();
+                }
+            }
+        }
+        if let Some(document) = document.as_mut().filter(|_| self.has_grown) {
+            document.path = Some(self.path.clone());
+            let warnings = open::warnings(&document.trace, result.is_none());
+            let is_dismissed =
+                |warning: &Notice| self.warnings.contains(warning) && !notices.contains(warning);
+            let shown: Vec<_> = warnings
+                .iter()
+                .filter(|w| !is_dismissed(w))
+                .cloned()
+                .collect();
+            notices.retain(|notice| !matches!(notice, Notice::Warning(_)));
+            notices.extend(shown);
+            self.warnings = warnings;
+        }
+        match (&result, self.step.zip(document.as_ref())) {
+            (Some(Ok(())), Some((number, document))) => match document.trace.tree.step(number) {
+                Some(step) => out.send(TreeMessage::Select(step)),
+                None => out.fail(&open::no_such_step(&document.trace, number)),
+            },
+            (Some(Err(reason)), _) => out.fail(reason),
+            _ => {}
+        }
+        result.is_some()
     }
 }
 
@@ -87,21 +128,20 @@ fn watch(
     path: &Path,
     known: Option<(Arc<Trace>, Stamp)>,
     is_writer_gone: &AtomicBool,
-    progress: &Progress,
-    post: &Post<Option<Reading>>,
+    context: &JobContext<Option<Reading>>,
 ) -> Result<(), String> {
     let (mut latest, mut seen) = known.unzip();
     let mut due = Instant::now();
-    while !post.stop.is_requested() {
+    while !context.stop.is_requested() {
         let is_last = is_writer_gone.load(Ordering::Relaxed);
         // A hidden window takes no readings, and each one must follow on from the one before.
-        if post.unread().is_none() && (is_last || Instant::now() >= due) {
+        if context.unread().is_none() && (is_last || Instant::now() >= due) {
             let now = stamp(path);
             if now.is_some() && now != seen {
                 let started = Instant::now();
-                let trace = Arc::new(open::load(path, progress)?);
+                let trace = Arc::new(open::load(path, &context.progress)?);
                 let growth = latest.map_or(Growth::Replaced, |old| Growth::between(&old, &trace));
-                post.tell(|news| *news = Some((trace.clone(), growth)));
+                context.report(|news| *news = Some((trace.clone(), growth)));
                 if trace.run.end.is_some() {
                     break;
                 }
@@ -115,44 +155,4 @@ fn watch(
         std::thread::sleep(LOOK_INTERVAL);
     }
     Ok(())
-}
-
-pub(crate) fn stop(state: &mut State) {
-    state.tools.follow = None;
-    if let Some(document) = &state.document {
-        state.notices = open::warnings(&document.trace, false);
-    }
-}
-
-pub(crate) fn poll(state: &mut State) {
-    let Some(mut follow) = state.tools.follow.take() else {
-        return;
-    };
-    let (reading, result) = follow.worker.poll();
-    if reading.is_none() && result.is_none() {
-        state.tools.follow = Some(follow);
-        return;
-    }
-    if let Some((trace, growth)) = reading {
-        follow.has_grown = true;
-        match &mut state.document {
-            Some(document) if growth != Growth::Replaced => document.grow(trace, growth),
-            _ => open::show(state, follow.name.clone(), trace, None),
-        }
-    }
-    if let Some(document) = state.document.as_mut().filter(|_| follow.has_grown) {
-        document.path = Some(follow.path.clone());
-        let mut warnings = open::warnings(&document.trace, result.is_none());
-        let is_new = |warning: &Notice| !follow.warnings.contains(warning);
-        let kept = |warning: &Notice| is_new(warning) || state.notices.contains(warning);
-        let shown: Vec<_> = warnings.iter().filter(|w| kept(w)).cloned().collect();
-        std::mem::swap(&mut follow.warnings, &mut warnings);
-        (state.notices).retain(|notice| !matches!(notice, Notice::Warning(_)));
-        state.notices.extend(shown);
-    }
-    match result {
-        None => state.tools.follow = Some(follow),
-        Some(Ok(())) => open::select_number(state, follow.step),
-        Some(Err(reason)) => state.fail(&reason),
-    }
 }

@@ -39,7 +39,7 @@ pub struct Inspector {
     /// The event to keep in sight.
     focus: Option<Pos>,
     /// The scene was drawn anew since the last [`Inspector::annotate`].
-    is_bare: bool,
+    needs_annotation: bool,
 }
 
 impl Inspector {
@@ -58,8 +58,8 @@ impl Inspector {
         self.draw(tree, step);
     }
 
-    pub(crate) fn is_bare(&self) -> bool {
-        self.is_bare
+    pub(crate) fn needs_annotation(&self) -> bool {
+        self.needs_annotation
     }
 
     /// Adds an overlay to the diagram, lets `paint` make its scene, and brings `focus` into sight.
@@ -76,7 +76,7 @@ impl Inspector {
             self.draw(tree, self.cursor.step());
         }
         let Some(diagram) = &self.diagram else { return };
-        (self.scene, self.is_bare) = (paint(diagram), false);
+        (self.scene, self.needs_annotation) = (paint(diagram), false);
         if let Some(rect) = focus.and_then(|pos| diagram.rect_of(pos))
             && is_new_focus
             && !self.camera.sight().encloses(rect)
@@ -136,7 +136,7 @@ impl Inspector {
             &self.overlay,
         );
         self.scene = diagram.scene(tree);
-        (self.diagram, self.is_bare) = (Some(diagram), true);
+        (self.diagram, self.needs_annotation) = (Some(diagram), true);
         self.frame();
     }
 

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use litmus::limits::MAX_BYTES;
 use runner::{Counts, Example, LitmusError, LitmusRun, Model, SyntaxError};
 
-use crate::job::Worker;
-use crate::task::Task;
+use crate::job::Job;
+use crate::outbox::Outbox;
 use crate::tools::Tool;
-use crate::{Message, Notice, State, files, open};
+use crate::{Message, files};
 
 const UNTITLED: &str = "test.litmus";
 
@@ -40,6 +40,14 @@ pub struct Test {
     step: Option<u64>,
 }
 
+impl Test {
+    pub(crate) fn read(path: PathBuf, step: Option<u64>) -> Result<Test, String> {
+        let text =
+            read(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
+        Ok(Test { path, text, step })
+    }
+}
+
 impl From<&Example> for Test {
     fn from(example: &Example) -> Test {
         Test {
@@ -64,7 +72,7 @@ pub struct Editor {
     pub counts: Counts,
     /// The test as it was opened or last saved.
     saved: Option<Test>,
-    worker: Option<Worker<Result<LitmusRun, SyntaxError>, Option<Counts>>>,
+    job: Option<Job<Result<LitmusRun, SyntaxError>, Option<Counts>>>,
 }
 
 impl Editor {
@@ -73,7 +81,7 @@ impl Editor {
     }
 
     pub fn is_exploring(&self) -> bool {
-        self.worker.is_some()
+        self.job.is_some()
     }
 
     pub fn name(&self) -> String {
@@ -85,19 +93,120 @@ impl Editor {
     }
 
     pub(crate) fn abandon(&mut self) {
-        self.worker = None;
+        self.job = None;
     }
-}
 
-pub(crate) fn open(state: &mut State, path: PathBuf, step: Option<u64>) {
-    state.show_tool(Tool::Litmus);
-    let description = format!("Loading {}", files::name(&path));
-    state.task = Some(Task::start(description, move |_| {
-        Some(match read(&path) {
-            Ok(text) => LitmusMessage::Offer(Test { path, text, step }).into(),
-            Err(error) => Message::Fail(format!("cannot read {}: {error}", path.display())),
-        })
-    }));
+    pub(crate) fn update(&mut self, message: LitmusMessage, out: &mut Outbox) {
+        match message {
+            LitmusMessage::Offer(test) if self.is_edited() => {
+                self.ask_to_discard(LitmusMessage::Replace(test).into(), out);
+            }
+            LitmusMessage::Offer(test) | LitmusMessage::Replace(test) => {
+                (self.text, self.verdict) = (test.text.clone(), None);
+                self.save_path = test.path.to_string_lossy().into();
+                self.saved = Some(test);
+                out.send(Message::ShowTool(Tool::Litmus));
+                self.explore(out);
+            }
+            LitmusMessage::Edit(text) => {
+                self.text = text;
+                self.explore(out);
+            }
+            LitmusMessage::SetModel(model) => {
+                self.model = model;
+                self.explore(out);
+            }
+            LitmusMessage::Explore => self.explore(out),
+            LitmusMessage::Stop => self.job.iter().for_each(Job::stop),
+            LitmusMessage::SetSavePath(path) => self.save_path = path,
+            LitmusMessage::Save => {
+                let path = match self.save_path.trim() {
+                    "" => UNTITLED.into(),
+                    typed => files::typed(typed),
+                };
+                let is_as_opened = |saved: &Test| {
+                    saved.path == path && read(&path).is_ok_and(|text| text == saved.text)
+                };
+                if path.exists() && !self.saved.as_ref().is_some_and(is_as_opened) {
+                    out.ask_to_overwrite(&path, LitmusMessage::Overwrite(path.clone()));
+                } else {
+                    self.save(path, out);
+                }
+            }
+            LitmusMessage::Overwrite(path) => self.save(path, out),
+        }
+    }
+
+    pub(crate) fn ask_to_discard(&self, then: Message, out: &mut Outbox) {
+        let name = self.name();
+        // The editor is where the edits can be saved.
+        out.send(Message::ShowTool(Tool::Litmus));
+        out.ask(
+            format!("Your edits to {name} are not saved."),
+            "Discard edits",
+            then,
+        );
+    }
+
+    fn save(&mut self, path: PathBuf, out: &mut Outbox) {
+        let text = self.text.clone();
+        if let Err(reason) = files::write(&path, |file| file.write_all(text.as_bytes())) {
+            return out.fail(&reason);
+        }
+        out.tell_saved(&path);
+        let step = None;
+        self.saved = Some(Test { path, text, step });
+    }
+
+    fn explore(&mut self, out: &mut Outbox) {
+        if self.text.is_empty() && self.saved.is_none() {
+            return;
+        }
+        out.send(Message::MakeWayFor(Tool::Litmus));
+        let file = self.path().to_string_lossy().into_owned();
+        let (text, model) = (self.text.clone(), self.model);
+        self.counts = Counts::default();
+        self.job = Some(Job::start(&out.waker, move |context| {
+            let mut progress = |counts| context.report(|news| *news = Some(counts));
+            match runner::explore_litmus(&file, &text, model, &context.stop, &mut progress) {
+                Ok(run) => Ok(Ok(run)),
+                Err(LitmusError::Syntax(error)) => Ok(Err(error)),
+                Err(error) => Err(error.to_string()),
+            }
+        }));
+    }
+
+    pub(crate) fn poll(&mut self, out: &mut Outbox) {
+        let Some((counts, result)) = self.job.as_ref().map(Job::poll) else {
+            return;
+        };
+        if let Some(counts) = counts {
+            // This exploration is taking a while, so stop showing the earlier text's result.
+            (self.counts, self.error, self.verdict) = (counts, None, None);
+            self.notes.clear();
+        }
+        let Some(result) = result else {
+            return;
+        };
+        (self.job, self.error, self.verdict) = (None, None, None);
+        self.notes.clear();
+        let step = self.saved.as_mut().and_then(|saved| saved.step.take());
+        match result {
+            Ok(Ok(run)) => {
+                (self.verdict, self.notes) = (run.verdict, run.notes);
+                let (name, trace) = (self.name(), Arc::new(run.trace));
+                out.send(Message::Show { name, trace, step });
+            }
+            Ok(Err(error)) => {
+                // A mistake in mid-typing needs no banner, but one in a file does.
+                if !self.is_edited() {
+                    out.fail(&format!("{}:{error}", self.path().display()));
+                }
+                self.error = Some(error);
+            }
+            Err(reason) => out.fail(&reason),
+        }
+    }
 }
 
 fn read(path: &Path) -> std::io::Result<String> {
@@ -110,122 +219,4 @@ fn read(path: &Path) -> std::io::Result<String> {
     }
     let text = String::from_utf8_lossy(&bytes);
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
-}
-
-pub(crate) fn update(state: &mut State, message: LitmusMessage) {
-    let editor = &mut state.tools.litmus;
-    match message {
-        LitmusMessage::Offer(test) if editor.is_edited() => {
-            ask_to_discard(state, LitmusMessage::Replace(test).into());
-        }
-        LitmusMessage::Offer(test) | LitmusMessage::Replace(test) => {
-            (editor.text, editor.verdict) = (test.text.clone(), None);
-            editor.save_path = test.path.to_string_lossy().into();
-            editor.saved = Some(test);
-            if state.tool_on_show().is_none() {
-                state.show_tool(Tool::Litmus);
-            }
-            explore(state);
-        }
-        LitmusMessage::Edit(text) => {
-            editor.text = text;
-            explore(state);
-        }
-        LitmusMessage::SetModel(model) => {
-            editor.model = model;
-            explore(state);
-        }
-        LitmusMessage::Explore => explore(state),
-        LitmusMessage::Stop => editor.worker.iter().for_each(Worker::stop),
-        LitmusMessage::SetSavePath(path) => editor.save_path = path,
-        LitmusMessage::Save => {
-            let path = match editor.save_path.trim() {
-                "" => UNTITLED.into(),
-                typed => files::typed(typed),
-            };
-            let is_as_opened = |saved: &Test| {
-                saved.path == path && read(&path).is_ok_and(|text| text == saved.text)
-            };
-            if path.exists() && !editor.saved.as_ref().is_some_and(is_as_opened) {
-                state.ask_to_overwrite(&path, LitmusMessage::Overwrite(path.clone()).into());
-            } else {
-                save(state, path);
-            }
-        }
-        LitmusMessage::Overwrite(path) => save(state, path),
-    }
-}
-
-pub(crate) fn ask_to_discard(state: &mut State, then: Message) {
-    let name = state.tools.litmus.name();
-    // The editor is where they can be saved.
-    state.show_tool(Tool::Litmus);
-    state.ask(
-        format!("Your edits to {name} are not saved."),
-        "Discard edits",
-        then,
-    );
-}
-
-fn save(state: &mut State, path: PathBuf) {
-    let text = state.tools.litmus.text.clone();
-    if let Err(reason) = files::write(&path, |out| out.write_all(text.as_bytes())) {
-        return state.fail(&reason);
-    }
-    state.tell_saved(&path);
-    let step = None;
-    state.tools.litmus.saved = Some(Test { path, text, step });
-}
-
-fn explore(state: &mut State) {
-    let editor = &state.tools.litmus;
-    if editor.text.is_empty() && editor.saved.is_none() {
-        return;
-    }
-    open::make_way(state);
-    let editor = &mut state.tools.litmus;
-    let file = editor.path().to_string_lossy().into_owned();
-    let (text, model) = (editor.text.clone(), editor.model);
-    editor.counts = Counts::default();
-    editor.worker = Some(Worker::start(&state.waker, move |post| {
-        let mut progress = |counts| post.tell(|news| *news = Some(counts));
-        match runner::explore_litmus(&file, &text, model, &post.stop, &mut progress) {
-            Ok(run) => Ok(Ok(run)),
-            Err(LitmusError::Syntax(error)) => Ok(Err(error)),
-            Err(error) => Err(error.to_string()),
-        }
-    }));
-}
-
-pub(crate) fn poll(state: &mut State) {
-    let editor = &mut state.tools.litmus;
-    let Some((counts, result)) = editor.worker.as_ref().map(Worker::poll) else {
-        return;
-    };
-    if let Some(counts) = counts {
-        // What is on show is about an earlier text, and its successor is taking a while.
-        (editor.counts, editor.error, editor.verdict) = (counts, None, None);
-        editor.notes.clear();
-    }
-    let Some(result) = result else {
-        return;
-    };
-    (editor.worker, editor.error, editor.verdict) = (None, None, None);
-    editor.notes.clear();
-    let step = editor.saved.as_mut().and_then(|saved| saved.step.take());
-    match result {
-        Ok(Ok(run)) => {
-            (editor.verdict, editor.notes) = (run.verdict, run.notes);
-            let name = editor.name();
-            open::show(state, name, Arc::new(run.trace), step);
-        }
-        Ok(Err(error)) => {
-            // A mistake in mid-typing needs no banner, but one in a file does.
-            let place = format!("{}:{error}", editor.path().display());
-            let banner = (!editor.is_edited()).then(|| Notice::error(&place));
-            editor.error = Some(error);
-            state.notices.extend(banner);
-        }
-        Err(reason) => state.fail(&reason),
-    }
 }

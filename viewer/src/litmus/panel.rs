@@ -24,7 +24,7 @@ pub fn examples(ui: &mut Ui, view: &mut View) {
 }
 
 pub fn show(ui: &mut Ui, view: &mut View) {
-    let editor = &view.state.tools.litmus;
+    let editor = &view.state.litmus;
     let wants_mistake = right_half(ui, "verdict").show(ui, |ui| {
         ui.horizontal_wrapped(|ui| controls(ui, view, editor));
         let area = ScrollArea::vertical().auto_shrink(false);

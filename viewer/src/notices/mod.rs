@@ -7,12 +7,12 @@ use trace::printable;
 use crate::Message;
 
 /// A question to answer before edits or a file are lost.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Confirmation {
     pub question: String,
     /// On the button that goes ahead.
     pub verb: &'static str,
-    pub(crate) then: Message,
+    pub(crate) then: Box<Message>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

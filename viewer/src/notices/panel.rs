@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, view: &mut View) {
             .show(ui, |ui| {
                 ui.horizontal(|ui| {
                     ui.label(format!("{}…", task.description));
-                    match task.progress.fraction() {
+                    match task.job.fraction() {
                         Some(done) => ui
                             .add(
                                 ProgressBar::new(done)
@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, view: &mut View) {
                 });
             });
     }
-    if let Some(path) = state.tools.export.writing() {
+    if let Some(path) = state.export.writing() {
         Panel::top("writing")
             .frame(band(view.color(Ink::Event)))
             .show(ui, |ui| {

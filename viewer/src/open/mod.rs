@@ -9,30 +9,47 @@ use figure::text::grouped;
 use trace::{Progress, Trace, Warning};
 
 use crate::follow::{self, Follow, Stamp};
-use crate::questions::QuestionMessage;
-use crate::task::Task;
-use crate::{Document, Message, Notice, Panel, Purpose, State, TreeMessage, files, litmus, run};
+use crate::litmus::{LitmusMessage, Test};
+use crate::questions::{NamedTrace, QuestionMessage};
+use crate::run::{self, RunMessage};
+use crate::tools::Tool;
+use crate::{Document, Message, Notice, Panel, Purpose, State, files};
 
 pub fn open(state: &mut State, path: PathBuf, step: Option<u64>) {
     state.settings.show(Panel::Open, false);
     state.clear_answers();
-    if runner::is_litmus(&path) {
-        return litmus::open(state, path, step);
-    }
-    if run::is_program(&path) {
-        return run::open(state, &path, step);
-    }
     let description = format!("Loading {}", files::name(&path));
-    state.task = Some(Task::start(description, move |progress| {
-        let stamp = follow::stamp(&path);
-        let loaded = load(&path, progress).map(Arc::new);
-        Some(loaded.map_or_else(Message::Fail, |trace| Message::Loaded {
-            path,
-            stamp,
-            trace,
-            step,
-        }))
-    }));
+    if runner::is_litmus(&path) {
+        state.show_tool(Tool::Litmus);
+        state.start_task(description, move |_| {
+            Ok(Some(LitmusMessage::Offer(Test::read(path, step)?).into()))
+        });
+    } else if run::is_program(&path) {
+        state.show_tool(Tool::Run);
+        state.outbox.send(RunMessage::Open { path, step });
+    } else {
+        state.start_task(description, move |context| {
+            let stamp = follow::stamp(&path);
+            let trace = Arc::new(load(&path, &context.progress)?);
+            Ok(Some(Message::Loaded {
+                path,
+                stamp,
+                trace,
+                step,
+            }))
+        });
+    }
+}
+
+pub fn compare(state: &mut State, path: PathBuf) {
+    state.clear_answers();
+    let name = files::name(&path);
+    state.start_task(format!("Loading {name}"), move |context| {
+        let trace = Arc::new(load(&path, &context.progress)?);
+        Ok(Some(
+            QuestionMessage::CompareWith(NamedTrace { name, trace }).into(),
+        ))
+    });
 }
 
 pub fn load(path: &Path, progress: &Progress) -> Result<Trace, String> {
@@ -54,14 +71,19 @@ pub fn browse(purpose: Purpose) -> Option<Message> {
     let path = dialog.add_filter("All files", &["*"]).pick_file()?;
     Some(match purpose {
         Purpose::Open => Message::Open { path, step: None },
-        Purpose::Compare => QuestionMessage::CompareWithFile(path).into(),
+        Purpose::Compare => Message::Compare(path),
     })
 }
 
 /// Gives up all that would replace the document, and what was said about earlier attempts.
-pub fn make_way(state: &mut State) {
-    state.task = None;
-    state.tools.abandon_sources();
+pub fn make_way(state: &mut State, for_tool: Option<Tool>) {
+    (state.task, state.follow) = (None, None);
+    if for_tool != Some(Tool::Litmus) {
+        state.litmus.abandon();
+    }
+    if for_tool != Some(Tool::Run) {
+        state.run.abandon();
+    }
     state.clear_answers();
 }
 
@@ -73,7 +95,7 @@ pub fn show_file(
     trace: Arc<Trace>,
     step: Option<u64>,
 ) {
-    make_way(state);
+    make_way(state, None);
     let name = files::name(&path);
     show(state, name.clone(), trace.clone(), step);
     if let Some(document) = &mut state.document {
@@ -81,7 +103,7 @@ pub fn show_file(
     }
     if let Some(stamp) = stamp.filter(|_| trace.warnings.iter().any(is_cut)) {
         let known = Some((trace, stamp));
-        state.tools.follow = Some(Follow::start(&state.waker, path, name, known, None));
+        state.follow = Some(Follow::start(&state.outbox.waker, path, name, known, None));
     }
 }
 
@@ -93,17 +115,6 @@ pub fn show(state: &mut State, name: String, trace: Arc<Trace>, step: Option<u64
     }
     let style = state.settings.style.clone();
     state.document = Some(Document::new(name, trace, style, selected));
-}
-
-/// Selects the step that `--step` named, if it named one.
-pub fn select_number(state: &mut State, number: Option<u64>) {
-    let Some((number, document)) = number.zip(state.document.as_ref()) else {
-        return;
-    };
-    match document.trace.tree.step(number) {
-        Some(step) => crate::update(state, TreeMessage::Select(step).into()),
-        None => state.fail(&no_such_step(&document.trace, number)),
-    }
 }
 
 pub fn warnings(trace: &Trace, is_growing: bool) -> Vec<Notice> {

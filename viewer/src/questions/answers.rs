@@ -7,7 +7,7 @@ use figure::text::{counted, grouped};
 use rustc_hash::FxHashSet;
 use trace::{Cursor, StepId, Trace};
 
-use super::{Answer, Inquiry, Lead, Mistake, Question, Row, Table};
+use super::{Answer, Inquiry, Mistake, Question, Row, StepOf, Table};
 use crate::open;
 
 /// Up to this many outcomes are compared, to leave out the columns in which all agree.
@@ -121,7 +121,7 @@ fn profile(trace: &Trace, by_variable: bool) -> Answer {
                 number(cost.step),
             ];
             Row {
-                lead: Lead::Own(cost.step),
+                target: StepOf::ThisRun(cost.step),
                 cells: [&numbers[..], names].concat(),
             }
         }),
@@ -185,7 +185,7 @@ fn outcomes(trace: Arc<Trace>, observe: &Observe) -> Result<Answer, Mistake> {
         });
         let start = [grouped(outcome.executions), number(outcome.step)];
         Row {
-            lead: Lead::Own(outcome.step),
+            target: StepOf::ThisRun(outcome.step),
             cells: start.into_iter().chain(cells).collect(),
         }
     });
@@ -215,7 +215,7 @@ fn find(trace: Arc<Trace>, query: &str) -> Result<Answer, Mistake> {
             );
             words.extend(tree.reports_at(step).map(|report| &*report.kind));
             Row {
-                lead: Lead::Own(step),
+                target: StepOf::ThisRun(step),
                 cells: vec![number(step), words.join(", ")],
             }
         }),
@@ -238,12 +238,12 @@ fn diff(own: &Trace, other: &Trace, variables: &[String]) -> Result<Answer, Mist
         remark: None,
         notes: found.a.notes.into_iter().chain(other_notes).collect(),
         table: Table::new(strings(&["step", "only in"]), 1, count, move |index| {
-            let (lead, step, side): (fn(_) -> _, _, _) = match index.checked_sub(only_own.len()) {
-                None => (Lead::Own, only_own[index], "this run"),
-                Some(index) => (Lead::Other, only_other[index], "the other run"),
+            let (target, step, side): (fn(_) -> _, _, _) = match index.checked_sub(only_own.len()) {
+                None => (StepOf::ThisRun, only_own[index], "this run"),
+                Some(index) => (StepOf::OtherRun, only_other[index], "the other run"),
             };
             Row {
-                lead: lead(step),
+                target: target(step),
                 cells: vec![number(step), side.into()],
             }
         }),

@@ -7,7 +7,7 @@ use figure::text::grouped;
 use figure::{GraphStyle, Scene};
 use trace::{StepId, Trace, printable};
 
-use super::{Answered, Lead, QuestionMessage, panel};
+use super::{Answered, QuestionMessage, StepOf, panel};
 use crate::camera::{Camera, Motion};
 use crate::tools::Tool;
 use crate::widgets::gestures::{self, Wheel};
@@ -29,11 +29,11 @@ struct Drawn {
 
 impl DiffTab {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
-        let state = &view.state.tools.questions;
+        let state = &view.state.questions;
         let shown = state.answered(Tool::Diff).and_then(difference);
-        if let Some((lead, trace, step)) = shown {
+        if let Some((target, trace, step)) = shown {
             right_half(ui, "difference").show(ui, |ui| {
-                let run = if lead == Lead::Own(step) {
+                let run = if target == StepOf::ThisRun(step) {
                     "this run"
                 } else {
                     "the other run"
@@ -58,14 +58,14 @@ impl DiffTab {
             );
             panel::form(ui, view, Tool::Diff);
         });
-        panel::answer(ui, view, Tool::Diff, shown.map(|(lead, ..)| lead));
+        panel::answer(ui, view, Tool::Diff, shown.map(|(target, ..)| target));
     }
 
     fn choose_other(&mut self, ui: &mut Ui, view: &mut View) {
         let path = field(ui, &mut self.path, "Other trace", "another trace", 240.0);
         if (ui.button("Compare").clicked() || is_entered(ui, &path)) && !self.path.trim().is_empty()
         {
-            view.send(QuestionMessage::CompareWithFile(files::typed(&self.path)));
+            view.send(Message::Compare(files::typed(&self.path)));
         }
         let tip = "Choose a trace with the desktop's dialog";
         view.button(ui, "Choose…", tip, Message::Browse(Purpose::Compare));
@@ -103,11 +103,11 @@ impl DiffTab {
 }
 
 /// The difference that was clicked, or else the first.
-fn difference(answered: &Answered) -> Option<(Lead, &Arc<Trace>, StepId)> {
-    let first = answered.result.as_ref().ok()?.table.row(0)?.lead;
-    let (lead, inquiry) = (answered.chosen.unwrap_or(first), &answered.inquiry);
-    Some(match lead {
-        Lead::Own(step) => (lead, &inquiry.trace, step),
-        Lead::Other(step) => (lead, inquiry.other.as_ref()?, step),
+fn difference(answered: &Answered) -> Option<(StepOf, &Arc<Trace>, StepId)> {
+    let first = answered.result.as_ref().ok()?.table.row(0)?.target;
+    let (target, inquiry) = (answered.chosen.unwrap_or(first), &answered.inquiry);
+    Some(match target {
+        StepOf::ThisRun(step) => (target, &inquiry.trace, step),
+        StepOf::OtherRun(step) => (target, inquiry.other.as_ref()?, step),
     })
 }

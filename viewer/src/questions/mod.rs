@@ -7,18 +7,16 @@ pub(crate) mod panel;
 mod table;
 
 use std::ops::Range;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use trace::{StepId, Trace};
 
 pub use self::table::{Row, Table};
-use crate::follow::growth;
-use crate::job::Worker;
-use crate::task::Task;
+use crate::job::{Job, Waker};
+use crate::outbox::Outbox;
 use crate::tools::Tool;
-use crate::{Message, Notice, State, TreeMessage, files, open};
+use crate::{Document, Message};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
@@ -69,26 +67,24 @@ impl Question {
 
 /// A trace that stays as it was read, with the name that it is shown by.
 #[derive(Clone, Debug)]
-pub struct Named {
+pub struct NamedTrace {
     pub name: String,
     pub trace: Arc<Trace>,
 }
 
 /// A step of the run that was questioned, or of the one that it is compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lead {
-    Own(StepId),
-    Other(StepId),
+pub enum StepOf {
+    ThisRun(StepId),
+    OtherRun(StepId),
 }
 
 #[derive(Clone, Debug)]
 pub enum QuestionMessage {
     Ask(Question),
-    /// Goes to a step of the answer on show.
-    Follow(Lead),
-    /// Loads the run to compare with.
-    CompareWithFile(PathBuf),
-    CompareWith(Named),
+    /// Goes to a step of a tool's answer.
+    Choose(Tool, StepOf),
+    CompareWith(NamedTrace),
     /// Keeps the run on show to compare later ones with.
     KeepAsOther,
     /// Shows the other run, and compares it with this one.
@@ -133,17 +129,17 @@ pub struct Answered {
     pub inquiry: Inquiry,
     pub result: Result<Answer, Mistake>,
     /// The row that was clicked.
-    pub chosen: Option<Lead>,
+    pub chosen: Option<StepOf>,
 }
 
 #[derive(Debug, Default)]
 pub struct Questions {
     /// The run that diff compares with.
-    pub other: Option<Named>,
+    pub other: Option<NamedTrace>,
     asked: FxHashMap<Tool, Question>,
     answered: FxHashMap<Tool, Answered>,
     /// An analysis cannot be stopped, so the next one waits for it.
-    pending: Option<(Inquiry, Worker<Result<Answer, Mistake>>)>,
+    pending: Option<(Inquiry, Job<Result<Answer, Mistake>>)>,
 }
 
 impl Questions {
@@ -159,115 +155,95 @@ impl Questions {
     pub fn answered(&self, tool: Tool) -> Option<&Answered> {
         self.answered.get(&tool)
     }
-}
 
-pub(crate) fn update(state: &mut State, message: QuestionMessage) {
-    let on_show = state.document.as_ref().map(|document| Named {
-        name: document.name.clone(),
-        trace: document.trace.clone(),
-    });
-    let questions = &mut state.tools.questions;
-    match message {
-        QuestionMessage::Ask(question) => {
-            let tool = question.tool();
-            questions.asked.insert(tool, question);
-            state.show_tool(tool);
-        }
-        QuestionMessage::Follow(lead) => follow(state, lead),
-        QuestionMessage::CompareWithFile(path) => {
-            state.clear_answers();
-            let name = files::name(&path);
-            state.task = Some(Task::start(format!("Loading {name}"), move |progress| {
-                let loaded = open::load(&path, progress).map(Arc::new);
-                let compare = |trace| QuestionMessage::CompareWith(Named { name, trace }).into();
-                Some(loaded.map_or_else(Message::Fail, compare))
-            }));
-        }
-        QuestionMessage::CompareWith(other) => {
-            questions.other = Some(other);
-            state.show_tool(Tool::Diff);
-        }
-        QuestionMessage::KeepAsOther => questions.other = on_show,
-        QuestionMessage::Swap => {
-            let chosen = questions.answered(Tool::Diff).and_then(|diff| diff.chosen);
-            let step = match chosen {
-                Some(Lead::Other(step)) => Some(step.0.into()),
-                _ => None,
-            };
-            if let Some(other) = std::mem::replace(&mut questions.other, on_show) {
-                open::make_way(state);
-                open::show(state, other.name, other.trace, step);
+    pub(crate) fn update(
+        &mut self,
+        message: QuestionMessage,
+        document: Option<&Document>,
+        out: &mut Outbox,
+    ) {
+        let on_show = document.map(|document| NamedTrace {
+            name: document.name.clone(),
+            trace: document.trace.clone(),
+        });
+        match message {
+            QuestionMessage::Ask(question) => {
+                out.send(Message::ShowTool(question.tool()));
+                self.asked.insert(question.tool(), question);
+            }
+            QuestionMessage::Choose(tool, target) => {
+                let id = document.map(|document| document.id);
+                let answered = self.answered.get_mut(&tool);
+                if let Some(answered) = answered.filter(|it| Some(it.inquiry.document) == id) {
+                    answered.chosen = Some(target);
+                    if let StepOf::ThisRun(step) = target {
+                        out.send(Message::GoToStepOf(answered.inquiry.trace.clone(), step));
+                    }
+                }
+            }
+            QuestionMessage::CompareWith(other) => {
+                self.other = Some(other);
+                out.send(Message::ShowTool(Tool::Diff));
+            }
+            QuestionMessage::KeepAsOther => self.other = on_show,
+            QuestionMessage::Swap => {
+                let step = match self.answered(Tool::Diff).and_then(|diff| diff.chosen) {
+                    Some(StepOf::OtherRun(step)) => Some(step.0.into()),
+                    _ => None,
+                };
+                if let Some(NamedTrace { name, trace }) =
+                    std::mem::replace(&mut self.other, on_show)
+                {
+                    out.send(Message::MakeWayFor(Tool::Diff));
+                    out.send(Message::Show { name, trace, step });
+                }
             }
         }
     }
-}
 
-fn follow(state: &mut State, lead: Lead) {
-    let answers = &mut state.tools.questions.answered;
-    let answered = state.tools.tool.and_then(|tool| answers.get_mut(&tool));
-    let Some((answered, document)) = answered.zip(state.document.as_ref()) else {
-        return;
-    };
-    answered.chosen = Some(lead);
-    let (Lead::Own(step), asked_of) = (lead, &answered.inquiry.trace) else {
-        return;
-    };
-    let now = if Arc::ptr_eq(asked_of, &document.trace) {
-        Some(step)
-    } else {
-        growth::same_step(&asked_of.tree, &document.trace.tree, step)
-    };
-    match now {
-        Some(step) => crate::update(state, TreeMessage::Select(step).into()),
-        None => (state.notices).push(Notice::Hint("that step has moved; try again".into())),
+    /// Takes in an answer that has come, and starts on the question of the tool on show.
+    pub(crate) fn poll(&mut self, document: Option<&Document>, tool: Option<Tool>, waker: &Waker) {
+        if let Some(result) = (self.pending.as_ref()).and_then(|(_, job)| job.poll().1)
+            && let Some((inquiry, _)) = self.pending.take()
+        {
+            let result = result.unwrap_or_else(|message| {
+                Err(Mistake {
+                    message,
+                    span: None,
+                })
+            });
+            let (tool, chosen) = (inquiry.question.tool(), None);
+            (self.answered).insert(
+                tool,
+                Answered {
+                    inquiry,
+                    result,
+                    chosen,
+                },
+            );
+        }
+        let id = document.map(|document| document.id);
+        (self.answered).retain(|_, answered| Some(answered.inquiry.document) == id);
+        if let Some((document, tool)) = document.zip(tool).filter(|_| !self.is_busy())
+            && let Some(inquiry) = self.inquiry(document, tool)
+            && self.answered(tool).is_none_or(|old| old.inquiry != inquiry)
+        {
+            let asked = inquiry.clone();
+            let job = Job::start(waker, move |_| Ok(answers::answer(&asked)));
+            self.pending = Some((inquiry, job));
+        }
     }
-}
 
-fn wanted(state: &State) -> Option<Inquiry> {
-    let (questions, document) = (&state.tools.questions, state.document.as_ref()?);
-    let question = questions.question(state.tool_on_show()?)?;
-    let other = match question {
-        Question::Diff { .. } => Some(questions.other.as_ref()?.trace.clone()),
-        _ => None,
-    };
-    Some(Inquiry {
-        question,
-        trace: document.trace.clone(),
-        other,
-        document: document.id,
-    })
-}
-
-pub(crate) fn poll(state: &mut State) {
-    let wanted = wanted(state);
-    let questions = &mut state.tools.questions;
-    if let Some(result) = (questions.pending.as_ref()).and_then(|(_, worker)| worker.poll().1)
-        && let Some((inquiry, _)) = questions.pending.take()
-    {
-        let result = result.unwrap_or_else(|message| {
-            Err(Mistake {
-                message,
-                span: None,
-            })
-        });
-        let (tool, chosen) = (inquiry.question.tool(), None);
-        (questions.answered).insert(
-            tool,
-            Answered {
-                inquiry,
-                result,
-                chosen,
-            },
-        );
-    }
-    let document = state.document.as_ref().map(|document| document.id);
-    (questions.answered).retain(|_, answered| Some(answered.inquiry.document) == document);
-    let is_answered = |inquiry: &Inquiry| {
-        (questions.answered(inquiry.question.tool())).is_some_and(|old| old.inquiry == *inquiry)
-    };
-    if let Some(inquiry) = wanted.filter(|wanted| !questions.is_busy() && !is_answered(wanted)) {
-        let asked = inquiry.clone();
-        let worker = Worker::start(&state.waker, move |_| Ok(answers::answer(&asked)));
-        questions.pending = Some((inquiry, worker));
+    fn inquiry(&self, document: &Document, tool: Tool) -> Option<Inquiry> {
+        let other = match tool {
+            Tool::Diff => Some(self.other.as_ref()?.trace.clone()),
+            _ => None,
+        };
+        Some(Inquiry {
+            question: self.question(tool)?,
+            trace: document.trace.clone(),
+            other,
+            document: document.id,
+        })
     }
 }

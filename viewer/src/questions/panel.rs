@@ -4,7 +4,7 @@ use eframe::egui::{Label, RichText, ScrollArea, Ui};
 use figure::Ink;
 use trace::printable;
 
-use super::{Answered, Lead, Mistake, Question, QuestionMessage};
+use super::{Answered, Mistake, Question, QuestionMessage, StepOf};
 use crate::tools::Tool;
 use crate::widgets::{View, field, table, tinted};
 
@@ -25,7 +25,7 @@ pub fn show(ui: &mut Ui, view: &mut View, tool: Tool) {
 }
 
 pub fn form(ui: &mut Ui, view: &mut View, tool: Tool) {
-    let questions = &view.state.tools.questions;
+    let questions = &view.state.questions;
     let Some(asked) = questions.question(tool) else {
         return;
     };
@@ -63,12 +63,12 @@ pub fn form(ui: &mut Ui, view: &mut View, tool: Tool) {
 }
 
 /// `marked` is the row to mark if none has been clicked.
-pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<Lead>) {
+pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<StepOf>) {
     let Some(Answered {
         inquiry,
         result,
         chosen,
-    }) = view.state.tools.questions.answered(tool)
+    }) = view.state.questions.answered(tool)
     else {
         return;
     };
@@ -94,13 +94,13 @@ pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<Lead>) {
     if let Some((remark, step)) = &answer.remark
         && ui.link(printable(remark)).clicked()
     {
-        view.send(QuestionMessage::Follow(Lead::Own(*step)));
+        view.send(QuestionMessage::Choose(tool, StepOf::ThisRun(*step)));
     }
     for note in &answer.notes {
         ui.add(Label::new(tinted(view, &format!("Note: {note}"), Ink::Blocked)).truncate());
     }
-    if let Some(lead) = table::show(ui, &answer.table, chosen.or(marked)) {
-        view.send(QuestionMessage::Follow(lead));
+    if let Some(target) = table::show(ui, &answer.table, chosen.or(marked)) {
+        view.send(QuestionMessage::Choose(tool, target));
     }
 }
 

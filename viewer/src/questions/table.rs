@@ -5,14 +5,14 @@ use std::fmt;
 use figure::text::one_line;
 use trace::printable;
 
-use super::Lead;
+use super::StepOf;
 
 /// Columns are as wide as the first rows and the last need.
 const MEASURED_ROWS: usize = 200;
 const CELL_CHARACTERS: usize = 80;
 
 pub struct Row {
-    pub lead: Lead,
+    pub target: StepOf,
     pub cells: Vec<String>,
 }
 

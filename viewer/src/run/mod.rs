@@ -6,14 +6,14 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use runner::{Counts, Job, Outcome, Update};
+use runner::{Counts, Outcome, Update};
 use tempfile::TempDir;
 use trace::printable;
 
-use crate::follow::Follow;
-use crate::job::Worker;
+use crate::job::Job;
+use crate::outbox::Outbox;
 use crate::tools::Tool;
-use crate::{State, files, open};
+use crate::{Message, files};
 
 pub const MODELS: [&str; 5] = ["SC", "TSO", "RA", "RC11", "IMM"];
 /// The console keeps the last lines.
@@ -44,7 +44,7 @@ pub struct Form {
 }
 
 impl Form {
-    fn job(&self, folder: &Path) -> Result<Job, String> {
+    fn job(&self, folder: &Path) -> Result<runner::Job, String> {
         let words = |text: &str, field: &str, flag: &str| {
             let words =
                 shlex::split(text).ok_or(format!("a quote in the {field} is not closed"))?;
@@ -60,7 +60,7 @@ impl Form {
         let include_dirs = words(&self.include_dirs, "include paths", "-I")?;
         let program = files::typed(&self.program);
         let name = program.file_name().unwrap_or("run".as_ref());
-        Ok(Job {
+        Ok(runner::Job {
             output: folder.join(name).with_extension("gtrace"),
             program,
             model: self.model.map(str::to_lowercase),
@@ -68,7 +68,7 @@ impl Form {
             include_dirs: include_dirs.iter().map(|dir| files::typed(dir)).collect(),
             genmc: (!self.genmc.trim().is_empty()).then(|| files::typed(&self.genmc)),
             genmc_args: words(&self.arguments, "arguments", "")?,
-            ..Job::default()
+            ..runner::Job::default()
         })
     }
 }
@@ -78,6 +78,11 @@ pub enum RunMessage {
     Edit(Form),
     /// Runs the form's program, after stopping the run that is under way.
     Start,
+    /// Puts a program in the form, runs it, and then goes to `step`.
+    Open {
+        path: PathBuf,
+        step: Option<u64>,
+    },
     Stop,
 }
 
@@ -133,7 +138,7 @@ pub struct Runs {
 
 #[derive(Debug)]
 struct Running {
-    worker: Worker<Outcome, (Console, Option<Counts>)>,
+    job: Job<Outcome, (Console, Option<Counts>)>,
     output: PathBuf,
     name: String,
     is_followed: bool,
@@ -147,14 +152,115 @@ impl Runs {
     }
 
     pub fn is_stopping(&self) -> bool {
-        (self.running.as_ref()).is_some_and(|running| running.worker.is_stopping())
+        (self.running.as_ref()).is_some_and(|running| running.job.is_stopping())
     }
 
     pub(crate) fn abandon(&mut self) {
         self.is_queued = false;
         if let Some(running) = &mut self.running {
             running.is_abandoned = true;
-            running.worker.stop();
+            running.job.stop();
+        }
+    }
+
+    pub(crate) fn update(&mut self, message: RunMessage, out: &mut Outbox) {
+        match message {
+            RunMessage::Edit(form) => self.form = form,
+            RunMessage::Start => self.queue(None, out),
+            RunMessage::Open { path, step } => {
+                self.form.program = path.to_string_lossy().into();
+                self.queue(step, out);
+            }
+            RunMessage::Stop => {
+                self.is_queued = false;
+                self.running.iter().for_each(|running| running.job.stop());
+            }
+        }
+    }
+
+    fn queue(&mut self, step: Option<u64>, out: &mut Outbox) {
+        self.abandon();
+        (self.is_queued, self.step) = (true, step);
+        out.send(Message::MakeWayFor(Tool::Run));
+    }
+
+    pub(crate) fn poll(&mut self, out: &mut Outbox) {
+        if let Some(running) = self.running.take() {
+            self.listen(running, out);
+        }
+        if self.running.is_none()
+            && std::mem::take(&mut self.is_queued)
+            && let Err(reason) = self.start(out)
+        {
+            out.fail(&reason);
+        }
+    }
+
+    fn start(&mut self, out: &Outbox) -> Result<(), String> {
+        let folder = TempDir::with_prefix("genmc-trace-")
+            .map_err(|error| format!("cannot make a folder for the trace: {error}"))?;
+        let job = self.form.job(folder.path())?;
+        self.recorded = None;
+        (self.console, self.counts, self.ending) = Default::default();
+        self.folder = Some(folder);
+        self.running = Some(Running {
+            output: job.output.clone(),
+            name: files::name(&job.program),
+            is_followed: false,
+            is_abandoned: false,
+            job: Job::start(&out.waker, move |context| {
+                let mut hear =
+                    |update| context.report(|(console, counts)| note(update, console, counts));
+                runner::run(&job, &context.stop, &mut hear).map_err(|error| error.to_string())
+            }),
+        });
+        Ok(())
+    }
+
+    fn listen(&mut self, mut running: Running, out: &mut Outbox) {
+        let ((printed, counts), result) = running.job.poll();
+        self.console.dropped += printed.dropped;
+        (printed.lines.into_iter()).for_each(|line| self.console.push(line));
+        self.counts = counts.or(self.counts);
+        let wrote_trace = matches!(&result, Some(Ok(outcome)) if outcome.wrote_trace);
+        if (wrote_trace || counts.is_some()) && !running.is_followed && !running.is_abandoned {
+            let (path, name) = (running.output.clone(), running.name.clone());
+            out.send(Message::Follow {
+                path,
+                name,
+                step: self.step,
+            });
+            running.is_followed = true;
+        }
+        let Some(result) = result else {
+            self.running = Some(running);
+            return;
+        };
+        if !running.is_abandoned {
+            out.send(Message::FollowToEnd);
+        }
+        let is_stopped = running.job.is_stopping();
+        let (ending, failure) = match result {
+            Ok(Outcome { status: 0, .. }) if wrote_trace => ("Finished".into(), None),
+            Ok(Outcome {
+                status: FOUND_ERROR,
+                ..
+            }) if wrote_trace => ("Found an error".into(), None),
+            Ok(_) if is_stopped => ("Stopped".into(), None),
+            Ok(Outcome { status, .. }) => {
+                let failure =
+                    (!wrote_trace).then(|| no_trace(&running.name, status, &self.console));
+                (format!("Ended with status {status}"), failure)
+            }
+            Err(reason) => {
+                self.console.print(Stream::Note, &reason);
+                ("Could not start".into(), Some(reason))
+            }
+        };
+        self.ending = Some(ending);
+        self.recorded = wrote_trace.then_some(running.output);
+        if let Some(reason) = failure.filter(|_| !running.is_abandoned) {
+            out.fail(&reason);
         }
     }
 }
@@ -162,62 +268,15 @@ impl Runs {
 /// GenMC must not outlive the window.
 impl Drop for Runs {
     fn drop(&mut self) {
-        let Some(Running { worker, .. }) = &self.running else {
+        let Some(Running { job, .. }) = &self.running else {
             return;
         };
-        worker.stop();
+        job.stop();
         let deadline = Instant::now() + PATIENCE;
-        while worker.poll().1.is_none() && Instant::now() < deadline {
+        while job.poll().1.is_none() && Instant::now() < deadline {
             std::thread::sleep(Duration::from_millis(10));
         }
     }
-}
-
-pub(crate) fn update(state: &mut State, message: RunMessage) {
-    let runs = &mut state.tools.run;
-    match message {
-        RunMessage::Edit(form) => runs.form = form,
-        RunMessage::Start => queue(state, None),
-        RunMessage::Stop => {
-            runs.is_queued = false;
-            runs.running
-                .iter()
-                .for_each(|running| running.worker.stop());
-        }
-    }
-}
-
-pub(crate) fn open(state: &mut State, path: &Path, step: Option<u64>) {
-    state.tools.run.form.program = path.to_string_lossy().into();
-    state.show_tool(Tool::Run);
-    queue(state, step);
-}
-
-fn queue(state: &mut State, step: Option<u64>) {
-    open::make_way(state);
-    let runs = &mut state.tools.run;
-    (runs.is_queued, runs.step) = (true, step);
-}
-
-fn start(state: &mut State) -> Result<(), String> {
-    let runs = &mut state.tools.run;
-    let folder = TempDir::with_prefix("genmc-trace-")
-        .map_err(|error| format!("cannot make a folder for the trace: {error}"))?;
-    let job = runs.form.job(folder.path())?;
-    runs.recorded = None;
-    (runs.console, runs.counts, runs.ending) = Default::default();
-    runs.folder = Some(folder);
-    runs.running = Some(Running {
-        output: job.output.clone(),
-        name: files::name(&job.program),
-        is_followed: false,
-        is_abandoned: false,
-        worker: Worker::start(&state.waker, move |post| {
-            let mut hear = |update| post.tell(|(console, counts)| note(update, console, counts));
-            runner::run(&job, &post.stop, &mut hear).map_err(|error| error.to_string())
-        }),
-    });
-    Ok(())
 }
 
 fn note(update: Update, console: &mut Console, counts: &mut Option<Counts>) {
@@ -226,62 +285,6 @@ fn note(update: Update, console: &mut Console, counts: &mut Option<Counts>) {
         Update::Stderr(line) => console.print(Stream::Stderr, &String::from_utf8_lossy(&line)),
         Update::Note(note) => console.print(Stream::Note, &note),
         Update::Progress(latest) => *counts = Some(latest),
-    }
-}
-
-pub(crate) fn poll(state: &mut State) {
-    if let Some(running) = state.tools.run.running.take() {
-        listen(state, running);
-    }
-    let runs = &mut state.tools.run;
-    if runs.running.is_none()
-        && std::mem::take(&mut runs.is_queued)
-        && let Err(reason) = start(state)
-    {
-        state.fail(&reason);
-    }
-}
-
-fn listen(state: &mut State, mut running: Running) {
-    let (runs, follow) = (&mut state.tools.run, &mut state.tools.follow);
-    let ((printed, counts), result) = running.worker.poll();
-    runs.console.dropped += printed.dropped;
-    (printed.lines.into_iter()).for_each(|line| runs.console.push(line));
-    runs.counts = counts.or(runs.counts);
-    let wrote_trace = matches!(&result, Some(Ok(outcome)) if outcome.wrote_trace);
-    if (wrote_trace || counts.is_some()) && !running.is_followed && !running.is_abandoned {
-        let (path, name) = (running.output.clone(), running.name.clone());
-        *follow = Some(Follow::start(&state.waker, path, name, None, runs.step));
-        running.is_followed = true;
-    }
-    let Some(result) = result else {
-        runs.running = Some(running);
-        return;
-    };
-    if let Some(follow) = follow.as_ref().filter(|_| !running.is_abandoned) {
-        follow.end();
-    }
-    let is_stopped = running.worker.is_stopping();
-    let (ending, failure) = match result {
-        Ok(Outcome { status: 0, .. }) if wrote_trace => ("Finished".into(), None),
-        Ok(Outcome {
-            status: FOUND_ERROR,
-            ..
-        }) if wrote_trace => ("Found an error".into(), None),
-        Ok(_) if is_stopped => ("Stopped".into(), None),
-        Ok(Outcome { status, .. }) => {
-            let failure = (!wrote_trace).then(|| no_trace(&running.name, status, &runs.console));
-            (format!("Ended with status {status}"), failure)
-        }
-        Err(reason) => {
-            runs.console.print(Stream::Note, &reason);
-            ("Could not start".into(), Some(reason))
-        }
-    };
-    runs.ending = Some(ending);
-    runs.recorded = wrote_trace.then_some(running.output);
-    if let Some(reason) = failure.filter(|_| !running.is_abandoned) {
-        state.fail(&reason);
     }
 }
 

@@ -9,7 +9,7 @@ use crate::Message;
 use crate::widgets::{View, field, is_entered, progress};
 
 pub fn show(ui: &mut Ui, view: &mut View) {
-    let runs = &view.state.tools.run;
+    let runs = &view.state.run;
     let side = Frame::new().inner_margin(Margin {
         right: 10,
         ..Margin::ZERO

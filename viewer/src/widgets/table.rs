@@ -4,13 +4,13 @@ use eframe::egui::{
     Align2, Button, CursorIcon, RichText, ScrollArea, Sense, TextStyle, TextWrapMode, Ui, vec2,
 };
 
-use crate::questions::{Lead, Table};
+use crate::questions::{StepOf, Table};
 
 const ROW_HEIGHT: f32 = 20.0;
 const INDENT: f32 = 6.0;
 
-/// Returns the lead of the row that was clicked.
-pub fn show(ui: &mut Ui, table: &Table, chosen: Option<Lead>) -> Option<Lead> {
+/// Returns the target of the row that was clicked.
+pub fn show(ui: &mut Ui, table: &Table, chosen: Option<StepOf>) -> Option<StepOf> {
     if table.len == 0 {
         return None;
     }
@@ -24,10 +24,10 @@ pub fn show(ui: &mut Ui, table: &Table, chosen: Option<Lead>) -> Option<Lead> {
     let scrolled = area.show_rows(ui, ROW_HEIGHT, table.len, |ui, rows| {
         for row in rows.filter_map(|index| table.row(index)) {
             let text = RichText::new(table.line(&row.cells)).monospace();
-            let button = Button::selectable(chosen == Some(row.lead), text);
+            let button = Button::selectable(chosen == Some(row.target), text);
             let button = ui.add(button.wrap_mode(TextWrapMode::Extend));
             if button.on_hover_cursor(CursorIcon::PointingHand).clicked() {
-                clicked = Some(row.lead);
+                clicked = Some(row.target);
             }
         }
     });

@@ -33,12 +33,12 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
         if !run.has_tree() {
             ui.weak("A flat list of executions, with no tree.");
         }
-        let tools = &view.state.tools;
-        if tools.run.is_running() || tools.litmus.is_exploring() {
+        let state = view.state;
+        if state.run.is_running() || state.litmus.is_exploring() {
             if view.state.tool_on_show().is_none() {
                 ui.weak("A run is under way; Tools can stop it.");
             }
-        } else if (tools.follow.as_ref()).is_some_and(|follow| !follow.is_ending()) {
+        } else if (state.follow.as_ref()).is_some_and(|follow| !follow.is_ending()) {
             ui.weak("Following the file, which has no end yet.");
             if ui.link("Stop following").clicked() {
                 view.send(Message::StopFollowing);

@@ -1,8 +1,12 @@
 //! `update`, with no window.
 
+use std::sync::Arc;
+
 use figure::point;
 use genmc_trace_viewer::camera::Motion;
-use genmc_trace_viewer::{Control, Direction, Message, Move, Notice, Sought, State, TreeMessage};
+use genmc_trace_viewer::{
+    Control, Direction, Message, Move, Notice, Sought, State, TreeMessage, update,
+};
 use trace::{Cursor, End, StepId};
 
 use crate::generated::generated;
@@ -217,4 +221,29 @@ fn the_inspector_holds_all_of_1600_events_and_shows_the_newest() {
             .encloses(diagram.rect_of(tree.delta(StepId(1600)).event).unwrap())
     );
     assert!(inspector.camera.zoom > 0.5);
+}
+
+#[test]
+fn a_hash_that_is_found_in_a_tree_that_has_been_replaced_selects_nothing() {
+    let trace = Arc::new(generated(5000, 0));
+    let found = Cursor::default().seek(&trace.tree, StepId(4000)).hash();
+    let small = example("lb").document().trace.clone();
+    for hash in [found, 99_999_999_999] {
+        let mut state = State::default();
+        let show = |trace: &Arc<_>| Message::Show {
+            name: "test".into(),
+            trace: Arc::clone(trace),
+            step: None,
+        };
+        // Results are only taken in when the state is polled, which `send` does and `update` does not.
+        for message in [show(&trace), Message::GoTo(hash.to_string()), show(&small)] {
+            update(&mut state, message);
+        }
+        assert!(state.task.is_some());
+        state.finish_tasks();
+        assert_eq!(
+            (state.document().selected, &state.notices[..]),
+            (None, &[][..])
+        );
+    }
 }

@@ -44,9 +44,7 @@ fn assert_undisturbed(
     let (id, place, graph) = (state.document().id, state.place(step), hash(&state, step));
 
     file.write_all(rest).unwrap();
-    until(&mut state, State::poll, |state| {
-        state.tools.follow.is_none()
-    });
+    until(&mut state, State::poll, |state| state.follow.is_none());
     let document = state.document();
     assert!(document.trace.run.is_finished());
     let selected = document.selected.unwrap();
@@ -124,7 +122,7 @@ fn growth_wakes_the_window_and_nothing_else_does() {
 
     choose(&mut window, "Stop following");
     let state = &window.state().state;
-    assert!(state.tools.follow.is_none());
+    assert!(state.follow.is_none());
     assert!(matches!(&state.notices[..], [Notice::Warning(text)] if text.contains("cut short")));
 }
 
@@ -134,8 +132,6 @@ fn a_file_that_another_run_overwrites_opens_afresh() {
     let (file, mut state) = following(&bytes[..bytes.len() / 2]);
     state.send(TreeMessage::Select(StepId(700)));
     fs::write(file.path(), fs::read(example_path("lb")).unwrap()).unwrap();
-    until(&mut state, State::poll, |state| {
-        state.tools.follow.is_none()
-    });
+    until(&mut state, State::poll, |state| state.follow.is_none());
     assert_eq!((state.document().selected, state.boxes().len()), (None, 9));
 }

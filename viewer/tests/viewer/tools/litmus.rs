@@ -16,7 +16,7 @@ fn with_example(name: &str) -> Window {
 }
 
 fn text(window: &Window) -> String {
-    window.state().state.tools.litmus.text.clone()
+    window.state().state.litmus.text.clone()
 }
 
 /// Has 12! executions.
@@ -81,7 +81,7 @@ fn a_file_opens_however_it_was_saved_and_a_bad_one_is_named() {
         path: path.clone(),
         step: Some(3),
     });
-    assert_eq!(state.tools.litmus.text, clean);
+    assert_eq!(state.litmus.text, clean);
     assert_eq!(state.document().selected, Some(trace::StepId(3)));
 
     fs::write(&path, " ".repeat(70_000)).unwrap();
@@ -104,7 +104,7 @@ fn a_test_that_explodes_can_be_stopped() {
         LitmusMessage::Edit(exploding()).into(),
     );
     until(&mut window, Window::step, |window| {
-        window.state().state.tools.litmus.counts.steps > 100
+        window.state().state.litmus.counts.steps > 100
     });
     choose(&mut window, "Stop");
     window.get_by_label_contains("so there is no verdict");

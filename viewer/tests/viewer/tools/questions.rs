@@ -1,6 +1,6 @@
 use egui_kittest::kittest::Queryable;
 use genmc_trace_viewer::State;
-use genmc_trace_viewer::questions::{Lead, Question, QuestionMessage, Table};
+use genmc_trace_viewer::questions::{Question, QuestionMessage, StepOf, Table};
 use genmc_trace_viewer::tools::Tool;
 
 use super::{choose, errors, fill, in_project, opening};
@@ -15,10 +15,7 @@ fn tab(state: State, label: &str) -> Window {
 }
 
 fn table(state: &State) -> &Table {
-    let answered = state
-        .tools
-        .questions
-        .answered(state.tool_on_show().unwrap());
+    let answered = state.questions.answered(state.tool_on_show().unwrap());
     &answered.unwrap().result.as_ref().unwrap().table
 }
 
@@ -29,10 +26,13 @@ fn line(window: &Window, index: usize) -> String {
 
 /// Clicks a row, and checks that its step is then selected.
 fn assert_leads(window: &mut Window, index: usize) {
-    let lead = table(&window.state().state).row(index).unwrap().lead;
+    let target = table(&window.state().state).row(index).unwrap().target;
     let row = line(window, index);
     choose(window, &row);
-    assert_eq!(window.document().selected.map(Lead::Own), Some(lead));
+    assert_eq!(
+        window.document().selected.map(StepOf::ThisRun),
+        Some(target)
+    );
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn the_profile_ranks_lines_and_variables() {
     window.send(opening(in_project(
         "tests/fixtures/questions/endless.gtrace",
     )));
-    let answered = window.state().state.tools.questions.answered(Tool::Profile);
+    let answered = window.state().state.questions.answered(Tool::Profile);
     let (remark, step) = answered
         .unwrap()
         .result
@@ -136,13 +136,16 @@ fn diff_shows_the_graph_that_only_one_run_has() {
     window.get_by_label("Graph of the difference");
     window.get_by_label("Choose…");
 
-    let lead = table(&window.state().state).row(0).unwrap().lead;
+    let target = table(&window.state().state).row(0).unwrap().target;
     let row = line(&window, 0);
     choose(&mut window, &row);
     assert_eq!(window.document().selected, None);
     choose(&mut window, "Swap");
     window.get_by_label("3 common, 1 only in this run, 0 only in the other");
-    assert_eq!(window.document().selected.map(Lead::Other), Some(lead));
+    assert_eq!(
+        window.document().selected.map(StepOf::OtherRun),
+        Some(target)
+    );
     assert_leads(&mut window, 0);
     fill(&mut window, "Variables", "x");
     window.get_by_label("2 common, 0 only in this run, 0 only in the other");

@@ -30,7 +30,7 @@ fn with_form(form: Form) -> State {
 }
 
 fn console(state: &State) -> Vec<&str> {
-    let lines = state.tools.run.console.lines.iter();
+    let lines = state.run.console.lines.iter();
     lines.map(|(_, line)| line.as_str()).collect()
 }
 
@@ -185,7 +185,7 @@ fn the_console_keeps_the_last_lines() {
     state.send(opening(path));
     let lines = console(&state);
     assert_eq!((lines.len(), lines[0]), (CONSOLE_LINES, "1"));
-    assert!(state.tools.run.console.dropped > 0);
+    assert!(state.run.console.dropped > 0);
 }
 
 #[test]

@@ -140,9 +140,9 @@ impl Debugger {
                 .event
                 .or_else(|| findings::culprit(finding?)?.event);
             inspector.annotate(tree, overlay, focus, |diagram| {
-                let scene;
-                (scene, key) = annotation::annotated(tree, diagram, execution, finding);
-                scene
+                let drawing;
+                (drawing, key) = annotation::annotated(tree, diagram, execution, finding);
+                drawing
             });
         }
         let margins = self

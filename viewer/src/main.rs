@@ -5,15 +5,17 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, bail};
+use clap::builder::PossibleValuesParser;
 use clap::{Parser, ValueEnum};
 use eframe::egui::{Context, RawInput, Ui, ViewportBuilder, ViewportCommand};
 use figure::Theme;
 use genmc_trace_viewer::litmus::LitmusMessage;
-use genmc_trace_viewer::run::{self, Form, MODELS, RunMessage};
+use genmc_trace_viewer::run::{self, Form, RunMessage};
 use genmc_trace_viewer::screenshot::Screenshot;
 use genmc_trace_viewer::tools::Tool;
 use genmc_trace_viewer::{App, Message, Notice, State, files, update};
 use runner::Model;
+use trace::MemoryModel;
 
 /// Shows the exploration tree of a trace, a program or a litmus test.
 #[derive(Parser)]
@@ -28,7 +30,7 @@ struct Arguments {
     #[arg(long, value_name = "OUT.png")]
     screenshot: Option<PathBuf>,
     /// The memory model for a program or a litmus test [default: rc11]
-    #[arg(long, value_parser = MODELS, ignore_case = true)]
+    #[arg(long, value_parser = PossibleValuesParser::new(MemoryModel::ALL.iter().map(|model| model.name())), ignore_case = true)]
     model: Option<String>,
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
@@ -136,9 +138,7 @@ fn first_state(arguments: &Arguments) -> Result<State> {
     };
     update(&mut state, Message::SetTheme(theme));
     let asked = arguments.model.as_deref().unwrap_or_default();
-    let model = MODELS
-        .into_iter()
-        .find(|name| name.eq_ignore_ascii_case(asked));
+    let model = MemoryModel::from_name(asked);
     // `N=3` needs no quotes here, though a shell would take it for an assignment.
     let word = |word: &String| {
         let parts: Result<Vec<_>, _> = word.split('=').map(shlex::try_quote).collect();
@@ -156,7 +156,7 @@ fn first_state(arguments: &Arguments) -> Result<State> {
         ..Form::default()
     };
     update(&mut state, RunMessage::Edit(form).into());
-    let litmus_model = model.and_then(Model::from_name);
+    let litmus_model = Model::from_name(asked);
     if let Some(model) = litmus_model {
         update(&mut state, LitmusMessage::SetModel(model).into());
     }

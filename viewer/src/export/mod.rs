@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use export::{Format, Options, Subtree};
-use figure::{Drafter, Scene};
+use figure::{Drawing, TreeLayouter};
 use runner::Stop;
 use trace::Tree;
 
@@ -101,7 +101,7 @@ impl Exports {
 }
 
 type Writer = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send>;
-type Painter = Box<dyn FnOnce(&Tree) -> Result<Scene, export::Error> + Send>;
+type Painter = Box<dyn FnOnce(&Tree) -> Result<Drawing, export::Error> + Send>;
 
 /// Takes what it needs from the document, which may change while the file is written.
 fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
@@ -125,8 +125,8 @@ fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
             }));
         }
         Content::Graph => {
-            let scene = selected.map(|_| document.inspector.scene.clone())?;
-            Box::new(move |_| Ok(scene))
+            let drawing = selected.map(|_| document.inspector.drawing.clone())?;
+            Box::new(move |_| Ok(drawing))
         }
         Content::Subtree => {
             let part = Subtree {
@@ -135,18 +135,19 @@ fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
                 style,
                 ..Subtree::default()
             };
-            Box::new(move |tree| export::subtree(tree, &part))
+            Box::new(move |tree| export::subtree_drawing(tree, &part))
         }
         Content::VisibleTree => Box::new(move |tree| {
-            let mut drafter = Drafter::default();
-            let layout = drafter.layout(tree, &folding, &style);
-            export::visible_tree(tree, &mut drafter, &layout)
+            let mut layouter = TreeLayouter::default();
+            let layout = layouter.layout(tree, &folding, &style);
+            export::layout_drawing(tree, &mut layouter, &layout)
         }),
     };
     let format = Format::from_path(&request.path).map_err(|error| error.to_string())?;
     let options = request.options;
     Ok(Box::new(move |out| {
-        let bytes = paint(&trace.tree).and_then(|scene| export::render(scene, format, &options));
+        let bytes = paint(&trace.tree)
+            .and_then(|drawing| export::render_drawing(drawing, format, &options));
         out.write_all(&bytes.map_err(|error| io::Error::other(with_advice(error)))?)
     }))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use analysis::findings::{Finding, FindingKind};
 use figure::text::{self, CAPTION};
-use figure::{Diagram, Ink, Point, Rect, Relation, Scene, Stroke, Transform, point};
+use figure::{Diagram, Drawing, Ink, Point, Rect, Relation, Scene, Stroke, Transform, point};
 use trace::{Pos, Tree};
 
 use super::OVERLAYS;
@@ -31,24 +31,24 @@ pub fn inks(kind: FindingKind) -> (Ink, Ink) {
     }
 }
 
-/// Returns the scene, and a small one for each entry of its key.
+/// Returns the drawing, and a small scene for each entry of its key.
 pub fn annotated(
     tree: &Tree,
     diagram: &Diagram,
     execution: &Execution,
     finding: Option<&Finding>,
-) -> (Scene, Vec<Scene>) {
+) -> (Drawing, Vec<Scene>) {
     let mut annotator = Annotator {
         places: diagram.events().collect(),
-        scene: Scene::default(),
+        drawing: Drawing::default(),
         key: Vec::new(),
     };
     if !execution.is_stepping {
         annotator.shade(&execution.before, BEFORE, "happens before");
         annotator.shade(&execution.after, AFTER, "happens after");
     }
-    let graph = diagram.scene_so_far(tree, |event| execution.has_run(event));
-    annotator.scene.append(graph, Transform::IDENTITY);
+    let graph = diagram.drawing_so_far(tree, |event| execution.has_run(event));
+    annotator.drawing.append(graph, Transform::IDENTITY);
     for (relation, name) in [(Relation::WeakRf, "rf that does not synchronise")]
         .into_iter()
         .chain(OVERLAYS)
@@ -66,12 +66,12 @@ pub fn annotated(
         annotator.number_marks(finding);
     }
     annotator.mark_choices(execution);
-    (annotator.scene, annotator.key)
+    (annotator.drawing, annotator.key)
 }
 
 struct Annotator {
     places: BTreeMap<Pos, Rect>,
-    scene: Scene,
+    drawing: Drawing,
     key: Vec<Scene>,
 }
 
@@ -89,7 +89,7 @@ impl Annotator {
             self.explain(words).rect(sample, 3.0, fill, Some(stroke));
         }
         for rect in rects {
-            self.scene.rect(rect, 7.0, fill, Some(stroke));
+            self.drawing.scene.rect(rect, 7.0, fill, Some(stroke));
         }
     }
 
@@ -145,7 +145,10 @@ impl Annotator {
         let pointer = |scene: &mut Scene, at| scene.centered_text(at, '▶', 15.0, Ink::Selection);
         for (&thread, &latest) in &execution.standings {
             if let Some((_, rect)) = self.places.range(Pos::new(thread, 0)..=latest).next_back() {
-                pointer(&mut self.scene, rect.left_center() - point(9.0, 0.0));
+                pointer(
+                    &mut self.drawing.scene,
+                    rect.left_center() - point(9.0, 0.0),
+                );
             }
         }
         if execution.is_stepping {
@@ -162,7 +165,7 @@ impl Annotator {
             if let Some(rect) = self.places.get(&read).filter(|_| execution.has_run(read)) {
                 let corner = point(rect.max.x - 26.0, rect.min.y - 2.0);
                 badge(
-                    &mut self.scene,
+                    &mut self.drawing.scene,
                     corner,
                     &format!("⇄{}", choices.len()),
                     inks,
@@ -193,10 +196,11 @@ impl Annotator {
         let (ink, _) = inks(finding.kind);
         for (event, numbers) in numbers {
             if let Some(rect) = self.places.get(&event) {
-                self.scene
+                self.drawing
+                    .scene
                     .rect(*rect, 5.0, None, Some(Stroke::solid(ink, 1.3)));
                 badge(
-                    &mut self.scene,
+                    &mut self.drawing.scene,
                     rect.min - point(1.0, 2.0),
                     &numbers.join(","),
                     (Ink::Paper, ink),

@@ -5,7 +5,7 @@ mod key;
 pub(crate) mod overlay;
 pub(crate) mod panel;
 
-use figure::{Diagram, GraphStyle, Overlay, Point, Rect, Row, Scene, Span};
+use figure::{Diagram, Drawing, GraphStyle, Overlay, Point, Rect, Row, Span};
 pub use overlay::OVERLAYS;
 use trace::{Cursor, EventId, Pos, StepId, Tree};
 
@@ -32,7 +32,7 @@ pub struct Inspector {
     pub cursor: Cursor,
     /// `None` until a step has been selected.
     pub diagram: Option<Diagram>,
-    pub scene: Scene,
+    pub drawing: Drawing,
     /// The user has moved the camera since the step was selected.
     is_moved: bool,
     overlay: Overlay,
@@ -68,7 +68,7 @@ impl Inspector {
         tree: &Tree,
         overlay: Overlay,
         focus: Option<Pos>,
-        paint: impl FnOnce(&Diagram) -> Scene,
+        paint: impl FnOnce(&Diagram) -> Drawing,
     ) {
         let is_new_focus = std::mem::replace(&mut self.focus, focus) != focus;
         if self.overlay != overlay {
@@ -76,7 +76,7 @@ impl Inspector {
             self.draw(tree, self.cursor.step());
         }
         let Some(diagram) = &self.diagram else { return };
-        (self.scene, self.needs_annotation) = (paint(diagram), false);
+        (self.drawing, self.needs_annotation) = (paint(diagram), false);
         if let Some(rect) = focus.and_then(|pos| diagram.rect_of(pos))
             && is_new_focus
             && !self.camera.sight().encloses(rect)
@@ -135,7 +135,7 @@ impl Inspector {
             &self.style,
             &self.overlay,
         );
-        self.scene = diagram.scene(tree);
+        self.drawing = diagram.drawing_so_far(tree, |_| true);
         (self.diagram, self.needs_annotation) = (Some(diagram), true);
         self.frame();
     }

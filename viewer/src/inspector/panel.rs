@@ -192,7 +192,7 @@ fn graph(ui: &mut Ui, view: &mut View, document: &Document) {
         .map(|at| to_screen.inverse().point(from_vec(at.to_vec2())));
     let hovered = pointer.and_then(|at| inspector.event_at(at));
     let mut brush = view.brush(ui, response.rect);
-    brush.scene(&inspector.scene, to_screen);
+    brush.scene(&inspector.drawing.scene, to_screen);
     if let Some(diagram) = &inspector.diagram {
         // The headings stay in sight, however far down a long graph one is.
         if to_screen.point(figure::point(0.0, 45.0)).y < camera.area.min.y && camera.zoom > 0.4 {

@@ -104,7 +104,7 @@ impl DiffTab {
 
 /// The difference that was clicked, or else the first.
 fn difference(answered: &Answered) -> Option<(StepOf, &Arc<Trace>, StepId)> {
-    let first = answered.result.as_ref().ok()?.table.row(0)?.target;
+    let first = answered.row(0)?.0;
     let (target, inquiry) = (answered.chosen.unwrap_or(first), &answered.inquiry);
     Some(match target {
         StepOf::ThisRun(step) => (target, &inquiry.trace, step),

@@ -9,10 +9,10 @@ mod table;
 use std::ops::Range;
 use std::sync::Arc;
 
+use analysis::questions::Table;
 use rustc_hash::FxHashMap;
 use trace::{StepId, Trace};
 
-pub use self::table::{Row, Table};
 use crate::job::{Job, Waker};
 use crate::outbox::Outbox;
 use crate::tools::Tool;
@@ -97,7 +97,9 @@ pub struct Answer {
     /// A sentence about one step, such as where a run went round a loop.
     pub remark: Option<(String, StepId)>,
     pub notes: Vec<String>,
-    pub table: Table,
+    pub table: Option<Table>,
+    /// The rows from this one on are about the other run.
+    other_run_from: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -130,6 +132,23 @@ pub struct Answered {
     pub result: Result<Answer, Mistake>,
     /// The row that was clicked.
     pub chosen: Option<StepOf>,
+}
+
+impl Answered {
+    pub fn table(&self) -> Option<&Table> {
+        self.result.as_ref().ok()?.table.as_ref()
+    }
+
+    /// The step that a row of the table is about, and its texts.
+    pub fn row(&self, index: usize) -> Option<(StepOf, Vec<String>)> {
+        let table = self.table().filter(|table| index < table.row_count)?;
+        let row = table.row(&self.inquiry.trace, index);
+        let step = match self.result.as_ref().ok()?.other_run_from {
+            Some(first) if index >= first => StepOf::OtherRun(row.step),
+            _ => StepOf::ThisRun(row.step),
+        };
+        Some((step, row.cells))
+    }
 }
 
 #[derive(Debug, Default)]

@@ -4,9 +4,9 @@ use eframe::egui::{Label, RichText, ScrollArea, Ui};
 use figure::Ink;
 use trace::printable;
 
-use super::{Answered, Mistake, Question, QuestionMessage, StepOf};
+use super::{Answered, Mistake, Question, QuestionMessage, StepOf, table};
 use crate::tools::Tool;
-use crate::widgets::{View, field, table, tinted};
+use crate::widgets::{View, field, tinted};
 
 const PROFILE_KEY: &str = "executions: those below any of its choices, so rows overlap. rf, co: below a \
     choice of that kind. last: those whose last choice it made. step: its costliest choice.";
@@ -64,11 +64,13 @@ pub fn form(ui: &mut Ui, view: &mut View, tool: Tool) {
 
 /// `marked` is the row to mark if none has been clicked.
 pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<StepOf>) {
-    let Some(Answered {
-        inquiry,
-        result,
-        chosen,
-    }) = view.state.questions.answered(tool)
+    let Some(
+        answered @ Answered {
+            inquiry,
+            result,
+            chosen,
+        },
+    ) = view.state.questions.answered(tool)
     else {
         return;
     };
@@ -99,7 +101,7 @@ pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<StepOf>) 
     for note in &answer.notes {
         ui.add(Label::new(tinted(view, &format!("Note: {note}"), Ink::Blocked)).truncate());
     }
-    if let Some(target) = table::show(ui, &answer.table, chosen.or(marked)) {
+    if let Some(target) = table::show(ui, answered, chosen.or(marked)) {
         view.send(QuestionMessage::Choose(tool, target));
     }
 }

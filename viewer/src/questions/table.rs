@@ -1,86 +1,60 @@
-//! A table in monospace whose rows are made when they come into sight. There may be millions.
+//! An answer's table. Only the rows in sight are made, since there may be millions.
 
-use std::fmt;
-
+use eframe::egui::{
+    Align, CursorIcon, Label, Layout, Margin, RichText, Role, ScrollArea, Sense, Ui, WidgetInfo,
+};
+use egui_extras::{Column, TableBuilder};
 use figure::text::one_line;
 use trace::printable;
 
-use super::StepOf;
+use super::{Answered, StepOf};
 
-/// Columns are as wide as the first rows and the last need.
-const MEASURED_ROWS: usize = 200;
+const ROW_HEIGHT: f32 = 16.0;
 const CELL_CHARACTERS: usize = 80;
 
-pub struct Row {
-    pub target: StepOf,
-    pub cells: Vec<String>,
-}
-
-#[derive(Default)]
-pub struct Table {
-    pub len: usize,
-    headings: Vec<String>,
-    /// This many columns come first, and are aligned to the right.
-    numbers: usize,
-    widths: Vec<usize>,
-    make_row: Option<Box<dyn Fn(usize) -> Row + Send>>,
-}
-
-impl Table {
-    pub(super) fn new(
-        headings: Vec<String>,
-        numbers: usize,
-        len: usize,
-        make_row: impl Fn(usize) -> Row + Send + 'static,
-    ) -> Table {
-        let width = |cell: &String| shown(cell).chars().count();
-        let mut widths: Vec<_> = headings.iter().map(width).collect();
-        for index in (0..len.min(MEASURED_ROWS)).chain(len.checked_sub(1)) {
-            for (widest, cell) in widths.iter_mut().zip(&make_row(index).cells) {
-                *widest = width(cell).max(*widest);
-            }
-        }
-        Table {
-            len,
-            headings,
-            numbers,
-            widths,
-            make_row: Some(Box::new(make_row)),
-        }
-    }
-
-    pub fn row(&self, index: usize) -> Option<Row> {
-        let make_row = self.make_row.as_ref().filter(|_| index < self.len)?;
-        Some(make_row(index))
-    }
-
-    pub fn heading(&self) -> String {
-        self.line(&self.headings)
-    }
-
-    pub fn line(&self, cells: &[String]) -> String {
-        let padded = cells
-            .iter()
-            .zip(&self.widths)
-            .enumerate()
-            .map(|(index, (cell, &width))| {
-                let cell = shown(cell);
-                if index < self.numbers {
-                    format!("{cell:>width$}   ")
-                } else {
-                    format!("{cell:width$}   ")
+/// Returns the step of the row that was clicked.
+pub fn show(ui: &mut Ui, answered: &Answered, chosen: Option<StepOf>) -> Option<StepOf> {
+    let table = answered.table().filter(|table| table.row_count > 0)?;
+    let cell = |ui: &mut Ui, column: usize, text: &str, is_heading: bool| {
+        let text = RichText::new(one_line(&printable(text), CELL_CHARACTERS)).monospace();
+        let label = Label::new(if is_heading { text.weak() } else { text });
+        let layout = match column < table.numeric_columns {
+            true => Layout::right_to_left(Align::Center),
+            false => Layout::left_to_right(Align::Center),
+        };
+        ui.with_layout(layout, |ui| ui.add(label.selectable(false).extend()));
+    };
+    let mut clicked = None;
+    ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
+        ui.spacing_mut().interact_size.y = ROW_HEIGHT;
+        TableBuilder::new(ui)
+            .id_salt((&table.headings, table.row_count.ilog10()))
+            .sense(Sense::CLICK)
+            .cell_margin(Margin::symmetric(8, 2))
+            .min_scrolled_height(0.0)
+            .columns(Column::auto(), table.headings.len())
+            .header(ROW_HEIGHT, |mut row| {
+                for (column, heading) in table.headings.iter().enumerate() {
+                    row.col(|ui| cell(ui, column, heading, true));
                 }
+            })
+            .body(|body| {
+                body.rows(ROW_HEIGHT, table.row_count, |mut row| {
+                    let Some((step, cells)) = answered.row(row.index()) else {
+                        return;
+                    };
+                    row.set_selected(chosen == Some(step));
+                    for (column, text) in cells.iter().enumerate() {
+                        row.col(|ui| cell(ui, column, text, false));
+                    }
+                    let response = row.response().on_hover_cursor(CursorIcon::PointingHand);
+                    response
+                        .widget_info(|| WidgetInfo::labeled(Role::Button, true, cells.join("   ")));
+                    if response.clicked() {
+                        clicked = Some(step);
+                    }
+                });
             });
-        padded.collect::<String>().trim_end().into()
-    }
-}
-
-fn shown(cell: &str) -> String {
-    one_line(&printable(cell), CELL_CHARACTERS)
-}
-
-impl fmt::Debug for Table {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} rows of {:?}", self.len, self.headings)
-    }
+    });
+    clicked
 }

@@ -1,26 +1,24 @@
 //! Runs GenMC on a program.
 
+mod console;
+mod form;
 pub(crate) mod panel;
 
-use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use runner::{Counts, Outcome, Update};
 use tempfile::TempDir;
-use trace::printable;
 
+pub use self::console::{CONSOLE_LINES, Console, Stream};
+pub use self::form::Form;
 use crate::job::Job;
 use crate::outbox::Outbox;
 use crate::tools::Tool;
 use crate::{Message, files};
 
-pub const MODELS: [&str; 5] = ["SC", "TSO", "RA", "RC11", "IMM"];
-/// The console keeps the last lines.
-pub const CONSOLE_LINES: usize = 100_000;
 /// GenMC's status for a program with an error.
 const FOUND_ERROR: i32 = 42;
-const LINE_CHARACTERS: usize = 1000;
 /// How long closing the window waits for GenMC to end.
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -29,48 +27,6 @@ pub fn is_program(path: &Path) -> bool {
     ["c", "cc", "cpp", "cxx", "ll"]
         .iter()
         .any(|&known| extension == known)
-}
-
-/// A run as it is typed. Lists are split into words as a shell would.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Form {
-    pub program: String,
-    /// One of [`MODELS`]; without it, GenMC's default or one among the arguments.
-    pub model: Option<&'static str>,
-    pub defines: String,
-    pub include_dirs: String,
-    pub arguments: String,
-    pub genmc: String,
-}
-
-impl Form {
-    fn job(&self, folder: &Path) -> Result<runner::Job, String> {
-        let words = |text: &str, field: &str, flag: &str| {
-            let words =
-                shlex::split(text).ok_or(format!("a quote in the {field} is not closed"))?;
-            let bare = words
-                .iter()
-                .map(|word| word.strip_prefix(flag).unwrap_or(word));
-            let bare = bare.filter(|word| !word.is_empty()).map(String::from);
-            Ok::<Vec<_>, String>(bare.collect())
-        };
-        if self.program.trim().is_empty() {
-            return Err("name a program to run".into());
-        }
-        let include_dirs = words(&self.include_dirs, "include paths", "-I")?;
-        let program = files::typed(&self.program);
-        let name = program.file_name().unwrap_or("run".as_ref());
-        Ok(runner::Job {
-            output: folder.join(name).with_extension("gtrace"),
-            program,
-            model: self.model.map(str::to_lowercase),
-            defines: words(&self.defines, "defines", "-D")?,
-            include_dirs: include_dirs.iter().map(|dir| files::typed(dir)).collect(),
-            genmc: (!self.genmc.trim().is_empty()).then(|| files::typed(&self.genmc)),
-            genmc_args: words(&self.arguments, "arguments", "")?,
-            ..runner::Job::default()
-        })
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -84,38 +40,6 @@ pub enum RunMessage {
         step: Option<u64>,
     },
     Stop,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Stream {
-    Stdout,
-    Stderr,
-    /// A remark of our own.
-    Note,
-}
-
-#[derive(Debug, Default)]
-pub struct Console {
-    pub lines: VecDeque<(Stream, String)>,
-    /// The earlier lines that were dropped.
-    pub dropped: u64,
-}
-
-impl Console {
-    fn print(&mut self, stream: Stream, text: &str) {
-        for line in text.lines() {
-            let line = printable(&line.replace('\t', "    ")).into_owned();
-            self.push((stream, figure::text::one_line(&line, LINE_CHARACTERS)));
-        }
-    }
-
-    fn push(&mut self, line: (Stream, String)) {
-        if self.lines.len() == CONSOLE_LINES {
-            self.lines.pop_front();
-            self.dropped += 1;
-        }
-        self.lines.push_back(line);
-    }
 }
 
 #[derive(Debug, Default)]

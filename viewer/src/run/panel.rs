@@ -3,8 +3,9 @@
 use eframe::egui::{Frame, Grid, Label, Margin, Panel, RichText, ScrollArea, TextStyle, Ui};
 use figure::Ink;
 use figure::text::counted;
+use trace::MemoryModel;
 
-use super::{Console, MODELS, RunMessage, Runs, Stream};
+use super::{Console, RunMessage, Runs, Stream};
 use crate::Message;
 use crate::widgets::{View, field, is_entered, progress};
 
@@ -61,8 +62,8 @@ fn form(ui: &mut Ui, view: &mut View, runs: &Runs) {
             ui.label("Model:");
             ui.horizontal_wrapped(|ui| {
                 ui.selectable_value(&mut form.model, None, "Default");
-                for model in MODELS {
-                    ui.selectable_value(&mut form.model, Some(model), model);
+                for &model in MemoryModel::ALL {
+                    ui.selectable_value(&mut form.model, Some(model), model.name());
                 }
             });
         });

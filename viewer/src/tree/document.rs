@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use figure::{Drafter, Folding, GraphStyle, Layout, Node, Scene, TreeStyle};
+use figure::{Folding, GraphStyle, Layout, Node, Scene, TreeLayouter, TreeStyle};
 use trace::{Cursor, StepId, Trace};
 
 use super::{Control, TreeMessage, navigation};
@@ -39,7 +39,7 @@ pub struct Document {
     pub revision: u64,
     style: TreeStyle,
     /// Only a cache, so panels may draw with it.
-    drafter: RefCell<Drafter>,
+    layouter: RefCell<TreeLayouter>,
     /// Until the user acts, the picture is framed anew whenever its area changes.
     is_untouched: bool,
 }
@@ -58,8 +58,8 @@ impl Document {
             folding.reveal(&trace.tree, step);
             inspector.show(&trace.tree, step);
         }
-        let mut drafter = Drafter::default();
-        let layout = drafter.layout(&trace.tree, &folding, &style);
+        let mut layouter = TreeLayouter::default();
+        let layout = layouter.layout(&trace.tree, &folding, &style);
         let mut document = Document {
             name,
             path: None,
@@ -73,7 +73,7 @@ impl Document {
             edition: 0,
             revision: 0,
             style,
-            drafter: drafter.into(),
+            layouter: layouter.into(),
             is_untouched: true,
         };
         document.frame();
@@ -134,9 +134,9 @@ impl Document {
             self.inspector.show(tree, self.selected.unwrap_or_default());
             self.inspector.camera = camera;
         }
-        let mut drafter = Drafter::default();
-        self.layout = drafter.layout(tree, &self.folding, &self.style);
-        self.drafter = drafter.into();
+        let mut layouter = TreeLayouter::default();
+        self.layout = layouter.layout(tree, &self.folding, &self.style);
+        self.layouter = layouter.into();
         (self.edition, self.revision) = (self.edition + 1, self.revision + 1);
         if self.is_untouched {
             self.frame();
@@ -163,12 +163,12 @@ impl Document {
 
     /// A node's box, caption and summary; see [`Layout::placement`].
     pub fn scene(&self, node: &Node) -> Scene {
-        self.drafter.borrow_mut().scene(&self.trace.tree, node)
+        self.layouter.borrow_mut().scene(&self.trace.tree, node)
     }
 
     /// What the graphs in boxes show.
     pub fn graph_style(&self) -> GraphStyle {
-        self.drafter.borrow().style().clone()
+        self.layouter.borrow().style().clone()
     }
 
     fn move_camera(&mut self, motion: Motion) {
@@ -275,7 +275,7 @@ impl Document {
     fn lay_out_around(&mut self, anchor: StepId, spot: impl Fn(&Node) -> figure::Point) {
         let before = self.layout.node_of(anchor).map(&spot);
         self.layout = self
-            .drafter
+            .layouter
             .get_mut()
             .layout(&self.trace.tree, &self.folding, &self.style);
         self.revision += 1;

@@ -2,7 +2,6 @@
 
 pub mod gestures;
 pub mod style;
-pub mod table;
 
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{

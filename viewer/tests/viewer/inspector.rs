@@ -23,7 +23,7 @@ fn a_click_on_a_box_opens_the_inspector_with_its_switches() {
             .encloses(window.place(window.boxes()[4]))
     );
 
-    let shapes = |window: &Window| window.document().inspector.scene.shapes.len();
+    let shapes = |window: &Window| window.document().inspector.drawing.scene.shapes.len();
     let whole = shapes(&window);
     let graph = window
         .document()
@@ -76,7 +76,7 @@ fn the_inspector_fits_a_long_graph_and_hides_its_rf() {
             .inspector
             .camera
             .sight()
-            .encloses(window.document().inspector.scene.bounds())
+            .encloses(window.document().inspector.drawing.scene.bounds())
     };
     assert!(!is_whole(&window));
     click(&mut window, "Fit graph");

@@ -69,7 +69,7 @@ fn locked_stepping_stops_in_one_thread_while_the_others_keep_up() {
 fn an_arrow_appears_when_both_of_its_ends_have_run() {
     let mut state = revisited();
     let has_rf = |state: &State| {
-        let mut shapes = state.document().inspector.scene.shapes.iter();
+        let mut shapes = state.document().inspector.drawing.scene.shapes.iter();
         shapes.any(|shape| matches!(shape, figure::Shape::Line { stroke, .. } if stroke.ink == Relation::Rf.stroke().ink))
     };
     for expected in [false, false, true] {

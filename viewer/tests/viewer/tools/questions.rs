@@ -1,6 +1,6 @@
 use egui_kittest::kittest::Queryable;
 use genmc_trace_viewer::State;
-use genmc_trace_viewer::questions::{Question, QuestionMessage, StepOf, Table};
+use genmc_trace_viewer::questions::{Answered, Question, QuestionMessage, StepOf};
 use genmc_trace_viewer::tools::Tool;
 
 use super::{choose, errors, fill, in_project, opening};
@@ -14,19 +14,33 @@ fn tab(state: State, label: &str) -> Window {
     window
 }
 
-fn table(state: &State) -> &Table {
-    let answered = state.questions.answered(state.tool_on_show().unwrap());
-    &answered.unwrap().result.as_ref().unwrap().table
+fn answered(state: &State) -> &Answered {
+    state
+        .questions
+        .answered(state.tool_on_show().unwrap())
+        .unwrap()
+}
+
+fn last_heading(window: &Window) -> &str {
+    answered(&window.state().state)
+        .table()
+        .unwrap()
+        .headings
+        .last()
+        .unwrap()
 }
 
 fn line(window: &Window, index: usize) -> String {
-    let table = table(&window.state().state);
-    table.line(&table.row(index).unwrap().cells)
+    answered(&window.state().state)
+        .row(index)
+        .unwrap()
+        .1
+        .join("   ")
 }
 
 /// Clicks a row, and checks that its step is then selected.
 fn assert_leads(window: &mut Window, index: usize) {
-    let target = table(&window.state().state).row(index).unwrap().target;
+    let target = answered(&window.state().state).row(index).unwrap().0;
     let row = line(window, index);
     choose(window, &row);
     assert_eq!(
@@ -55,7 +69,7 @@ fn the_profile_ranks_lines_and_variables() {
     assert!(first_two.contains("statistics.c:10") && first_two.contains("statistics.c:11"));
     assert_leads(&mut window, 1);
     choose(&mut window, "By variable");
-    assert!(table(&window.state().state).heading().ends_with("variable"));
+    assert!(last_heading(&window).ends_with("variable"));
     assert_leads(&mut window, 0);
 
     window.send(opening(in_project(
@@ -86,7 +100,7 @@ fn outcomes_can_be_narrowed_and_follow_the_document() {
     window.get_by_label_contains("2 outcomes in 3");
     choose(&mut window, "Values read");
     window.get_by_label_contains("1 outcome in 3");
-    assert!(table(&window.state().state).heading().ends_with("final x"));
+    assert!(last_heading(&window).ends_with("final x"));
     choose(&mut window, "Values read");
     choose(&mut window, "Final values");
     window.get_by_label("2 outcomes in 3 complete executions");
@@ -113,7 +127,7 @@ fn a_long_list_makes_only_the_rows_in_sight() {
         query: "blocked".into(),
     }));
     let blocked = state.document().trace.tree.total().blocked;
-    assert!(blocked > 1000 && table(&state).len as u64 == blocked);
+    assert!(blocked > 1000 && answered(&state).table().unwrap().row_count as u64 == blocked);
     let rows = window(state)
         .query_all_by_label_contains("   blocked")
         .count();
@@ -136,7 +150,7 @@ fn diff_shows_the_graph_that_only_one_run_has() {
     window.get_by_label("Graph of the difference");
     window.get_by_label("Choose…");
 
-    let target = table(&window.state().state).row(0).unwrap().target;
+    let target = answered(&window.state().state).row(0).unwrap().0;
     let row = line(&window, 0);
     choose(&mut window, &row);
     assert_eq!(window.document().selected, None);

@@ -2,9 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use std::fmt::Display;
-use std::fs::{File, Permissions};
 use std::io::{self, BufWriter, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 /// Prints to standard error. Messages quote users' files, so control characters are escaped.
@@ -47,39 +45,16 @@ pub fn write_to(
     input: &Path,
     write: impl FnOnce(&mut dyn Write) -> Result<()>,
 ) -> Result<()> {
-    let buffered = |out: &mut dyn Write| {
-        let mut out = BufWriter::with_capacity(64 << 10, out);
-        write(&mut out)?;
-        Ok(out.flush()?)
-    };
     let Some(path) = path.filter(|path| *path != Path::new("-")) else {
-        return buffered(&mut io::stdout().lock());
+        let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+        write(&mut out)?;
+        return Ok(out.flush()?);
     };
-    let cannot_write = || format!("cannot write {}", path.display());
-    if same_file::is_same_file(path, input).unwrap_or(false) {
+    if safe_file::is_same(path, input) {
         bail!("{} is the input; name another output", path.display());
     }
-    let existing = path.metadata().ok();
-    if existing
-        .as_ref()
-        .is_some_and(|existing| !existing.is_file())
-    {
-        return buffered(&mut File::create(path).with_context(cannot_write)?);
-    }
-    // A link keeps pointing to its file.
-    let target = path
-        .canonicalize()
-        .or_else(|_| std::path::absolute(path))
-        .with_context(cannot_write)?;
-    let permissions = existing.map_or(Permissions::from_mode(0o666), |existing| {
-        existing.permissions()
-    });
-    let staged = tempfile::Builder::new()
-        .permissions(permissions)
-        .tempfile_in(target.parent().unwrap_or(&target));
-    let mut staged = staged
-        .map_err(|error| io::Error::from(error.kind()))
-        .with_context(cannot_write)?;
-    buffered(&mut staged)?;
-    staged.persist(target).map(drop).with_context(cannot_write)
+    let output = safe_file::Output::create(path);
+    output
+        .with_context(|| format!("cannot write {}", path.display()))?
+        .commit(write)
 }

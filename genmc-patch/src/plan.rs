@@ -5,7 +5,7 @@ use crate::insert::{insert, strip};
 use crate::{Error, SUPPORTED_RELEASES};
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 const OUR_FOLDER: &str = "src/genmc-trace";
@@ -207,17 +207,10 @@ fn read(path: &Path) -> Result<Option<String>, Error> {
     }
 }
 
-/// An existing file is replaced in one step, and keeps its permissions.
 fn write(path: &Path, content: Option<&str>) -> io::Result<()> {
     let Some(content) = content else {
         return fs::remove_file(path);
     };
-    let folder = path.parent().unwrap_or(path);
-    let Ok(existing) = fs::metadata(path) else {
-        return fs::create_dir_all(folder).and_then(|()| fs::write(path, content));
-    };
-    let mut staged = tempfile::NamedTempFile::new_in(folder)?;
-    staged.write_all(content.as_bytes())?;
-    staged.as_file().set_permissions(existing.permissions())?;
-    Ok(staged.persist(path).map(drop)?)
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    safe_file::write(path, |out| out.write_all(content.as_bytes()))
 }

@@ -98,7 +98,7 @@ pub fn run(job: &Job, stop: &Stop, update: &mut dyn FnMut(Update)) -> Result<Out
         path: job.program.clone(),
         cause,
     })?;
-    if same_file::is_same_file(&job.program, &job.output).unwrap_or(false) {
+    if safe_file::is_same(&job.program, &job.output) {
         return Err(Error::Job(format!(
             "{} is the program; name another output",
             job.output.display()

@@ -3,13 +3,11 @@
 use crate::command::invocation;
 use crate::watch::supervise;
 use crate::{Counts, Error, Job, Outcome, Stop, Update};
-use std::fs::{File, Permissions};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
-use tempfile::NamedTempFile;
 use trace::limits::{MAX_LINE_BYTES, MAX_SOURCE_BYTES};
 use trace::text::PrintedReader;
 use trace::{RunEnd, SourceFile, StopReason, Trace};
@@ -36,7 +34,8 @@ pub fn run(
         path: job.output.clone(),
         cause,
     };
-    let output = Output::prepare(&job.output).map_err(cannot_write)?;
+    // Opened before the run, so that a bad path costs no time.
+    let output = safe_file::Output::create(&job.output).map_err(cannot_write)?;
     update(Update::Note(format!(
         "{} is not patched, so the trace is a flat list of executions: it has no tree, revisits \
          or moot executions, no names for heap memory, and source lines only in reports. \
@@ -81,7 +80,9 @@ pub fn run(
         trace.run.end = Some(RunEnd { reason, code });
     }
     describe(&mut trace, job, command);
-    output.write(&trace).map_err(cannot_write)?;
+    output
+        .commit(|out| trace::file::save(&trace, out))
+        .map_err(cannot_write)?;
     let tally = trace.tree.total();
     update(Update::Progress(Counts {
         steps: trace.tree.step_count() as u64,
@@ -219,38 +220,6 @@ impl Listener {
             Ok(trace) => Ok(Some(trace)),
             Err(_) if !has_graphs => Ok(None),
             Err(error) => Err(Error::Job(format!("cannot read GenMC's graphs: {error}"))),
-        }
-    }
-}
-
-/// Opened before the run, so that a bad path costs no time; an older file stays until the end.
-enum Output {
-    Staged(NamedTempFile, std::path::PathBuf),
-    Device(File),
-}
-
-impl Output {
-    fn prepare(path: &Path) -> io::Result<Self> {
-        if path.exists() && !path.is_file() {
-            return File::create(path).map(Self::Device);
-        }
-        // A link keeps pointing to its file.
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let permissions = path.metadata().map(|existing| existing.permissions());
-        let staged = tempfile::Builder::new()
-            .permissions(permissions.unwrap_or(Permissions::from_mode(0o666)))
-            .tempfile_in(target.parent().unwrap_or(&target))
-            .map_err(|error| error.kind())?;
-        Ok(Self::Staged(staged, target))
-    }
-
-    fn write(self, trace: &Trace) -> io::Result<()> {
-        match self {
-            Self::Device(file) => trace::file::save(trace, BufWriter::new(file)),
-            Self::Staged(staged, target) => {
-                trace::file::save(trace, BufWriter::new(staged.as_file()))?;
-                Ok(staged.persist(target).map(drop)?)
-            }
         }
     }
 }

@@ -16,7 +16,7 @@ pub use trace::file::Counts;
 pub struct Job {
     pub program: PathBuf,
     pub output: PathBuf,
-    /// As GenMC's flags spell it: `sc`, `tso`, `ra`, `rc11` or `imm`.
+    /// A [`MemoryModel::lowercase_name`](trace::MemoryModel::lowercase_name).
     pub model: Option<String>,
     /// `NAME` or `NAME=VALUE`.
     pub defines: Vec<String>,

@@ -2,6 +2,7 @@ use super::view;
 use crate::input::status_line;
 use crate::output::{remark, warn};
 use anyhow::Result;
+use clap::builder::PossibleValuesParser;
 use indicatif::HumanCount;
 use runner::{Counts, Job, Stop, Update};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -11,6 +12,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
+use trace::MemoryModel;
 
 /// Record a program's exploration
 #[derive(clap::Args)]
@@ -21,7 +23,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The memory model [default: rc11]
-    #[arg(long, value_parser = ["sc", "tso", "ra", "rc11", "imm"], ignore_case = true)]
+    #[arg(long, value_parser = model_names(), ignore_case = true)]
     model: Option<String>,
     /// Define a macro
     #[arg(short = 'D', value_name = "NAME[=VALUE]")]
@@ -47,6 +49,10 @@ pub struct Args {
     /// Arguments for GenMC; after a second `--`, for the compiler
     #[arg(last = true)]
     genmc_args: Vec<String>,
+}
+
+fn model_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(MemoryModel::ALL.iter().map(|model| model.lowercase_name()))
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {

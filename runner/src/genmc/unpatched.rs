@@ -10,10 +10,9 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use trace::limits::{MAX_LINE_BYTES, MAX_SOURCE_BYTES};
 use trace::text::PrintedReader;
-use trace::{RunEnd, SourceFile, StopReason, Trace};
+use trace::{MemoryModel, RunEnd, SourceFile, StopReason, Trace};
 
 const PRINTING_FLAGS: [&str; 2] = ["print-exec-graphs", "print-blocked-execs"];
-const MODELS: [&str; 5] = ["sc", "tso", "ra", "rc11", "imm"];
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub fn run(
@@ -118,8 +117,11 @@ fn describe(trace: &mut Trace, job: &Job, command: &Command) {
     let flag = |name| flag_value(header.arguments.iter().map(String::as_str), name);
     header.unroll = flag("unroll").and_then(|bound| bound.parse().ok());
     if header.model.is_empty() {
-        let model = MODELS.into_iter().find(|model| flag(model).is_some());
-        header.model = model.unwrap_or("rc11").to_uppercase();
+        let model = MemoryModel::ALL
+            .iter()
+            .copied()
+            .find(|model| flag(model.lowercase_name()).is_some());
+        header.model = model.unwrap_or_default().name().into();
     }
     let is_small = |file: std::fs::Metadata| file.len() <= MAX_SOURCE_BYTES;
     let embeds = !job.omit_sources && job.program.metadata().is_ok_and(is_small);

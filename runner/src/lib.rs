@@ -3,6 +3,7 @@
 mod command;
 mod genmc;
 mod litmus;
+mod verdict;
 mod watch;
 
 pub use self::litmus::{LitmusError, LitmusRun, explore_litmus, is_litmus};
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 pub use trace::file::Counts;
+pub use verdict::Verdict;
 
 #[derive(Debug, Clone, Default)]
 pub struct Job {
@@ -49,6 +51,12 @@ pub struct Outcome {
     pub status: i32,
     /// False if the run failed before it began to explore; an older output is then untouched.
     pub wrote_trace: bool,
+}
+
+impl Outcome {
+    pub fn verdict(&self) -> Verdict {
+        Verdict::from_status(self.status)
+    }
 }
 
 /// Asks a run, from any thread, to end early and keep what it has. Clones share their state.

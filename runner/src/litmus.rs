@@ -1,6 +1,6 @@
 //! Records litmus tests with the built-in explorer.
 
-use crate::{Counts, Error, Job, Outcome, Stop, Update};
+use crate::{Counts, Error, Job, Outcome, Stop, Update, Verdict};
 use litmus::{Ending, Explored, Model, Settings, SyntaxError, Test};
 use std::io::Read;
 use std::ops::ControlFlow;
@@ -9,9 +9,6 @@ use std::time::{Duration, Instant};
 use trace::{Trace, printable};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
-/// The statuses are those of GenMC, when it finds an error and when it is stopped.
-const FAILED: i32 = 42;
-const STOPPED: i32 = 128 + libc::SIGTERM;
 /// [`explore_litmus`] records no more, so that loading the trace stays quick.
 const MAX_LOADED_STEPS: u64 = 10_000_000;
 
@@ -42,12 +39,13 @@ pub fn run(job: &Job, stop: &Stop, update: &mut dyn FnMut(Update)) -> Result<Out
         lines.for_each(|line| update(Update::Stdout(line.into())));
     }
     notes(&explored).for_each(|note| update(Update::Note(note)));
+    let verdict = match explored.ending {
+        Ending::Finished(_) => Verdict::Verified,
+        Ending::Stopped => Verdict::Signal(libc::SIGTERM),
+        Ending::Failed => Verdict::FoundError,
+    };
     Ok(Outcome {
-        status: match explored.ending {
-            Ending::Finished(_) => 0,
-            Ending::Stopped => STOPPED,
-            Ending::Failed => FAILED,
-        },
+        status: verdict.status(),
         wrote_trace: true,
     })
 }

@@ -2,7 +2,7 @@
 
 use crate::command::invocation;
 use crate::watch::supervise;
-use crate::{Counts, Error, Job, Outcome, Stop, Update};
+use crate::{Counts, Error, Job, Outcome, Stop, Update, Verdict};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::Path;
@@ -61,12 +61,11 @@ pub fn run(
             wrote_trace: false,
         });
     };
-    let early_end = match status {
+    let early_end = match Verdict::from_status(status) {
         _ if reached_limit => Some((StopReason::StepLimit, 0)),
-        // 42 is GenMC's status for a program with an error.
-        0 | 42 => None,
+        verdict if verdict.is_conclusive() => None,
         _ if stop.is_requested() => Some((StopReason::Cancelled, 0)),
-        129.. => Some((StopReason::Signal, status - 128)),
+        Verdict::Signal(signal) => Some((StopReason::Signal, signal)),
         _ => Some((StopReason::Exit, status)),
     };
     // The first note, that there is no tree, was given above; an early end explains the others.

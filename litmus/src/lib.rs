@@ -21,4 +21,4 @@ pub use examples::{EXAMPLES, Example};
 pub use model::Model;
 pub use parse::{SyntaxError, parse};
 pub use program::Test;
-pub use run::{Ending, Explored, Settings, record};
+pub use run::{Ending, Explored, Settings, record, record_into};

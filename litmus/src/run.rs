@@ -1,9 +1,9 @@
-//! Explores a test into a trace file.
+//! Explores a test into a trace.
 
 use crate::recording::Recording;
 use crate::{Model, Test, trust};
 use shim::Session;
-use std::io;
+use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use trace::file::Counts;
@@ -48,7 +48,27 @@ pub fn record(
     output: &Path,
     poll: &mut dyn FnMut(Counts) -> ControlFlow<()>,
 ) -> io::Result<Explored> {
-    let session = open(test, settings, output)?;
+    let create = |header: &_, files: &_, options| Session::create(output, header, files, options);
+    explore(test, settings, open(test, settings, create)?, poll)
+}
+
+/// As [`record`], into any sink.
+pub fn record_into(
+    test: &Test,
+    settings: Settings,
+    sink: impl Write + Send + 'static,
+    poll: &mut dyn FnMut(Counts) -> ControlFlow<()>,
+) -> io::Result<Explored> {
+    let create = |header: &_, files: &_, options| Session::new(sink, header, files, options);
+    explore(test, settings, open(test, settings, create)?, poll)
+}
+
+fn explore(
+    test: &Test,
+    settings: Settings,
+    session: Session,
+    poll: &mut dyn FnMut(Counts) -> ControlFlow<()>,
+) -> io::Result<Explored> {
     let mut recording = Recording::new(test, settings.file, &session, poll);
     let ending = trust::explore(test, settings.model, &mut recording).err();
     let explored = recording.finish(ending);
@@ -60,7 +80,11 @@ pub fn record(
     Ok(explored)
 }
 
-fn open(test: &Test, settings: Settings, output: &Path) -> io::Result<Session> {
+fn open(
+    test: &Test,
+    settings: Settings,
+    create: impl FnOnce(&Header, &[SourceFile], shim::Options) -> io::Result<Session>,
+) -> io::Result<Session> {
     let header = Header {
         tool: "genmc-trace".into(),
         version: env!("CARGO_PKG_VERSION").into(),
@@ -80,5 +104,5 @@ fn open(test: &Test, settings: Settings, output: &Path) -> io::Result<Session> {
         max_steps: settings.max_steps,
         ..shim::Options::default()
     };
-    Session::create(output, &header, &[file], options)
+    create(&header, &[file], options)
 }

@@ -2,11 +2,12 @@
 
 use crate::{Counts, Error, Job, Outcome, Stop, Update, Verdict};
 use litmus::{Ending, Explored, Model, Settings, SyntaxError, Test};
-use std::io::Read;
+use std::fs::File;
+use std::io::{BufReader, Read, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
-use trace::{Trace, printable};
+use trace::{Input, Trace, printable};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// [`explore_litmus`] records no more, so that loading the trace stays quick.
@@ -32,7 +33,8 @@ pub fn run(job: &Job, stop: &Stop, update: &mut dyn FnMut(Update)) -> Result<Out
         cause,
     })?;
     let mut progress = |counts| update(Update::Progress(counts));
-    let explored = record(&test, settings, &job.output, stop, &mut progress)
+    let explored = File::create(&job.output)
+        .and_then(|file| record(&test, settings, file, stop, &mut progress))
         .map_err(file_error(&job.output))?;
     if let Ending::Finished(verdict) = &explored.ending {
         let lines = verdict.split_inclusive('\n');
@@ -82,9 +84,7 @@ fn refuse_genmc_options(job: &Job) -> Result<(), Error> {
 fn read(path: &Path) -> std::io::Result<String> {
     let mut bytes = Vec::new();
     let limit = litmus::limits::MAX_BYTES as u64 + 1;
-    std::fs::File::open(path)?
-        .take(limit)
-        .read_to_end(&mut bytes)?;
+    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into())
 }
 
@@ -98,12 +98,12 @@ fn file_error(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
 fn record(
     test: &Test,
     settings: Settings,
-    output: &Path,
+    sink: impl Write + Send + 'static,
     stop: &Stop,
     progress: &mut dyn FnMut(Counts),
 ) -> std::io::Result<Explored> {
     let mut reported_at = Instant::now();
-    let explored = litmus::record(test, settings, output, &mut |counts| {
+    let explored = litmus::record_into(test, settings, sink, &mut |counts| {
         if reported_at.elapsed() >= PROGRESS_INTERVAL {
             reported_at = Instant::now();
             progress(counts);
@@ -148,7 +148,7 @@ pub struct LitmusRun {
 pub enum LitmusError {
     #[error(transparent)]
     Syntax(#[from] SyntaxError),
-    #[error("cannot record into a temporary file: {0}")]
+    #[error("cannot record: {0}")]
     Record(#[from] std::io::Error),
     #[error("cannot load the recording: {0}")]
     Load(#[from] trace::Error),
@@ -170,10 +170,16 @@ pub fn explore_litmus(
         omit_source: false,
         max_steps: Some(MAX_LOADED_STEPS),
     };
-    let output = tempfile::NamedTempFile::new()?;
-    let explored = record(&test, settings, output.path(), stop, progress)?;
+    let (reader, writer) = std::io::pipe()?;
+    let loading = std::thread::spawn(|| Trace::read(Input::from_reader(BufReader::new(reader))));
+    let explored = record(&test, settings, writer, stop, progress);
+    // If loading fails, the recorder sees only a closed pipe. So this error comes first.
+    let trace = loading
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    let explored = explored?;
     Ok(LitmusRun {
-        trace: trace::load(output.path(), &trace::Progress::default())?,
+        trace,
         notes: notes(&explored).collect(),
         verdict: match explored.ending {
             Ending::Finished(verdict) => Some(verdict),

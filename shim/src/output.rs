@@ -6,8 +6,7 @@
 use prost::Message;
 use proto::{Compressor, RunEnd};
 use std::cell::Cell;
-use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -15,6 +14,8 @@ thread_local! {
     /// Set in a signal handler, where zstd must not run, as it uses the host's allocator.
     pub static WRITES_UNCOMPRESSED: Cell<bool> = const { Cell::new(false) };
 }
+
+pub type Sink = Box<dyn Write + Send>;
 
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
@@ -33,7 +34,7 @@ pub struct Outbox {
 
 struct Writer {
     /// `None` after the end record or a failed write.
-    file: Option<File>,
+    sink: Option<Sink>,
     compressor: Compressor,
 }
 
@@ -44,7 +45,7 @@ pub struct Output {
 }
 
 impl Output {
-    pub fn new(file: Option<File>, compressor: Compressor, workers: usize) -> Self {
+    pub fn new(sink: Option<Sink>, compressor: Compressor, workers: usize) -> Self {
         let outbox = || {
             Mutex::new(Outbox {
                 fields: Vec::new(),
@@ -56,7 +57,7 @@ impl Output {
         };
         Self {
             outboxes: std::iter::repeat_with(outbox).take(workers).collect(),
-            writer: Mutex::new(Writer { file, compressor }),
+            writer: Mutex::new(Writer { sink, compressor }),
         }
     }
 
@@ -104,7 +105,7 @@ impl Output {
         };
         let mut writer = lock(&self.writer);
         let result = writer.write_frame(&[&message.encode_to_vec()]);
-        writer.file = None;
+        writer.sink = None;
         result
     }
 }
@@ -112,15 +113,16 @@ impl Output {
 impl Writer {
     fn write_frame(&mut self, parts: &[&[u8]]) -> io::Result<()> {
         // After a failed write the file ends in half a frame, and reads as cut short.
-        let Some(mut file) = self.file.take() else {
+        let Some(mut sink) = self.sink.take() else {
             return Ok(());
         };
         if WRITES_UNCOMPRESSED.get() {
-            proto::write_uncompressed(&mut file, parts)?;
+            proto::write_uncompressed(&mut sink, parts)?;
         } else {
-            self.compressor.write(&mut file, parts)?;
+            self.compressor.write(&mut sink, parts)?;
         }
-        self.file = Some(file);
+        sink.flush()?;
+        self.sink = Some(sink);
         Ok(())
     }
 }

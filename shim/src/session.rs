@@ -1,13 +1,13 @@
 //! What the workers of one run share: the file, the names, and tasks in transit.
 
-use crate::output::{Output, lock};
+use crate::output::{Output, Sink, lock};
 use crate::recorder::{Recorder, Task};
 use crate::vocabulary::{FrameRecord, Vocabulary};
 use proto::Compressor;
 use rustc_hash::FxHashMap;
 use std::fmt::Display;
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -35,7 +35,7 @@ impl Default for Options {
     }
 }
 
-/// One trace file being written. Clones share it. Once it is open nothing fails loudly:
+/// One trace being written. Clones share it. Once it is open nothing fails loudly:
 /// recording stops, and [`finish`](Self::finish) says why.
 #[derive(Clone)]
 pub struct Session(pub(crate) Arc<Shared>);
@@ -58,17 +58,38 @@ impl Session {
         files: &[SourceFile],
         options: Options,
     ) -> io::Result<Self> {
+        Self::start(|| File::create(path), header, files, options)
+    }
+
+    /// Records into any sink, which is dropped when the recording ends. It is given whole frames,
+    /// and flushed after each.
+    pub fn new(
+        sink: impl Write + Send + 'static,
+        header: &Header,
+        files: &[SourceFile],
+        options: Options,
+    ) -> io::Result<Self> {
+        Self::start(|| Ok(sink), header, files, options)
+    }
+
+    /// Opens the sink last, so that a refusal leaves an older file alone.
+    fn start<W: Write + Send + 'static>(
+        open: impl FnOnce() -> io::Result<W>,
+        header: &Header,
+        files: &[SourceFile],
+        options: Options,
+    ) -> io::Result<Self> {
         if !(1..=MAX_WORKERS).contains(&header.workers) {
             return Err(io::Error::other(format!(
                 "a trace has between 1 and {MAX_WORKERS} workers"
             )));
         }
         let mut compressor = Compressor::new()?;
-        let mut file = File::create(path)?;
-        let opening = trace::file::write_opening(&mut file, &mut compressor, header, files);
+        let mut sink: Sink = Box::new(open()?);
+        let opening = trace::file::write_opening(&mut sink, &mut compressor, header, files);
         let session = Self(Arc::new(Shared {
             output: Output::new(
-                opening.is_ok().then_some(file),
+                opening.is_ok().then_some(sink),
                 compressor,
                 header.workers as usize,
             ),

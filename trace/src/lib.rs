@@ -18,6 +18,7 @@ mod leaf;
 pub mod limits;
 mod load;
 mod memory_model;
+mod omissions;
 mod provenance;
 #[rustfmt::skip]
 mod record;
@@ -30,7 +31,7 @@ pub mod text;
 mod tree;
 
 pub use builder::TreeBuilder;
-pub use check::{Fault, check};
+pub use check::{Fault, check, check_graph};
 pub use cursor::Cursor;
 pub use delta::{Change, Delta};
 pub use error::{Error, Warning};
@@ -41,6 +42,7 @@ pub use kind::Role;
 pub use leaf::{Leaf, Tally};
 pub use load::{Summary, Trace, Visit, load, stream, stream_with_wrappers};
 pub use memory_model::MemoryModel;
+pub use omissions::Omissions;
 pub use proto::{Header, Origin, RunEnd, SourceFile, StopReason};
 pub use provenance::{Provenance, SpinLoop};
 pub use record::{End, EventRecord, Kind, LinkKind, Ordering, Pos, StepKind, ValueKind};

@@ -1,0 +1,75 @@
+//! Tests that every graph of a tree is well formed and has the hash that the file states.
+
+mod edges;
+mod graph;
+
+use crate::{Cursor, Graph, StepId, Trace};
+use edges::EdgeIndex;
+use graph::Leniency;
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("step {step}: {reason}")]
+pub struct Fault {
+    pub step: StepId,
+    pub reason: String,
+}
+
+/// Returns the first `limit` faults.
+pub fn check(trace: &Trace, limit: usize) -> Vec<Fault> {
+    let tree = &trace.tree;
+    let mut stated = trace.stated_hashes.clone();
+    stated.sort_unstable();
+    let mut stated = stated.into_iter().peekable();
+    let mut faults = Vec::new();
+    let mut cursor = Cursor::default();
+    let mut edges = EdgeIndex::default();
+    for step in tree.steps() {
+        if faults.len() >= limit {
+            break;
+        }
+        let mut fault = |reason| faults.push(Fault { step, reason });
+        let hash = cursor.seek(tree, step).hash();
+        while let Some((_, expected)) = stated.next_if(|(at, _)| *at == step) {
+            if expected != hash {
+                fault(format!(
+                    "the file states the hash {expected}, but the graph has {hash}"
+                ));
+            }
+        }
+        if tree.end(step).is_some() && !tree.is_leaf(step) {
+            fault("it has an end, and children too".into());
+        }
+        let graph = cursor.graph(tree);
+        for report in tree.reports_at(step) {
+            // A failed assertion may come before the first event of main, which is INIT.
+            let named = report
+                .event
+                .iter()
+                .chain(&report.conflicting)
+                .filter(|pos| pos.index > 0);
+            for pos in named.filter(|&&pos| graph.get(pos).is_none()) {
+                fault(format!("a report names event {pos}, which the graph lacks"));
+            }
+        }
+        if let Err(reason) = edges.enter(graph, &cursor, leniency(trace, step)) {
+            fault(reason);
+        }
+    }
+    faults.truncate(limit);
+    faults
+}
+
+/// Whether one graph is well formed by the rules of [`check`], in time linear in its size.
+/// `graph` is that of `step`. The error says which rule it breaks.
+pub fn check_graph(trace: &Trace, step: StepId, graph: Graph) -> Result<(), String> {
+    graph::check_whole(graph, leniency(trace, step))
+}
+
+fn leniency(trace: &Trace, step: StepId) -> Leniency {
+    let tree = &trace.tree;
+    let is_stopped = || tree.is_failing(step) || tree.leaf(step).is_none_or(|leaf| leaf.halted);
+    Leniency {
+        is_halted: tree.is_leaf(step) && is_stopped(),
+        lacks_coherence: !trace.run.has_tree(),
+    }
+}

@@ -1,7 +1,9 @@
 //! Findings and answers about a recorded exploration.
 
+mod callers;
 pub mod findings;
 mod line;
 pub mod questions;
 
+pub use callers::{Callers, called_from};
 pub use line::{Line, ShortLine, SourceLine};

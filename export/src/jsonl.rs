@@ -50,7 +50,7 @@ fn step_columns(tree: &Tree, step: StepId, depth: usize, hash: u64) -> String {
     )
 }
 
-const NO_EVENT: &str = r#""thread":-1,"event_index":-1,"role":"","label":"","ordering":"","location":"","value":"","link_thread":-1,"link_index":-1,"file":"","line":-1,"function":"""#;
+const NO_EVENT: &str = r#""thread":-1,"event_index":-1,"role":"","label":"","ordering":"","location":"","value":"","link_thread":-1,"link_index":-1,"file":"","line":-1,"function":"","source_column":-1,"stack":"""#;
 
 fn event_columns(tables: &Tables, id: EventId, event: &Event) -> String {
     let (thread, index) = (event.pos.thread, event.pos.index);
@@ -76,10 +76,19 @@ fn event_columns(tables: &Tables, id: EventId, event: &Event) -> String {
     } else {
         -1
     };
+    let column = match tables.frame(tables.site(id)).column {
+        0 => -1,
+        column => i64::from(column),
+    };
+    let frames = tables.frames(tables.stack(id)).map(|frame| {
+        let [function, file] = [frame.function, frame.file].map(|name| tables.name(name));
+        format!("{function} at {file}:{};", frame.line)
+    });
+    let stack = Json::from(frames.collect::<Vec<_>>().join(" "));
     let label = Json::from(tables.label(id));
     let [location, file, function] =
         [event.location, source.file, source.function].map(|name| Json::from(tables.name(name)));
     format!(
-        r#""thread":{thread},"event_index":{index},"role":"{role}","label":{label},"ordering":"{ordering}","location":{location},"value":{value},"link_thread":{link_thread},"link_index":{link_index},"file":{file},"line":{line},"function":{function}"#
+        r#""thread":{thread},"event_index":{index},"role":"{role}","label":{label},"ordering":"{ordering}","location":{location},"value":{value},"link_thread":{link_thread},"link_index":{link_index},"file":{file},"line":{line},"function":{function},"source_column":{column},"stack":{stack}"#
     )
 }

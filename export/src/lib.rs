@@ -1,4 +1,4 @@
-//! Writes figures and JSON Lines. docs/export.md describes both.
+//! Writes figures (docs/export.md), JSON Lines (docs/json-lines.md) and call trees (docs/profile.md).
 //!
 //! A figure is a [`Drawing`], which [`render_drawing`] turns into a file's bytes. One graph's comes
 //! from [`figure::step_drawing`], a subtree's from [`subtree_drawing`], and a window's from
@@ -10,12 +10,14 @@ mod font;
 mod jsonl;
 mod page;
 mod png;
+mod speedscope;
 mod svg;
 mod tikz;
 mod trees;
 
 pub use compat::{render, subtree, visible_tree};
 pub use jsonl::write_jsonl;
+pub use speedscope::write_speedscope;
 pub use trees::{MAX_BOXES, Subtree, layout_drawing, subtree_drawing};
 
 use figure::{Drawing, Theme, text::grouped};

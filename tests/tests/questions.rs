@@ -62,6 +62,31 @@ fn a_cheap_choice_is_not_blamed_for_coming_last() {
     let variables = &answer(&["profile", "@late-choice"])["variables"];
     assert_eq!(each(variables, "variable"), json!(["busy", "quiet"]));
     assert_eq!(each(variables, "executions"), json!([30 - 3, 30 - 10]));
+    assert_eq!(each(variables, "factor"), json!([10.0, 3.0]));
+}
+
+#[test]
+fn the_call_tree_is_exported_for_speedscope() {
+    let file = ask(&["profile", "@late-choice", "--speedscope", "-"])
+        .succeeded()
+        .json();
+    let (frames, profile) = (&file["shared"]["frames"], &file["profiles"][0]);
+    let calls = &answer(&["profile", "@late-choice"])["calls"];
+    assert_eq!(each(frames, "name"), each(calls, "name"));
+    let (samples, weights) = (profile["samples"].as_array(), profile["weights"].as_array());
+    let mut total = 0.0;
+    for (sample, weight) in samples.unwrap().iter().zip(weights.unwrap()) {
+        let node = |depth: usize| &calls[sample[depth].as_u64().unwrap() as usize];
+        assert_eq!([&node(0)["kind"], &node(1)["kind"]], ["thread", "site"]);
+        assert_eq!(
+            (&node(1)["parent"], &node(1)["weight"]),
+            (&sample[0], weight)
+        );
+        total += weight.as_f64().unwrap();
+    }
+    // Of the 30 executions, the first makes no choice.
+    assert!((total - 29.0).abs() < 1e-6, "{total}");
+    assert!((profile["endValue"].as_f64().unwrap() - total).abs() < 1e-6);
 }
 
 #[test]

@@ -19,6 +19,9 @@ pub use diff::{Diff, Side, diff};
 pub use executions::ending;
 pub use find::{MAX_NESTING, MAX_QUERY_BYTES, Matches, Query, QueryError, find};
 pub use outcomes::{Column, Observe, Outcome, OutcomeTable, Outcomes, outcomes};
-pub use profile::{Cost, Counts, LineCost, Loop, Profile, VariableCost, profile};
+pub use profile::{
+    CallKind, CallNode, CallTree, Cost, Counts, LineCost, Loop, Profile, VariableCost, profile,
+    profile_with_calls,
+};
 pub use table::{NumberFormat, Row, Table, counted};
-pub use variables::UnknownVariable;
+pub use variables::{UnknownVariable, locations_named};

@@ -1,6 +1,6 @@
 //! Answers as sentences and tables, which the command line and the window both show.
 
-use super::{Cost, Matches, Outcomes, Profile, ending};
+use super::{CallTree, Cost, Matches, Outcomes, Profile, ending};
 use std::fmt;
 use trace::{Cursor, StepId, Trace};
 
@@ -115,16 +115,24 @@ impl Profile {
         rows: Vec<(Cost, Vec<String>)>,
         number: NumberFormat,
     ) -> Table {
-        let headings = ["executions", "share", "rf", "co", "wasted", "last", "step"];
-        let total = self.total.executions.max(1);
+        let headings = [
+            "executions",
+            "share",
+            "factor",
+            "rf",
+            "co",
+            "wasted",
+            "last",
+            "step",
+        ];
+        let total = self.total.executions;
         Table::new(&headings, text_headings, rows.len(), move |trace, index| {
             let (cost, texts) = &rows[index];
-            // Rounded down, since no line accounts for everything.
-            let permille = 1000 * cost.all.executions / total;
             let wasted = trace.run.has_ends().then(|| number(cost.all.wasted()));
             let numbers = [
                 number(cost.all.executions),
-                format!("{}.{}%", permille / 10, permille % 10),
+                share(cost, total),
+                factor(cost, total, number),
                 number(cost.rf.executions),
                 number(cost.co.executions),
                 wasted.unwrap_or("?".into()),
@@ -133,6 +141,45 @@ impl Profile {
             ];
             (cost.step, [&numbers[..], texts].concat())
         })
+    }
+}
+
+impl CallTree {
+    /// The `limit` heaviest sites with the calls that lead to them, indented as a tree.
+    pub fn table(&self, limit: usize, number: NumberFormat) -> Table {
+        let nodes = self.heaviest(limit).into_iter();
+        let nodes: Vec<_> = nodes.map(|node| self.nodes[node].clone()).collect();
+        let (headings, total) = (
+            ["executions", "share", "factor", "weight", "step"],
+            self.executions,
+        );
+        Table::new(&headings, &["call"], nodes.len(), move |_, index| {
+            let node = &nodes[index];
+            let cells = vec![
+                number(node.cost.all.executions),
+                share(&node.cost, total),
+                factor(&node.cost, total, number),
+                format!("{:.1}%", 100.0 * node.weight / total as f64),
+                number(node.cost.step.0.into()),
+                "  ".repeat(node.depth) + &node.name,
+            ];
+            (node.cost.step, cells)
+        })
+    }
+}
+
+/// Rounded down, since nothing accounts for all executions.
+fn share(cost: &Cost, total: u64) -> String {
+    let permille = 1000 * cost.all.executions / total.max(1);
+    format!("{}.{}%", permille / 10, permille % 10)
+}
+
+/// `×1.25`, `×3.0`, `×116`.
+fn factor(cost: &Cost, total: u64, number: NumberFormat) -> String {
+    match cost.factor(total) {
+        factor @ ..1.995 => format!("×{factor:.2}"),
+        factor @ ..9.95 => format!("×{factor:.1}"),
+        factor => format!("×{}", number(factor.round() as u64)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! The questions work on deltas. These tests ask the same of whole graphs, and compare.
 
+mod calls;
 mod naive;
 mod query;
 mod random;

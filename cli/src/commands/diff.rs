@@ -1,5 +1,6 @@
 use super::answer::{self, Format, PLAIN, write_rest, write_table};
 use crate::{input, output};
+use analysis::Callers;
 use analysis::questions::{Diff, Line, Side, counted, diff};
 use anyhow::{Result, bail};
 use serde_json::json;
@@ -97,10 +98,15 @@ fn write_text(
 fn write_graph(out: &mut dyn Write, graph: Graph) -> Result<()> {
     let tables = graph.tables();
     let shown = (graph.ids()).filter(|&id| !tables.event(id).kind.is_bookkeeping());
+    let callers = Callers::new(tables, graph.ids().map(|id| tables.site(id)));
     let rows = shown.map(|id| {
         let line = Line::of(tables, tables.event(id).source);
         let line = line.map(|line| line.to_string()).unwrap_or_default();
-        vec![format!("  {}", tables.line(id)), line]
+        vec![
+            format!("  {}", tables.line(id)),
+            line,
+            callers.text(tables.site(id)).unwrap_or_default(),
+        ]
     });
     write_table(out, 0, rows)?;
     for (location, writes) in graph.coherence() {

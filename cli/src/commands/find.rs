@@ -20,6 +20,7 @@ A query joins conditions with `and`, `or`, `not` and brackets. A condition is on
 An EVENT is any of these, side by side:
   read, write, rmw, fence, malloc, free, block
   thread 1, thread worker, line 10, line sb.c:10, event (1, 2)
+  in push, in main.c:12 (inside this function or this call)
   x, node.next, var \"free\"
   = 1, != 0, < 5, <= 5, > 5, >= 5, = &node
 
@@ -27,6 +28,7 @@ Examples:
   'read x = 0 and read y = 0'
   'blocked and not thread 2 write flag'
   'line 16 from thread 1 line 9'
+  'read top in pop in main.c:12 from init'
   'complete and final count != 3'";
 
 /// List the executions that fit a query

@@ -1,5 +1,6 @@
 use super::answer::{self, Format, PLAIN, write_rest, write_table};
 use crate::input;
+use analysis::called_from;
 use analysis::questions::{Column, Observe, Outcome, OutcomeTable, Outcomes, counted, outcomes};
 use anyhow::{Context, Result};
 use serde::ser::{Serialize, SerializeMap, Serializer};
@@ -56,11 +57,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
 fn write_text(out: &mut dyn Write, tree: &Tree, found: &Outcomes, limit: usize) -> Result<()> {
     let (all, table) = (found.outcomes.len(), found.table(tree, limit));
     writeln!(out, "{}", found.summary(PLAIN))?;
-    if width(&table) > TABLE_WIDTH {
-        write_paragraphs(out, &table)?;
+    if width(found, &table) > TABLE_WIDTH {
+        write_paragraphs(out, found, &table)?;
     } else if !table.rows.is_empty() {
         writeln!(out)?;
-        write_columns(out, &table)?;
+        write_columns(out, found, &table)?;
     }
     write_rest(out, all, limit)?;
 
@@ -81,11 +82,16 @@ fn write_text(out: &mut dyn Write, tree: &Tree, found: &Outcomes, limit: usize) 
     Ok(())
 }
 
-fn width(table: &OutcomeTable) -> usize {
+fn width(found: &Outcomes, table: &OutcomeTable) -> usize {
     let of_column = |(index, column): (usize, &Column)| {
         let cells = table.rows.iter().map(|(_, cells)| cells[index].len());
         let line = column.line.iter().map(|line| line.to_string().len());
-        cells.chain(line).fold(column.variable.len(), usize::max) + 2
+        let calls = called_from(found.calls_of(column)).map(|calls| calls.len());
+        cells
+            .chain(line)
+            .chain(calls)
+            .fold(column.variable.len(), usize::max)
+            + 2
     };
     table.columns.iter().enumerate().map(of_column).sum()
 }
@@ -94,17 +100,20 @@ fn or_dash(cell: &str) -> &str {
     if cell.is_empty() { "-" } else { cell }
 }
 
-fn write_columns(out: &mut dyn Write, table: &OutcomeTable) -> Result<()> {
-    let heading = |start: [&str; 2], cell: fn(&Column) -> String| -> Vec<String> {
+fn write_columns(out: &mut dyn Write, found: &Outcomes, table: &OutcomeTable) -> Result<()> {
+    let heading = |start: [&str; 2], cell: &dyn Fn(&Column) -> String| -> Vec<String> {
         let cells = table.columns.iter().map(cell);
         start.map(String::from).into_iter().chain(cells).collect()
     };
     let mut rows = vec![
-        heading(["", ""], |column| column.reader.clone()),
-        heading(["", ""], |column| {
+        heading(["", ""], &|column| column.reader.clone()),
+        heading(["", ""], &|column| {
             column.line.iter().map(ToString::to_string).collect()
         }),
-        heading(["executions", "step"], |column| column.variable.clone()),
+        heading(["", ""], &|column| {
+            called_from(found.calls_of(column)).unwrap_or_default()
+        }),
+        heading(["executions", "step"], &|column| column.variable.clone()),
     ];
     rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
     rows.extend(table.rows.iter().map(|(outcome, cells)| {
@@ -115,13 +124,14 @@ fn write_columns(out: &mut dyn Write, table: &OutcomeTable) -> Result<()> {
     write_table(out, 2, rows)
 }
 
-fn write_paragraphs(out: &mut dyn Write, table: &OutcomeTable) -> Result<()> {
+fn write_paragraphs(out: &mut dyn Write, found: &Outcomes, table: &OutcomeTable) -> Result<()> {
     for (outcome, cells) in &table.rows {
         let executions = counted(outcome.executions, "execution", PLAIN);
         writeln!(out, "\n{executions}, first at step {}", outcome.step)?;
         let cells = table.columns.iter().zip(cells);
         let cells: Vec<_> = cells.filter(|(_, cell)| !cell.is_empty()).collect();
-        for on_line in cells.chunk_by(|(a, _), (b, _)| (a.thread, &a.line) == (b.thread, &b.line)) {
+        let place = |column: &Column| (column.thread, column.line.clone(), found.calls_of(column));
+        for on_line in cells.chunk_by(|(a, _), (b, _)| place(a) == place(b)) {
             let (first, rest) = (on_line[0], &on_line[1..]);
             let mut text = format!("  {} = {}", first.0.name, first.1);
             text.extend(
@@ -164,6 +174,7 @@ fn as_json<'a>(tree: &'a Tree, found: &'a Outcomes, limit: usize) -> impl Serial
             "thread": column.thread,
             "file": column.line.as_ref().map(|line| &line.file),
             "line": column.line.as_ref().map(|line| line.line),
+        "called_from": found.calls_of(column),
             "variable": column.variable,
         })
     });

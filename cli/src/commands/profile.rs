@@ -1,6 +1,6 @@
-use super::answer::{self, Format, PLAIN, write_rows};
+use super::answer::{self, Format, PLAIN, write_rest, write_rows};
 use crate::{input, output};
-use analysis::questions::{Cost, Counts, Profile, profile};
+use analysis::questions::{CallTree, Cost, Counts, Profile, profile_with_calls};
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::io::Write;
@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use trace::{Trace, printable};
 
-/// Say which source lines and variables make a run big
+/// Say which source lines, variables and calls make a run big
 ///
 /// An execution is charged to every line with a choice (a revisit) on the way to it. So a line's
 /// executions are those that would not be explored if it had no choices. For a run that was cut
@@ -17,24 +17,36 @@ use trace::{Trace, printable};
 pub struct Args {
     /// A trace or a text file; - for standard input
     file: PathBuf,
+    /// Also write the call tree to this file, for speedscope to draw as a flame graph; - for standard output alone
+    #[arg(long, value_name = "OUT.json")]
+    speedscope: Option<PathBuf>,
     #[command(flatten)]
     format: Format,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let trace = input::load(&args.file)?;
-    let profile = input::with_progress("counting", || None, || profile(&trace));
+    let (profile, calls) = input::with_progress("counting", || None, || profile_with_calls(&trace));
     answer::warn_of(&args.file, &profile.notes);
+    if let Some(path) = &args.speedscope {
+        let name = input::name(&args.file);
+        output::write_to(Some(path), &args.file, |out| {
+            Ok(export::write_speedscope(&calls, &name, out)?)
+        })?;
+        if path.as_os_str() == "-" {
+            return Ok(ExitCode::SUCCESS);
+        }
+    }
     let limit = args.format.limit(15);
     if args.format.json {
-        output::print_json(&as_json(&trace, &profile, limit))?;
+        output::print_json(&as_json(&trace, &profile, &calls, limit))?;
     } else {
-        answer::print(|out| write_text(out, &trace, &profile, limit))?;
+        answer::print(|out| write_text(out, &trace, &profile, &calls, limit))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn as_json(trace: &Trace, profile: &Profile, limit: usize) -> Value {
+fn as_json(trace: &Trace, profile: &Profile, calls: &CallTree, limit: usize) -> Value {
     let with_ends = |count: u64| trace.run.has_ends().then_some(count);
     let with_tree = |count: u64| with_ends(count).filter(|_| trace.run.has_tree());
     let counts = |counts: Counts| {
@@ -52,6 +64,7 @@ fn as_json(trace: &Trace, profile: &Profile, limit: usize) -> Value {
         entry["rf"] = counts(cost.rf);
         entry["co"] = counts(cost.co);
         entry["last"] = counts(cost.last);
+        entry["factor"] = cost.factor(profile.total.executions).into();
         entry["choices"] = cost.choices.into();
         entry["step"] = cost.step.0.into();
         entry
@@ -68,6 +81,24 @@ fn as_json(trace: &Trace, profile: &Profile, limit: usize) -> Value {
         entry["variable"] = json!(variable.variable);
         entry
     });
+    let kept = calls.heaviest(limit);
+    let call_nodes = kept.iter().map(|&index| {
+        let node = &calls.nodes[index];
+        let mut entry = charged(&node.cost);
+        entry["parent"] = json!(
+            node.parent
+                .and_then(|parent| kept.binary_search(&parent).ok())
+        );
+        entry["kind"] = json!(node.kind);
+        entry["name"] = json!(node.name);
+        entry["function"] = json!(node.function);
+        entry["file"] = json!(node.line.as_ref().map(|line| &line.file));
+        entry["line"] = json!(node.line.as_ref().map(|line| line.line));
+        entry["column"] = json!((node.column > 0).then_some(node.column));
+        entry["variables"] = json!(node.variables);
+        entry["weight"] = json!(node.weight);
+        entry
+    });
     let endless_loop = profile.endless_loop.as_ref().map(|found| {
         json!({
             "lines": found.lines,
@@ -82,6 +113,7 @@ fn as_json(trace: &Trace, profile: &Profile, limit: usize) -> Value {
         "total": counts(profile.total),
         "lines": lines.collect::<Value>(),
         "variables": variables.collect::<Value>(),
+        "calls": call_nodes.collect::<Value>(),
         "loop": endless_loop,
         "stopped_at": stopped_at.map(|(step, line)| json!({ "step": step.0, "source": line })),
         "notes": profile.notes,
@@ -90,9 +122,18 @@ fn as_json(trace: &Trace, profile: &Profile, limit: usize) -> Value {
 
 const LEGEND: &str = "\
 executions: below any of its choices, so rows overlap; rf, co: below one of that kind
+factor: how many times larger its choices make the run
 last: those whose last choice it made, so rows add up; step: its costliest choice";
+const CALLS_LEGEND: &str =
+    "weight: its part if each execution is split among its choices, so siblings add up";
 
-fn write_text(out: &mut dyn Write, trace: &Trace, profile: &Profile, limit: usize) -> Result<()> {
+fn write_text(
+    out: &mut dyn Write,
+    trace: &Trace,
+    profile: &Profile,
+    calls: &CallTree,
+    limit: usize,
+) -> Result<()> {
     writeln!(out, "{}", profile.summary(trace, PLAIN))?;
     write_stop(out, trace, profile)?;
     if profile.lines.is_empty() && profile.variables.is_empty() {
@@ -103,6 +144,11 @@ fn write_text(out: &mut dyn Write, trace: &Trace, profile: &Profile, limit: usiz
     }
     write_rows(out, trace, &profile.line_table(trace, PLAIN), limit)?;
     write_rows(out, trace, &profile.variable_table(PLAIN), limit)?;
+    if calls.has_calls() {
+        write_rows(out, trace, &calls.table(limit, PLAIN), usize::MAX)?;
+        write_rest(out, calls.sites().count(), limit)?;
+        return Ok(writeln!(out, "\n{LEGEND}\n{CALLS_LEGEND}")?);
+    }
     Ok(writeln!(out, "\n{LEGEND}")?)
 }
 

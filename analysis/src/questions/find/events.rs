@@ -1,31 +1,31 @@
 //! Which of a trace's events fit a pattern.
 
 use super::QueryError;
-use super::parse::keywords;
+use super::parse::{file_and_line, keywords};
 use super::query::{Action, Part, Pattern, Spanned};
 use crate::questions::variables::{UnknownVariable, locations_named, without_allocation};
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::path::Path;
-use trace::{Event, Kind, Link, Tables, Value};
+use trace::{Event, EventId, Frame, Kind, Link, Tables, Value};
 
-type Test<'a> = Box<dyn Fn(&Event) -> bool + 'a>;
+type Test<'a> = Box<dyn Fn(EventId, &Event) -> bool + 'a>;
 
 /// Adds a note for each thread or line that no event has.
 pub fn fitting<'a>(
     tables: &'a Tables,
     pattern: &'a Pattern,
     notes: &mut Vec<String>,
-) -> Result<impl Fn(&Event) -> bool + use<'a>, QueryError> {
+) -> Result<impl Fn(EventId) -> bool + use<'a>, QueryError> {
     let mut tests = Vec::new();
     for part in pattern {
         let test = test(tables, part)?;
-        if !tables.events().any(|(_, event)| test(event)) {
+        if !tables.events().any(|(id, event)| test(id, event)) {
             notes.extend(absence(tables, part));
         }
         tests.push(test);
     }
-    Ok(move |event: &Event| tests.iter().all(|test| test(event)))
+    Ok(move |id| tests.iter().all(|test| test(id, tables.event(id))))
 }
 
 fn absence(tables: &Tables, part: &Part) -> Option<String> {
@@ -36,6 +36,7 @@ fn absence(tables: &Tables, part: &Part) -> Option<String> {
         }
         Part::Line(None, line) => format!("no event comes from line {line}"),
         Part::Line(Some(file), line) => format!("no event comes from line {line} of {file}"),
+        Part::Within(place) => format!("no event is in {}", place.text),
         Part::Thread(thread) => format!("no event is in thread {thread}"),
         _ => return None,
     })
@@ -43,17 +44,18 @@ fn absence(tables: &Tables, part: &Part) -> Option<String> {
 
 fn test<'a>(tables: &'a Tables, part: &'a Part) -> Result<Test<'a>, QueryError> {
     Ok(match part {
-        Part::Action(action) => Box::new(|event| does(event.kind, *action)),
-        Part::Thread(thread) => Box::new(|event| event.pos.thread == *thread),
-        Part::At(pos) => Box::new(|event| event.pos == *pos),
+        Part::Action(action) => Box::new(|_, event| does(event.kind, *action)),
+        Part::Thread(thread) => Box::new(|_, event| event.pos.thread == *thread),
+        Part::At(pos) => Box::new(|_, event| event.pos == *pos),
         Part::Function(function) => {
             let threads = threads_running(tables, function)?;
-            Box::new(move |event| threads.contains(&event.pos.thread))
+            Box::new(move |_, event| threads.contains(&event.pos.thread))
         }
-        Part::Line(file, line) => Box::new(move |event| {
-            let is_in = |file| Path::new(tables.name(event.source.file)).ends_with(file);
-            event.source.line == *line && file.as_ref().is_none_or(is_in)
-        }),
+        Part::Line(file, line) => on_line(tables, file.as_deref(), *line),
+        Part::Within(place) => match file_and_line(&place.text) {
+            Some((file, line)) => on_line(tables, file.as_deref(), line),
+            None => in_function(tables, place)?,
+        },
         Part::Variable(Spanned { text, span }) => {
             let locations = locations_named(tables, text);
             if locations.is_empty() {
@@ -63,15 +65,15 @@ fn test<'a>(tables: &'a Tables, part: &'a Part) -> Result<Test<'a>, QueryError> 
                     span: span.clone(),
                 });
             }
-            Box::new(move |event| locations.contains(&event.location))
+            Box::new(move |_, event| locations.contains(&event.location))
         }
-        Part::Number(orders, number) => Box::new(|event| match accessed_value(event) {
+        Part::Number(orders, number) => Box::new(|_, event| match accessed_value(event) {
             Value::Negative(value) => orders.contains(&i128::from(value).cmp(number)),
             Value::Unsigned(value) => orders.contains(&i128::from(value).cmp(number)),
             Value::Pointer(_) => *orders == [Ordering::Less, Ordering::Greater],
             Value::None => false,
         }),
-        Part::Pointer { is_equal, target } => Box::new(|event| match accessed_value(event) {
+        Part::Pointer { is_equal, target } => Box::new(|_, event| match accessed_value(event) {
             Value::Pointer(name) => {
                 let name = tables.name(name);
                 *is_equal == (name == *target || without_allocation(name) == *target)
@@ -80,6 +82,44 @@ fn test<'a>(tables: &'a Tables, part: &'a Part) -> Result<Test<'a>, QueryError> 
             _ => !*is_equal,
         }),
     })
+}
+
+fn on_line<'a>(tables: &'a Tables, file: Option<&str>, line: u32) -> Test<'a> {
+    any_frame(tables, |frame| {
+        let is_in = |file| Path::new(tables.name(frame.file)).ends_with(file);
+        frame.line == line && file.is_none_or(is_in)
+    })
+}
+
+fn in_function<'a>(tables: &'a Tables, function: &Spanned) -> Result<Test<'a>, QueryError> {
+    let names = tables
+        .stacks()
+        .map(|stack| tables.name(tables.frame(stack).function));
+    let known: BTreeSet<_> = names.filter(|name| !name.is_empty()).collect();
+    if known.contains(&*function.text) {
+        return Ok(any_frame(tables, |frame| {
+            tables.name(frame.function) == function.text
+        }));
+    }
+    let nearest = known
+        .iter()
+        .min_by_key(|name| strsim::osa_distance(name, &function.text));
+    let hint = nearest.map_or("this input names none".into(), |name| {
+        format!("the nearest name is `{name}`")
+    });
+    Err(QueryError {
+        message: format!("no event is in a function `{}`; {hint}", function.text),
+        span: function.span.clone(),
+    })
+}
+
+fn any_frame<'a>(tables: &'a Tables, fits: impl Fn(Frame) -> bool) -> Test<'a> {
+    // Callers come first, so each stack needs a look at its own frame only.
+    let mut fitting = vec![false; tables.stacks().len()];
+    for stack in tables.stacks().skip(1) {
+        fitting[stack.index()] = fitting[tables.caller(stack).index()] || fits(tables.frame(stack));
+    }
+    Box::new(move |id, _| fitting[tables.stack(id).index()])
 }
 
 /// Other events use their value for a size or a thread, and a read without rf has read nothing.

@@ -97,20 +97,20 @@ impl<'a> Plan<'a> {
             Condition::Status(status) => self.status(*status),
             Condition::Event(pattern) => {
                 let fits = fitting(tables, pattern, &mut self.notes)?;
-                self.count(|event| [fits(event).into(), 0, 0])
+                self.count(|id, _| [fits(id).into(), 0, 0])
             }
             Condition::Final(pattern) => self.final_value(pattern)?,
             Condition::ReadsFrom(read, None) => {
                 let fits = fitting(tables, read, &mut self.notes)?;
                 let is_initial = |event: &Event| event.kind.is_read() && event.link == Link::Init;
-                self.count(|event| [(is_initial(event) && fits(event)).into(), 0, 0])
+                self.count(|id, event| [(is_initial(event) && fits(id)).into(), 0, 0])
             }
             Condition::ReadsFrom(read, Some(write)) => {
                 let read_fits = fitting(tables, read, &mut self.notes)?;
                 let write_fits = fitting(tables, write, &mut self.notes)?;
-                self.count(|event| {
-                    let as_read = event.kind.is_read() && read_fits(event);
-                    let as_write = event.kind.is_write() && write_fits(event);
+                self.count(|id, event| {
+                    let as_read = event.kind.is_read() && read_fits(id);
+                    let as_write = event.kind.is_write() && write_fits(id);
                     [0, as_read.into(), as_write.into()]
                 })
             }
@@ -123,20 +123,23 @@ impl<'a> Plan<'a> {
     fn final_value(&mut self, pattern: &query::Pattern) -> Result<Test, QueryError> {
         let tables = self.trace.tree.tables();
         let fits = fitting(tables, pattern, &mut self.notes)?;
-        let events = || tables.events().map(|(_, event)| event);
         let is_ordered = |event: &Event| event.kind.is_write() && event.link != Link::None;
-        let writes = events().filter(|event| is_ordered(event) && fits(event));
-        let written: FxHashSet<_> = writes.map(|write| write.location).collect();
+        let writes = tables
+            .events()
+            .filter(|&(id, event)| is_ordered(event) && fits(id));
+        let written: FxHashSet<_> = writes.map(|(_, write)| write.location).collect();
         let asks_for_value_alone = pattern.iter().all(|part| part.is_about_content());
-        let initial_reads = events().filter(|e| e.kind.is_read() && e.link == Link::Init);
+        let initial_reads = tables
+            .events()
+            .filter(|(_, e)| e.kind.is_read() && e.link == Link::Init);
         let fit_at_first: FxHashSet<_> = initial_reads
-            .filter(|read| asks_for_value_alone && fits(read))
-            .map(|read| read.location)
+            .filter(|&(id, _)| asks_for_value_alone && fits(id))
+            .map(|(_, read)| read.location)
             .collect();
 
-        let test = self.count(|event| {
+        let test = self.count(|id, event| {
             let is_write = is_ordered(event);
-            let fits = i8::from(is_write && fits(event));
+            let fits = i8::from(is_write && fits(id));
             let is_first = is_write && event.link == Link::Init;
             let ends_initial = i8::from(is_first && fit_at_first.contains(&event.location));
             let cancels = i8::from(is_write && written.contains(&event.location));
@@ -148,11 +151,11 @@ impl<'a> Plan<'a> {
         Ok(test)
     }
 
-    fn count(&mut self, weights: impl Fn(&Event) -> [i8; 3]) -> Test {
+    fn count(&mut self, weights: impl Fn(EventId, &Event) -> [i8; 3]) -> Test {
         let sum = self.sums.len();
         self.sums.push(Sum::default());
         for (id, event) in self.trace.tree.tables().events() {
-            let weights = weights(event);
+            let weights = weights(id, event);
             if weights != [0; 3] {
                 self.terms[id.index()].push((sum as u32, weights));
             }

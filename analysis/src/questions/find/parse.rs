@@ -204,6 +204,7 @@ fn pattern(input: &mut Tokens) -> Parsed<Pattern> {
             Part::Action(action) => action == Action::Rmw,
             Part::Number(orders, _) => orders != [Equal],
             Part::Pointer { is_equal, .. } => !is_equal,
+            Part::Within(_) => true,
             _ => false,
         };
         let mut earlier = parts.iter().filter(|&p| *p != Part::Action(Action::Rmw));
@@ -234,6 +235,15 @@ fn part(input: &mut Tokens) -> Parsed<Part> {
             word("line"),
             expect("a line such as `10` or `sb.c:10`", line),
         ),
+        // `in` is a keyword only before such a name, so a variable may be called `in`.
+        preceded(
+            word("in"),
+            alt((
+                unreserved,
+                name.verify(|name: &Spanned| file_and_line(&name.text).is_some()),
+            )),
+        )
+        .map(Part::Within),
         preceded(word("event"), position.map(Part::At)),
         preceded(word("value"), expect("a comparison such as `= 1`", value)),
         value,
@@ -264,14 +274,18 @@ fn number<T: FromStr>(input: &mut Tokens) -> Parsed<T> {
 }
 
 fn line(input: &mut Tokens) -> Parsed<Part> {
-    name.verify_map(|Spanned { text, .. }| {
-        let (file, number) = match text.rsplit_once(':') {
-            Some((file, number)) => (Some(file.into()), number),
-            None => (None, &*text),
-        };
-        Some(Part::Line(file, number.parse().ok().filter(|&n| n > 0)?))
-    })
-    .parse_next(input)
+    name.verify_map(|name: Spanned| file_and_line(&name.text))
+        .map(|(file, line)| Part::Line(file, line))
+        .parse_next(input)
+}
+
+/// Reads `10` or `sb.c:10`.
+pub fn file_and_line(text: &str) -> Option<(Option<String>, u32)> {
+    let (file, number) = match text.rsplit_once(':') {
+        Some((file, number)) => (Some(file.into()), number),
+        None => (None, text),
+    };
+    Some((file, number.parse().ok().filter(|&n| n > 0)?))
 }
 
 fn position(input: &mut Tokens) -> Parsed<Pos> {

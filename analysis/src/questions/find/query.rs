@@ -83,7 +83,10 @@ pub enum Part {
     Thread(u32),
     /// The threads that run this function.
     Function(Spanned),
+    /// Any frame of the event's stack is on this line.
     Line(Option<String>, u32),
+    /// Like `Line`, but it may be repeated, and names a function too.
+    Within(Spanned),
     At(Pos),
     Variable(Spanned),
     /// With the orders in which the event's value may stand to this one.

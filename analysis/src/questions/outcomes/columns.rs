@@ -1,16 +1,17 @@
 //! What an outcome has values for, and how to read them off a graph.
 
 use super::Observe;
+use crate::Callers;
 use crate::questions::Line;
 use crate::questions::variables::Selection;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use trace::{Event, EventId, Graph, Link, Name, Pos, Source, Tables, Value};
+use trace::{Event, EventId, Graph, Link, Name, Pos, Tables, Value};
 
-/// One thread's reads of a variable on one line, or a variable's final value.
+/// One thread's reads of a variable on one line in one call, or a variable's final value.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Column {
-    /// Such as `T1 sb.c:10 y` or `final x`. No other column has it.
+    /// Such as `T1 sb.c:10 y`, `T1 stack.h:8 top from main.c:12` or `final x`. No other column has it.
     pub name: String,
     /// `None` for a final value.
     pub thread: Option<u32>,
@@ -23,43 +24,69 @@ pub struct Column {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Key {
     reader: Option<u32>,
-    source: Source,
+    /// For a read, the number that its thread's [`Callers`] give to the lines of its stack.
+    path: Option<usize>,
     location: Name,
 }
 
+/// For each thread, tells apart the calls in which it reads.
+struct Readers(FxHashMap<u32, Callers>);
+
+impl Readers {
+    fn new(tables: &Tables) -> Self {
+        let mut sites = FxHashMap::<u32, Vec<_>>::default();
+        for (id, read) in tables.events().filter(|(_, event)| event.kind.is_read()) {
+            sites
+                .entry(read.pos.thread)
+                .or_default()
+                .push(tables.site(id));
+        }
+        let callers = |(thread, sites)| (thread, Callers::new(tables, sites));
+        Self(sites.into_iter().map(callers).collect())
+    }
+
+    /// The lines of a key's stack, innermost first, and the calls that set it apart.
+    fn path(&self, key: Key) -> (&[(Name, u32)], &[Line]) {
+        let path = key.reader.zip(key.path);
+        path.map_or((&[], &[]), |(thread, path)| self.0[&thread].path(path))
+    }
+}
+
 impl Key {
-    fn of(event: &Event, observe: &Observe) -> Option<Self> {
-        let (reader, source) = if event.kind.is_read() && !observe.ignore_reads {
-            let function = Name::EMPTY;
-            let line = Source {
-                function,
-                ..event.source
-            };
-            let line = Some(line).filter(|line| line.is_known());
-            (Some(event.pos.thread), line.unwrap_or_default())
+    fn of(tables: &Tables, id: EventId, observe: &Observe, readers: &Readers) -> Option<Self> {
+        let (event, thread) = (tables.event(id), tables.event(id).pos.thread);
+        let (reader, path) = if event.kind.is_read() && !observe.ignore_reads {
+            let path = readers.0[&thread].path_number(tables.site(id));
+            (Some(thread), path.filter(|_| event.source.is_known()))
         } else if event.kind.is_write() && event.link != Link::None && !observe.ignore_final_values
         {
-            (None, Source::default())
+            (None, None)
         } else {
             return None;
         };
         Some(Self {
             reader,
-            source,
+            path,
             location: event.location,
         })
     }
 
-    fn column(self, tables: &Tables, with_folders: bool) -> Column {
-        let (variable, line) = (tables.name(self.location), Line::of(tables, self.source));
-        let name = match (self.reader, &line) {
+    fn column(self, tables: &Tables, readers: &Readers, with_folders: bool) -> Column {
+        let (variable, (lines, calls)) = (tables.name(self.location), readers.path(self));
+        let line = lines.first().map(|&(file, line)| Line {
+            file: tables.name(file).into(),
+            line,
+        });
+        let place = |line: &Line| match with_folders {
+            true => format!("{}:{}", line.file, line.line),
+            false => line.to_string(),
+        };
+        let mut name = match (self.reader, &line) {
             (None, _) => format!("final {variable}"),
             (Some(thread), None) => format!("T{thread} {variable}"),
-            (Some(thread), Some(Line { file, line })) if with_folders => {
-                format!("T{thread} {file}:{line} {variable}")
-            }
-            (Some(thread), Some(line)) => format!("T{thread} {line} {variable}"),
+            (Some(thread), Some(line)) => format!("T{thread} {} {variable}", place(line)),
         };
+        name.extend(calls.iter().map(|call| format!(" from {}", place(call))));
         let title = |thread| {
             let mut events = tables.events().map(|(_, event)| event);
             tables.thread_title(
@@ -80,6 +107,8 @@ impl Key {
 #[derive(Debug, Clone)]
 pub struct Layout {
     pub columns: Vec<Column>,
+    /// By the name of a column.
+    pub calls: FxHashMap<String, Vec<Line>>,
     event_columns: Vec<Option<u32>>,
     /// By column of a final value, where some read shows what the variable starts with.
     initial_values: IndexMap<usize, Value, FxBuildHasher>,
@@ -88,16 +117,27 @@ pub struct Layout {
 impl Layout {
     pub fn new(tables: &Tables, observe: &Observe, selection: &Selection) -> Self {
         let events = || tables.events().map(|(_, event)| event);
-        let key_of = |event| Key::of(event, observe).filter(|key| selection.contains(key.location));
-        let keys: FxHashSet<_> = events().filter_map(key_of).collect();
+        let readers = Readers::new(tables);
+        let key_of = |(id, _)| {
+            Key::of(tables, id, observe, &readers).filter(|key| selection.contains(key.location))
+        };
+        let keys: FxHashSet<_> = tables.events().filter_map(key_of).collect();
         let mut keys = Vec::from_iter(keys);
-        keys.sort_unstable_by_key(|key| {
-            let line = (tables.name(key.source.file), key.source.line);
-            let name = tables.name(key.location);
-            (key.reader.is_none(), key.reader, line, name)
+        keys.sort_by_cached_key(|&key| {
+            // From the thread's own function inwards, which is close to program order.
+            let lines = readers.path(key).0.iter().rev();
+            let lines: Vec<_> = lines
+                .map(|&(file, line)| (tables.name(file), line))
+                .collect();
+            (
+                key.reader.is_none(),
+                key.reader,
+                lines,
+                tables.name(key.location),
+            )
         });
         let columns = |with_folders| -> Vec<_> {
-            let column = |key: &Key| key.column(tables, with_folders);
+            let column = |key: &Key| key.column(tables, &readers, with_folders);
             keys.iter().map(column).collect()
         };
         let names: FxHashSet<_> = columns(false).into_iter().map(|c| c.name).collect();
@@ -111,9 +151,16 @@ impl Layout {
         let initial_values = (keys.iter().enumerate())
             .filter(|(_, key)| key.reader.is_none())
             .filter_map(|(column, key)| Some((column, *starts.get(&key.location)?)));
+        let columns = columns(names.len() < keys.len());
+        let calls =
+            |(column, &key): (&Column, &Key)| (column.name.clone(), readers.path(key).1.to_vec());
         Self {
-            columns: columns(names.len() < keys.len()),
-            event_columns: events().map(|e| Some(numbers[&key_of(e)?])).collect(),
+            calls: columns.iter().zip(&keys).map(calls).collect(),
+            columns,
+            event_columns: tables
+                .events()
+                .map(|e| Some(numbers[&key_of(e)?]))
+                .collect(),
             initial_values: initial_values.collect(),
         }
     }

@@ -60,6 +60,14 @@ impl Outcomes {
         &self.layout.columns
     }
 
+    /// The calls that set a column apart from others of its thread and line, innermost first.
+    pub fn calls_of(&self, column: &Column) -> &[super::Line] {
+        self.layout
+            .calls
+            .get(&column.name)
+            .map_or(&[], Vec::as_slice)
+    }
+
     /// The values in the graph of an outcome's step, each with the index of its column. They are
     /// sorted by column, and within one in program order.
     pub fn values(&self, graph: Graph) -> Vec<(usize, Value)> {

@@ -59,7 +59,7 @@ impl Sub for Counts {
     }
 }
 
-/// What the choices of one line or variable led to.
+/// What the choices of one line, variable or call led to.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Cost {
     /// The executions below any of its choices.
@@ -73,6 +73,13 @@ pub struct Cost {
     pub choices: u64,
     /// The choice with the most executions below it.
     pub step: StepId,
+}
+
+impl Cost {
+    /// How many times larger its choices make a run of `total` executions.
+    pub fn factor(&self, total: u64) -> f64 {
+        total as f64 / total.saturating_sub(self.all.executions).max(1) as f64
+    }
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -1,22 +1,25 @@
 //! Why a run is as big as it is.
 //!
 //! A revisit is a choice, and belongs to the event that it revisits. An execution is charged, once,
-//! to each line and each variable with a choice on the way to it. So a line's charge is what the
+//! to each line, variable and call with a choice on the way to it. So a line's charge is what the
 //! run would lose if that line's events kept their first rf and their first place in co, and does
 //! not depend on whether the line comes early or late in an execution.
 
+mod calls;
 mod cost;
 mod loops;
 
+pub use calls::{CallKind, CallNode, CallTree};
 pub use cost::{Cost, Counts};
 pub use loops::Loop;
 
 use super::Line;
 use super::executions::{caveats, is_cut_short, is_execution};
 use super::variables::without_allocation;
+use calls::CallAccounts;
 use cost::{Accounts, Choice};
 use std::collections::BTreeSet;
-use trace::{Cursor, Event, Name, StepId, StepKind, Trace, Tree};
+use trace::{Cursor, EventId, Name, StepId, StepKind, Trace, Tree};
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Profile {
@@ -48,7 +51,12 @@ pub struct VariableCost {
 }
 
 pub fn profile(trace: &Trace) -> Profile {
-    let mut profile = charge(&trace.tree);
+    profile_with_calls(trace).0
+}
+
+/// The same choices, charged to lines and variables and to the calls that they were made in.
+pub fn profile_with_calls(trace: &Trace) -> (Profile, CallTree) {
+    let (mut profile, calls) = charge(&trace.tree);
     profile.notes = caveats(trace);
     if !trace.run.has_tree() {
         profile.notes.push(
@@ -66,12 +74,15 @@ pub fn profile(trace: &Trace) -> Profile {
         let tree = &trace.tree;
         let is_open = |&step: &StepId| is_execution(tree, step) && tree.leaf(step).is_none();
         profile.stopped_at = tree.steps().rfind(is_open).map(|step| {
-            let event = event_of(tree, step, &mut Cursor::default());
-            (step, event.and_then(|e| Line::of(tree.tables(), e.source)))
+            let (tables, event) = (tree.tables(), event_of(tree, step, &mut Cursor::default()));
+            (
+                step,
+                event.and_then(|id| Line::of(tables, tables.event(id).source)),
+            )
         });
         profile.endless_loop = loops::endless(tree);
     }
-    profile
+    (profile, calls)
 }
 
 /// The accounts that a revisit is charged to.
@@ -80,6 +91,7 @@ struct Payers {
     choice: Choice,
     line: Option<usize>,
     variable: Option<usize>,
+    site: Option<usize>,
 }
 
 /// A revisit whose subtree is being counted.
@@ -87,6 +99,7 @@ struct Open {
     step: StepId,
     payers: Payers,
     before: Counts,
+    weight_before: f64,
 }
 
 #[derive(Default)]
@@ -95,10 +108,13 @@ struct Ledger {
     variables: Accounts<String>,
     /// Pairs of a line's account and a variable's.
     line_variables: BTreeSet<(usize, usize)>,
+    calls: CallAccounts,
     total: Counts,
+    /// Each execution adds the part of it that each of its choices gets.
+    weight: f64,
 }
 
-fn charge(tree: &Tree) -> Profile {
+fn charge(tree: &Tree) -> (Profile, CallTree) {
     let (mut ledger, mut cursor) = (Ledger::default(), Cursor::default());
     let mut payers_by_delta = vec![None; tree.tables().deltas().len()];
     let mut path: Vec<Open> = Vec::new();
@@ -114,11 +130,12 @@ fn charge(tree: &Tree) -> Profile {
             }
             ledger.lines.open(payers.line, payers.choice);
             ledger.variables.open(payers.variable, payers.choice);
-            let before = ledger.total;
+            ledger.calls.open(payers.site, payers.choice);
             path.push(Open {
                 step,
                 payers,
-                before,
+                before: ledger.total,
+                weight_before: ledger.weight,
             });
         }
         if is_execution(tree, step) {
@@ -127,37 +144,44 @@ fn charge(tree: &Tree) -> Profile {
             if let Some(Open { payers, .. }) = path.last() {
                 ledger.lines.charge_last(payers.line, counts);
                 ledger.variables.charge_last(payers.variable, counts);
+                ledger.calls.charge_last(payers.site, counts);
+                ledger.weight += 1.0 / path.len() as f64;
             }
             while let Some(open) = path.pop_if(|open| tree.subtree(open.step).end == step.0 + 1) {
                 let (payers, below) = (open.payers, ledger.total - open.before);
                 (ledger.lines).close(payers.line, payers.choice, open.step, below);
                 (ledger.variables).close(payers.variable, payers.choice, open.step, below);
+                let weight = ledger.weight - open.weight_before;
+                (ledger.calls).close(payers.site, payers.choice, open.step, below, weight);
             }
         }
     }
-    ledger.into_profile()
+    let calls = std::mem::take(&mut ledger.calls).into_tree(tree.tables(), ledger.total.executions);
+    (ledger.into_profile(), calls)
 }
 
-fn put_by(tree: &Tree, step: StepId) -> Option<&Event> {
+fn put_by(tree: &Tree, step: StepId) -> Option<EventId> {
     let delta = tree.delta(step);
-    let mut puts = delta.puts().map(|id| tree.tables().event(id));
-    puts.find(|event| event.pos == delta.event)
+    delta
+        .puts()
+        .find(|&id| tree.tables().event(id).pos == delta.event)
 }
 
 /// The event that a step added or revisited. An optional revisit removes its own.
-fn event_of<'a>(tree: &'a Tree, step: StepId, cursor: &mut Cursor) -> Option<&'a Event> {
+fn event_of(tree: &Tree, step: StepId, cursor: &mut Cursor) -> Option<EventId> {
     put_by(tree, step).or_else(|| {
         let pos = tree.delta(step).event;
         let kept = cursor.seek(tree, step).id_at(pos);
         let in_sibling = || put_by(tree, tree.children(tree.parent(step)?).next()?);
-        let event = kept.map(|id| tree.tables().event(id));
-        event.or_else(in_sibling).filter(|event| event.pos == pos)
+        kept.or_else(in_sibling)
+            .filter(|&id| tree.tables().event(id).pos == pos)
     })
 }
 
 impl Ledger {
     fn payers(&mut self, tree: &Tree, step: StepId, cursor: &mut Cursor) -> Payers {
-        let (tables, event) = (tree.tables(), event_of(tree, step, cursor));
+        let (tables, id) = (tree.tables(), event_of(tree, step, cursor));
+        let event = id.map(|id| tables.event(id));
         let line = event.and_then(|event| Line::of(tables, event.source));
         let location = event.map(|e| e.location).filter(|&l| l != Name::EMPTY);
         let variable = location.map(|name| without_allocation(tables.name(name)).into_owned());
@@ -167,6 +191,10 @@ impl Ledger {
                 StepKind::ForwardWrite => Choice::Co,
                 _ => Choice::Other,
             },
+            site: id.and_then(|id| {
+                self.calls
+                    .site(tables, tables.site(id), variable.as_deref())
+            }),
             line: line.map(|line| self.lines.number(line)),
             variable: variable.map(|variable| self.variables.number(variable)),
         };

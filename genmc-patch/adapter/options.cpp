@@ -18,6 +18,10 @@ void addOptions(llvm::cl::OptionCategory &category, int argc, char **argv)
 		"trace-out", cl::value_desc("file"), cl::cat(category),
 		cl::desc("Record the exploration for genmc-trace"),
 		cl::callback([](const std::string &path) { chosen.out = path; }));
+	static cl::opt<std::string> program(
+		"trace-program", cl::value_desc("name"), cl::cat(category),
+		cl::desc("What the trace calls the program, such as the source of an input in LLVM IR"),
+		cl::callback([](const std::string &name) { chosen.program = name; }));
 	static cl::opt<unsigned long long> maxSteps(
 		"trace-max-steps", cl::value_desc("N"), cl::cat(category),
 		cl::desc("Stop recording, but not verifying, after N steps (0: no limit)"),

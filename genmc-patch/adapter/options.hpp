@@ -10,6 +10,7 @@ namespace genmc_trace {
 
 struct Options {
 	std::string out;
+	std::string program;
 	uint64_t maxSteps = 0;
 	bool omitSources = false;
 	bool printHb = false;

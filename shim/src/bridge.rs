@@ -14,7 +14,7 @@ use std::ffi::OsStr;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use trace::limits::MAX_SOURCE_BYTES;
 use trace::{Header, Report, SourceFile, StopReason};
 
@@ -136,14 +136,18 @@ mod ffi {
 
 fn open_session(path: &CxxString, run: &ffi::RunInfo) -> std::io::Result<Box<Session>> {
     let path = Path::new(OsStr::from_bytes(path.as_bytes()));
+    if path == Path::new("-") {
+        return Err(std::io::Error::other("GenMC prints there; name a file"));
+    }
     let locations = run
         .files
         .iter()
         .map(|file| Path::new(&file.directory).join(&file.path));
-    if locations
-        .chain([run.program.clone().into()])
-        .any(|input| same_file::is_same_file(input, path).unwrap_or(false))
-    {
+    // Opening a named pipe to compare it would wait for a writer.
+    let is_output = |input: PathBuf| {
+        path.is_file() && input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
+    };
+    if locations.chain([run.program.clone().into()]).any(is_output) {
         return Err(std::io::Error::other("it is a file of the checked program"));
     }
     let header = Header {

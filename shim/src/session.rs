@@ -6,7 +6,6 @@ use crate::vocabulary::{FrameRecord, Vocabulary};
 use proto::Compressor;
 use rustc_hash::FxHashMap;
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
@@ -51,14 +50,14 @@ pub(crate) struct Shared {
 }
 
 impl Session {
-    /// Fails if the file cannot be created.
+    /// Fails if the file cannot be created, or another run is recording into it.
     pub fn create(
         path: &Path,
         header: &Header,
         files: &[SourceFile],
         options: Options,
     ) -> io::Result<Self> {
-        Self::start(|| File::create(path), header, files, options)
+        Self::start(|| trace::file::claim_empty(path), header, files, options)
     }
 
     /// Records into any sink, which is dropped when the recording ends. It is given whole frames,

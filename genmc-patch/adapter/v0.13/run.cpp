@@ -8,6 +8,8 @@
 #include "config.h"
 #include "rust/cxx.h"
 
+#include <llvm/IR/Module.h>
+
 #include <mutex>
 
 namespace genmc_trace {
@@ -33,7 +35,7 @@ RunInfo describeRun(const Config &config, const llvm::Module &module)
 	std::string model;
 	llvm::raw_string_ostream(model) << config.model;
 	info.model = model;
-	info.program = rust::String::lossy(config.inputFile);
+	info.program = rust::String::lossy(options().program.empty() ? config.inputFile : options().program);
 	info.workers = config.threads;
 	info.unroll = config.unroll ? int64_t{*config.unroll} : -1;
 	info.files = UserCode().filesOf(module);
@@ -75,7 +77,9 @@ void printHbViews(const ExecutionGraph &graph)
 
 Phase::Phase(const Config &config, const llvm::Module &module, bool isEstimation)
 {
-	if (!run && !options().out.empty())
+	// Without this function GenMC is about to give up, so an older trace should stay.
+	const auto *entry = module.getFunction(config.programEntryFun);
+	if (!run && !options().out.empty() && entry)
 		openSession(config, module);
 	if (run)
 		run->isEstimating = isEstimation;

@@ -2,6 +2,8 @@
 
 mod commands;
 mod input;
+mod interrupt;
+mod job;
 mod output;
 
 use clap::{Parser, Subcommand};

@@ -38,6 +38,17 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
     })
 }
 
+/// For a command whose exit status is an answer, which stands even if nobody read the output.
+pub fn ignore_closed_pipe(printed: Result<()>) -> Result<()> {
+    printed.or_else(|error| {
+        if is_closed_pipe(&error) {
+            Ok(())
+        } else {
+            Err(error)
+        }
+    })
+}
+
 /// Writes to `path`, or to standard output for `None` and `-`.
 /// A file is replaced only once `write` has succeeded, and never if it is the command's `input`.
 pub fn write_to(
@@ -53,8 +64,46 @@ pub fn write_to(
     if safe_file::is_same(path, input) {
         bail!("{} is the input; name another output", path.display());
     }
-    let output = safe_file::Output::create(path);
-    output
-        .with_context(|| format!("cannot write {}", path.display()))?
-        .commit(write)
+    let cannot_write = || format!("cannot write {}", path.display());
+    let output = safe_file::Output::create(path).with_context(cannot_write)?;
+    // An error of `write` may be about the input, and then must not carry the output's name.
+    let mut is_other_failure = false;
+    let result = output.commit(|out| {
+        let mut watched = FailureWatch { out, failure: None };
+        let written = write(&mut watched);
+        is_other_failure = written.is_err() && watched.failure.is_none();
+        watched
+            .failure
+            .map_or(written, |failure| Err(failure.into()))
+    });
+    match is_other_failure {
+        true => result,
+        false => result.with_context(cannot_write),
+    }
+}
+
+/// Passes writes on, and keeps the first failure.
+struct FailureWatch<'a> {
+    out: &'a mut dyn Write,
+    failure: Option<io::Error>,
+}
+
+impl FailureWatch<'_> {
+    fn keep(&mut self, failure: io::Error) -> io::Error {
+        let kind = failure.kind();
+        if kind != ErrorKind::Interrupted {
+            self.failure.get_or_insert(failure);
+        }
+        kind.into()
+    }
+}
+
+impl Write for FailureWatch<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.out.write(bytes).map_err(|failure| self.keep(failure))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.flush().map_err(|failure| self.keep(failure))
+    }
 }

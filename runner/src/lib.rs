@@ -1,14 +1,20 @@
 //! Starts, watches and stops a recording.
 
-mod command;
+mod build;
+mod files;
 mod genmc;
 mod litmus;
 mod verdict;
 mod watch;
 
-pub use self::litmus::{LitmusError, LitmusRun, explore_litmus, is_litmus};
+pub use self::litmus::{
+    LitmusError, LitmusRun, explore_litmus, is_litmus, read_litmus, run_litmus,
+};
 pub use ::litmus::{EXAMPLES, Example, Model, SyntaxError};
-use std::path::PathBuf;
+pub use build::{Build, BuildError, Compiler, Unit};
+pub use files::is_program;
+pub use genmc::Genmc;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 pub use trace::file::Counts;
@@ -57,6 +63,18 @@ impl Outcome {
     pub fn verdict(&self) -> Verdict {
         Verdict::from_status(self.status)
     }
+
+    /// What to tell the user if `output` is not the whole of this run.
+    pub fn remark(&self, output: &Path) -> Option<String> {
+        let (mishap, name) = (self.verdict().mishap()?, output.display());
+        Some(if self.wrote_trace {
+            format!("{mishap}, so {name} is partial: it holds what was explored until then")
+        } else if output.is_file() {
+            format!("{mishap}, so nothing was recorded; {name} is an older trace")
+        } else {
+            format!("{mishap}, so nothing was recorded")
+        })
+    }
 }
 
 /// Asks a run, from any thread, to end early and keep what it has. Clones share their state.
@@ -100,20 +118,52 @@ pub enum Error {
     Io(#[from] std::io::Error),
 }
 
-/// Records a program, and returns when the run is over.
+impl Error {
+    /// For `map_err`: names the file that an error is about.
+    pub fn at(path: &Path) -> impl FnOnce(std::io::Error) -> Self {
+        |cause| Self::File {
+            path: path.into(),
+            cause,
+        }
+    }
+}
+
+/// Records a program, and returns when the run is over. On Linux, GenMC ends if the calling thread
+/// or its process is killed.
 pub fn run(job: &Job, stop: &Stop, update: &mut dyn FnMut(Update)) -> Result<Outcome, Error> {
-    std::fs::File::open(&job.program).map_err(|cause| Error::File {
-        path: job.program.clone(),
-        cause,
-    })?;
-    if safe_file::is_same(&job.program, &job.output) {
-        return Err(Error::Job(format!(
-            "{} is the program; name another output",
-            job.output.display()
-        )));
-    }
+    run_with(job, &Build::default(), stop, update)
+}
+
+/// As [`run`], for a program of several files or with the flags of its build.
+pub fn run_with(
+    job: &Job,
+    build: &Build,
+    stop: &Stop,
+    update: &mut dyn FnMut(Update),
+) -> Result<Outcome, Error> {
+    build.check_files(job)?;
+    files::check_output(&job.output)?;
     if is_litmus(&job.program) {
-        return litmus::run(job, stop, update);
+        return run_litmus(job, &read_litmus(job)?, stop, update);
     }
-    genmc::run(job, stop, update)
+    let genmc = Genmc::find(job)?;
+    if *build == Build::default() {
+        return genmc.run_source(job, stop, update);
+    }
+    let units = build.units(job, update)?;
+    match Compiler::of(&genmc, stop).and_then(|compiler| compiler.build(&units, stop, update)) {
+        Ok(ir) => genmc.run_ir(job, &ir, stop, update),
+        Err(error) => error.into_outcome(),
+    }
+}
+
+fn scratch_file(ending: &str) -> Result<tempfile::NamedTempFile, Error> {
+    let mut builder = tempfile::Builder::new();
+    let file = builder.prefix("genmc-trace-").suffix(ending).tempfile();
+    file.map_err(Error::at(&std::env::temp_dir()))
+}
+
+/// A new temporary folder, which goes when it is dropped.
+pub fn scratch_folder() -> Result<tempfile::TempDir, Error> {
+    tempfile::TempDir::with_prefix("genmc-trace-").map_err(Error::at(&std::env::temp_dir()))
 }

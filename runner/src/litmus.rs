@@ -18,7 +18,23 @@ pub fn is_litmus(program: &Path) -> bool {
     extension.eq_ignore_ascii_case("litmus")
 }
 
-pub fn run(job: &Job, stop: &Stop, update: &mut dyn FnMut(Update)) -> Result<Outcome, Error> {
+/// The test that a job names.
+pub fn read_litmus(job: &Job) -> Result<Test, Error> {
+    refuse_genmc_options(job)?;
+    let text = read(&job.program).map_err(Error::at(&job.program))?;
+    litmus::parse(&text).map_err(|cause| Error::Litmus {
+        path: job.program.clone(),
+        cause,
+    })
+}
+
+/// Records `test` as the job's program.
+pub fn run_litmus(
+    job: &Job,
+    test: &Test,
+    stop: &Stop,
+    update: &mut dyn FnMut(Update),
+) -> Result<Outcome, Error> {
     let file = job.program.to_string_lossy();
     let settings = Settings {
         file: &file,
@@ -26,16 +42,10 @@ pub fn run(job: &Job, stop: &Stop, update: &mut dyn FnMut(Update)) -> Result<Out
         omit_source: job.omit_sources,
         max_steps: job.max_steps,
     };
-    refuse_genmc_options(job)?;
-    let text = read(&job.program).map_err(file_error(&job.program))?;
-    let test = litmus::parse(&text).map_err(|cause| Error::Litmus {
-        path: job.program.clone(),
-        cause,
-    })?;
     let mut progress = |counts| update(Update::Progress(counts));
-    let explored = File::create(&job.output)
-        .and_then(|file| record(&test, settings, file, stop, &mut progress))
-        .map_err(file_error(&job.output))?;
+    let explored = trace::file::claim_empty(&job.output)
+        .and_then(|file| record(test, settings, file, stop, &mut progress))
+        .map_err(Error::at(&job.output))?;
     if let Ending::Finished(verdict) = &explored.ending {
         let lines = verdict.split_inclusive('\n');
         lines.for_each(|line| update(Update::Stdout(line.into())));
@@ -86,13 +96,6 @@ fn read(path: &Path) -> std::io::Result<String> {
     let limit = litmus::limits::MAX_BYTES as u64 + 1;
     File::open(path)?.take(limit).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into())
-}
-
-fn file_error(path: &Path) -> impl FnOnce(std::io::Error) -> Error {
-    |cause| Error::File {
-        path: path.into(),
-        cause,
-    }
 }
 
 fn record(

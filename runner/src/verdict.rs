@@ -48,4 +48,37 @@ impl Verdict {
     pub fn is_conclusive(self) -> bool {
         matches!(self, Self::Verified | Self::FoundError)
     }
+
+    /// Why the exploration did not come to its end, as a clause.
+    pub fn mishap(self) -> Option<String> {
+        Some(match self {
+            Self::Verified | Self::FoundError => return None,
+            Self::DidNotCompile => "the program did not compile".into(),
+            Self::Unsupported | Self::Exited(_) => {
+                format!("GenMC gave up with status {}", self.status())
+            }
+            Self::Signal(libc::SIGINT | libc::SIGTERM) => "the run was stopped".into(),
+            Self::Signal(libc::SIGKILL) => {
+                "GenMC was killed by SIGKILL, as happens when memory runs out".into()
+            }
+            Self::Signal(signal) => {
+                let crashes = [
+                    libc::SIGABRT,
+                    libc::SIGBUS,
+                    libc::SIGFPE,
+                    libc::SIGILL,
+                    libc::SIGSEGV,
+                ];
+                let how = if crashes.contains(&signal) {
+                    "crashed with"
+                } else {
+                    "was killed by"
+                };
+                match signal_hook::low_level::signal_name(signal) {
+                    Some(name) => format!("GenMC {how} {name}"),
+                    None => format!("GenMC {how} signal {signal}"),
+                }
+            }
+        })
+    }
 }

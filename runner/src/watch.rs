@@ -5,12 +5,14 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant, SystemTime};
 use trace::file::{Counts, Follower};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// How long a child that was asked to end may take.
+const GRACE: Duration = Duration::from_secs(5);
 
 /// Counts the steps of an output file, but not those of an older run that is still there.
 pub struct OutputWatcher {
@@ -54,11 +56,12 @@ fn modified(path: &Path) -> Option<SystemTime> {
 
 /// Runs a command to its end, and returns its status as a shell would.
 pub fn supervise(
-    command: &mut std::process::Command,
+    command: &mut Command,
     mut watcher: Option<&mut OutputWatcher>,
     stop: &Stop,
     update: &mut dyn FnMut(Update),
 ) -> io::Result<i32> {
+    end_with_this_thread(command);
     let mut child = command
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
@@ -66,7 +69,7 @@ pub fn supervise(
     let (sender, lines) = mpsc::sync_channel(1024);
     forward_lines(child.stdout.take(), sender.clone(), Update::Stdout);
     forward_lines(child.stderr.take(), sender, Update::Stderr);
-    let (mut polled_at, mut interrupted) = (Instant::now(), false);
+    let (mut polled_at, mut stopped_at) = (Instant::now(), None);
     let mut poll = |update: &mut dyn FnMut(Update)| {
         if let Some(counts) = watcher.as_mut().and_then(|watcher| watcher.poll()) {
             update(Update::Progress(counts));
@@ -75,6 +78,12 @@ pub fn supervise(
     loop {
         match lines.recv_timeout(POLL_INTERVAL) {
             Ok(line) => update(line),
+            // The child's own children may keep its pipes open after it has ended.
+            Err(RecvTimeoutError::Timeout)
+                if stopped_at.is_some() && child.try_wait()?.is_some() =>
+            {
+                break;
+            }
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => break,
         }
@@ -82,8 +91,16 @@ pub fn supervise(
             polled_at = Instant::now();
             poll(update);
         }
-        if stop.is_requested() && !std::mem::replace(&mut interrupted, true) {
-            terminate(&child);
+        match stopped_at {
+            None if stop.is_requested() => {
+                terminate(&child);
+                stopped_at = Some(Instant::now());
+            }
+            Some(time) if time.elapsed() > GRACE => {
+                child.kill()?;
+                break;
+            }
+            _ => {}
         }
     }
     let status = child.wait()?;
@@ -93,7 +110,29 @@ pub fn supervise(
         .unwrap_or_else(|| 128 + status.signal().unwrap_or(0)))
 }
 
-/// Unlike SIGKILL, this lets the recorder end the file; unlike SIGINT, no shell has it ignored.
+/// Has the kernel send the child SIGTERM when the thread that starts it is gone, even by SIGKILL.
+#[cfg(target_os = "linux")]
+fn end_with_this_thread(command: &mut Command) {
+    use std::os::unix::process::{CommandExt, parent_id};
+    let parent = std::process::id();
+    let request_signal = move || {
+        // SAFETY: this request takes one number, and touches no memory.
+        unsafe { libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGTERM as libc::c_ulong) };
+        // No signal comes if the parent died just before the request.
+        match parent_id() == parent {
+            true => Ok(()),
+            false => Err(io::ErrorKind::Interrupted.into()),
+        }
+    };
+    // SAFETY: the closure only makes system calls, which are safe between fork and exec.
+    unsafe { command.pre_exec(request_signal) };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn end_with_this_thread(_: &mut Command) {}
+
+/// SIGTERM lets the recorder finish the file. SIGINT would too, but a shell makes the programs that
+/// it starts in the background ignore it.
 fn terminate(child: &Child) {
     // SAFETY: the child has not been waited for, so the id is still its own.
     unsafe { libc::kill(child.id() as libc::pid_t, libc::SIGTERM) };

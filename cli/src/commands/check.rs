@@ -42,9 +42,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let name = input::name(&args.file);
     if args.json {
-        output::print_json(
+        output::ignore_closed_pipe(output::print_json(
             &serde_json::json!({ "ok": problems.is_empty(), "steps": steps, "problems": problems }),
-        )?;
+        ))?;
     } else if problems.is_empty() {
         writeln!(
             stdout(),

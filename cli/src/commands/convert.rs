@@ -33,9 +33,13 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let by_extension = || Format::from_str(args.output.as_ref()?.extension()?.to_str()?, true).ok();
-    let format = args.to.or_else(by_extension).unwrap_or(Format::Text);
-    if format == Format::Gtrace && args.output.is_none() && stdout().is_terminal() {
+    let file = args.output.as_deref().filter(|&path| path != "-");
+    let format = match (args.to, file) {
+        (Some(format), _) => format,
+        (None, Some(file)) => format_of(file)?,
+        (None, None) => Format::Text,
+    };
+    if format == Format::Gtrace && file.is_none() && stdout().is_terminal() {
         bail!("a trace is binary; name a file with -o");
     }
     output::write_to(args.output.as_deref(), &args.input, |out| match format {
@@ -58,6 +62,29 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Text has no extension of its own, so it is the default. But it is never put under the extension
+/// of another format.
+fn format_of(file: &Path) -> Result<Format> {
+    let extension = file.extension().unwrap_or_default().to_string_lossy();
+    let advice = match &*extension.to_lowercase() {
+        "gtrace" => return Ok(Format::Gtrace),
+        "jsonl" | "ndjson" => return Ok(Format::Jsonl),
+        "json" => "for JSON Lines, name it .jsonl or give --to jsonl",
+        "svg" | "png" | "pdf" | "tex" | "tikz" | "dot" | "gv" | "html" | "htm" => {
+            "`genmc-trace export` makes figures and reports"
+        }
+        "gz" | "zst" | "xz" | "bz2" | "zip" => "pipe the output into a compressor",
+        "csv" | "tsv" | "parquet" | "xml" | "yaml" | "sarif" | "jpg" | "jpeg" => {
+            "it writes text, .gtrace and .jsonl"
+        }
+        _ => return Ok(Format::Text),
+    };
+    bail!(
+        "{}: convert does not write .{extension} files; {advice}",
+        file.display()
+    )
 }
 
 fn write_text(path: &Path, all_events: bool, out: &mut dyn Write) -> Result<()> {

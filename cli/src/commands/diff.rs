@@ -43,11 +43,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let runs = [("A", &*args.a, &a, &found.a), ("B", &*args.b, &b, &found.b)];
         answer::print(|out| write_text(out, runs, found.common, limit))
     };
-    // Keep the exit status even if the output was closed early, as `head` does.
-    match printed {
-        Err(error) if !output::is_closed_pipe(&error) => Err(error),
-        _ => Ok(ExitCode::from(u8::from(!found.is_empty()))),
-    }
+    output::ignore_closed_pipe(printed)?;
+    Ok(ExitCode::from(u8::from(!found.is_empty())))
 }
 
 fn as_json(found: &Diff, limit: usize) -> serde_json::Value {

@@ -45,6 +45,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             "is patched. Build it by GenMC's own instructions, with cargo installed; it then offers -trace-out=FILE"
         }
     };
-    writeln!(stdout(), "{} {state}.", args.dir.display())?;
+    let printed = writeln!(stdout(), "{} {state}.", args.dir.display());
+    crate::output::ignore_closed_pipe(printed.map_err(Into::into))?;
     Ok(ExitCode::from(u8::from(args.check && !plan.is_empty())))
 }

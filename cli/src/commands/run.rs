@@ -1,122 +1,137 @@
 use super::view;
 use crate::input::status_line;
-use crate::output::{remark, warn};
-use anyhow::Result;
-use clap::builder::PossibleValuesParser;
+use crate::interrupt::Interrupts;
+use crate::{job, output};
+use anyhow::{Context, Result, bail};
 use indicatif::HumanCount;
-use runner::{Counts, Job, Stop, Update};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use std::io::{Write, stderr, stdout};
+use runner::{Build, Counts, Job, Outcome, Update};
+use std::fs::File;
+use std::io::{self, IsTerminal, Write, stderr, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
-use trace::MemoryModel;
 
 /// Record a program's exploration
 #[derive(clap::Args)]
 pub struct Args {
-    /// A C or C++ program, its LLVM IR, or a litmus test
-    program: PathBuf,
-    /// The trace to write [default: the program's name with .gtrace, in this folder]
+    /// The trace to write; - for standard output [default: the program's name with .gtrace, in this folder]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The memory model [default: rc11]
-    #[arg(long, value_parser = model_names(), ignore_case = true)]
-    model: Option<String>,
-    /// Define a macro
-    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
-    defines: Vec<String>,
-    /// Look for headers in this folder
-    #[arg(short = 'I', value_name = "DIR")]
-    include_dirs: Vec<PathBuf>,
-    /// The GenMC to run [default: $GENMC, or genmc on the path]
-    #[arg(long, value_name = "PATH")]
-    genmc: Option<PathBuf>,
-    /// Let GenMC estimate the size of the run first
-    #[arg(long)]
-    estimate: bool,
-    /// Leave the source files out of the trace
-    #[arg(long)]
-    no_sources: bool,
-    /// Stop recording, but not verifying, after this many steps
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    max_steps: Option<u64>,
+    #[command(flatten)]
+    options: job::Options,
     /// Open the trace afterwards
     #[arg(long)]
     view: bool,
-    /// Arguments for GenMC; after a second `--`, for the compiler
-    #[arg(last = true)]
-    genmc_args: Vec<String>,
 }
 
-fn model_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(MemoryModel::ALL.iter().map(|model| model.lowercase_name()))
+struct Recorded {
+    outcome: Outcome,
+    counts: Counts,
+    /// Whether all that the explorer printed could be passed on.
+    printed: io::Result<()>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let beside_us =
-        || Path::new(args.program.file_name().unwrap_or_default()).with_extension("gtrace");
-    let job = Job {
-        output: args.output.unwrap_or_else(beside_us),
-        program: args.program,
-        model: args.model.map(|model| model.to_lowercase()),
-        defines: args.defines,
-        include_dirs: args.include_dirs,
-        genmc: args.genmc,
-        genmc_args: args.genmc_args,
-        estimate: args.estimate,
-        omit_sources: args.no_sources,
-        max_steps: args.max_steps,
-    };
-    // An interrupt ends the run, and we stay to say what was kept.
-    let (stop, is_over) = (Stop::default(), Arc::new(AtomicBool::new(false)));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register_conditional_default(signal, is_over.clone())?;
-        signal_hook::flag::register(signal, stop.0.clone())?;
+    let path = (args.output).unwrap_or_else(|| args.options.name_with("gtrace"));
+    let is_stdout = path == Path::new("-") || path == Path::new("/dev/stdout");
+    let is_stream = is_stdout || path.exists() && !path.is_file() && !path.is_dir();
+    if is_stdout && stdout().is_terminal() {
+        bail!("a trace is binary; name a file with -o");
+    } else if is_stream && args.view {
+        bail!("--view needs the trace in a file; name one with -o");
     }
-    let (status, started, mut counts) = (status_line(), Instant::now(), Counts::default());
-    let outcome = runner::run(&job, &stop, &mut |update| match update {
-        // The recording goes on even if nobody reads our output.
-        Update::Stdout(line) => drop(status.suspend(|| stdout().write_all(&line))),
+    let (job, build) = args.options.into_job(path.clone());
+    let recorded = match (is_stream, is_stdout) {
+        (false, _) => record(&job, &build, &mut stdout())?,
+        (true, false) => record_to_stream(job, &build, Some(&path), &mut stdout())?,
+        (true, true) => record_to_stream(job, &build, None, &mut stderr())?,
+    };
+    let name = if is_stdout {
+        Path::new("standard output")
+    } else {
+        &path
+    };
+    let Recorded {
+        outcome,
+        counts,
+        printed,
+    } = recorded;
+    if outcome.wrote_trace {
+        output::remark(
+            "recorded",
+            format_args!("{} ({})", name.display(), describe(counts)),
+        );
+    }
+    if let Some(remark) = outcome.remark(name) {
+        output::warn(remark);
+    }
+    if outcome.wrote_trace && args.view {
+        view::open(&path)?;
+    }
+    match output::ignore_closed_pipe(printed.context("cannot write to standard output")) {
+        Err(error) if outcome.status == 0 => return Err(error),
+        Err(error) => output::remark("error", format_args!("{error:#}")),
+        Ok(()) => {}
+    }
+    Ok(ExitCode::from(outcome.status as u8))
+}
+
+/// The explorer's own standard output goes to `out`.
+fn record(job: &Job, build: &Build, out: &mut dyn Write) -> Result<Recorded> {
+    let interrupts = Interrupts::catch()?;
+    let (status, started) = (status_line(), Instant::now());
+    let (mut counts, mut printed) = (Counts::default(), Ok(()));
+    let outcome = runner::run_with(job, build, &interrupts.stop, &mut |update| match update {
+        // The recording goes on even if our output fails.
+        Update::Stdout(line) if printed.is_ok() => {
+            printed = status.suspend(|| out.write_all(&line))
+        }
+        Update::Stdout(_) => {}
         Update::Stderr(line) => drop(status.suspend(|| stderr().write_all(&line))),
-        Update::Note(note) => status.suspend(|| warn(note)),
+        Update::Note(note) => status.suspend(|| output::warn(note)),
         Update::Progress(latest) => {
             counts = latest;
             let rate = HumanCount((counts.steps as f64 / started.elapsed().as_secs_f64()) as u64);
             status.set_message(format!("{}, {rate} steps/s", describe(counts)));
         }
     })?;
-    drop(status);
-    is_over.store(true, Ordering::Relaxed);
-    if outcome.wrote_trace {
-        remark(
-            "recorded",
-            format_args!("{} ({})", job.output.display(), describe(counts)),
-        );
-        if args.view {
-            let mut viewer = view::command(view::Args {
-                file: Some(job.output),
-                ..Default::default()
-            });
-            viewer.status().map_err(view::cannot_start)?;
-        }
-    }
-    Ok(ExitCode::from(outcome.status as u8))
+    let printed = printed.and_then(|()| out.flush());
+    Ok(Recorded {
+        outcome,
+        counts,
+        printed,
+    })
 }
 
-fn describe(
-    Counts {
-        steps,
-        complete,
-        blocked,
-    }: Counts,
-) -> String {
+/// Progress is read from the growing trace, which a pipe or a device does not allow. So the trace
+/// goes to a temporary file first, and then to `stream` or standard output.
+fn record_to_stream(
+    mut job: Job,
+    build: &Build,
+    stream: Option<&Path>,
+    out: &mut dyn Write,
+) -> Result<Recorded> {
+    let folder = runner::scratch_folder()?;
+    job.output = folder.path().join("run.gtrace");
+    let recorded = record(&job, build, out)?;
+    let trace = (recorded.outcome.wrote_trace).then(|| File::open(&job.output));
+    // A pipe may never get a reader, and Ctrl-C must then leave nothing behind.
+    drop(folder);
+    // Even with no trace the pipe is opened, as its reader would wait for ever.
+    let copied = output::write_to(stream, &job.program, |out| {
+        if let Some(trace) = trace {
+            io::copy(&mut trace?, out)?;
+        }
+        Ok(())
+    });
+    output::ignore_closed_pipe(copied).map(|()| recorded)
+}
+
+fn describe(counts: Counts) -> String {
     format!(
         "{} steps, {} complete and {} blocked executions",
-        HumanCount(steps),
-        HumanCount(complete),
-        HumanCount(blocked)
+        HumanCount(counts.steps),
+        HumanCount(counts.complete),
+        HumanCount(counts.blocked)
     )
 }

@@ -1,7 +1,7 @@
 use anyhow::{Result, anyhow};
 use std::io::ErrorKind;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 const VIEWER: &str = "genmc-trace-viewer";
@@ -26,7 +26,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
     Err(cannot_start(command(args).exec()))
 }
 
-pub fn command(args: Args) -> Command {
+/// Opens a trace, and waits until the window is closed.
+pub fn open(trace: &Path) -> Result<()> {
+    let args = Args {
+        file: Some(trace.into()),
+        ..Args::default()
+    };
+    command(args).status().map(drop).map_err(cannot_start)
+}
+
+fn command(args: Args) -> Command {
     let beside = std::env::current_exe().map(|program| program.with_file_name(VIEWER));
     let mut command = Command::new(
         beside
@@ -49,7 +58,7 @@ pub fn command(args: Args) -> Command {
     command
 }
 
-pub fn cannot_start(error: std::io::Error) -> anyhow::Error {
+fn cannot_start(error: std::io::Error) -> anyhow::Error {
     match error.kind() {
         ErrorKind::NotFound => anyhow!(
             "{VIEWER} is neither beside this program nor on the path; install that package too"

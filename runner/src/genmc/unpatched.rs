@@ -1,6 +1,6 @@
 //! Records with a GenMC that has no hooks, from the graphs that it prints.
 
-use crate::command::invocation;
+use super::command::{Input, invocation};
 use crate::watch::supervise;
 use crate::{Counts, Error, Job, Outcome, Stop, Update, Verdict};
 use std::fs::File;
@@ -18,6 +18,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 pub fn run(
     genmc: &Path,
     job: &Job,
+    input: Input,
     stop: &Stop,
     update: &mut dyn FnMut(Update),
 ) -> Result<Outcome, Error> {
@@ -29,12 +30,9 @@ pub fn run(
             genmc.display()
         )));
     }
-    let cannot_write = |cause| Error::File {
-        path: job.output.clone(),
-        cause,
-    };
+    let _claim = Claim::new(&job.output).map_err(Error::at(&job.output))?;
     // Opened before the run, so that a bad path costs no time.
-    let output = safe_file::Output::create(&job.output).map_err(cannot_write)?;
+    let output = safe_file::Output::create(&job.output).map_err(Error::at(&job.output))?;
     update(Update::Note(format!(
         "{} is not patched, so the trace is a flat list of executions: it has no tree, revisits \
          or moot executions, no names for heap memory, and source lines only in reports. \
@@ -45,17 +43,19 @@ pub fn run(
         .iter()
         .filter(|name| flag_value(given(), name).is_none());
     let flags: Vec<_> = missing.map(|name| format!("-{name}").into()).collect();
-    let mut listener = Listener::new(job, flags.len() < PRINTING_FLAGS.len())?;
-    let mut invocation = invocation(genmc, job, flags)?;
+    let mut output_reader = OutputReader::new(job, flags.len() < PRINTING_FLAGS.len())?;
+    let mut invocation = invocation(genmc, job, input, flags)?;
     let command = &mut invocation.command;
-    let status = supervise(command, None, stop, &mut |line| listener.hear(line, update))?;
-    // GenMC's last words before it gives up have no line break.
-    if !listener.pending.is_empty() {
-        listener.pending.push(b'\n');
-        listener.end_line(update);
+    let status = supervise(command, None, stop, &mut |line| {
+        output_reader.take(line, update)
+    })?;
+    // When GenMC gives up, its message ends without a line break.
+    if !output_reader.pending.is_empty() {
+        output_reader.pending.push(b'\n');
+        output_reader.end_line(update);
     }
-    let reached_limit = listener.is_full();
-    let Some(mut trace) = listener.finish()? else {
+    let reached_limit = output_reader.is_full();
+    let Some(mut trace) = output_reader.finish()? else {
         return Ok(Outcome {
             status,
             wrote_trace: false,
@@ -68,7 +68,8 @@ pub fn run(
         Verdict::Signal(signal) => Some((StopReason::Signal, signal)),
         _ => Some((StopReason::Exit, status)),
     };
-    // The first note, that there is no tree, was given above; an early end explains the others.
+    // The first warning, that there is no tree, was given above. After an early end the others
+    // only say that totals are missing or a graph is cut, which the user knows.
     let warnings = std::mem::take(&mut trace.warnings).into_iter().skip(1);
     for warning in warnings.filter(|_| early_end.is_none() || job.estimate) {
         update(Update::Note(warning.to_string()));
@@ -80,7 +81,7 @@ pub fn run(
     describe(&mut trace, job, command);
     output
         .commit(|out| trace::file::save(&trace, out))
-        .map_err(cannot_write)?;
+        .map_err(Error::at(&job.output))?;
     let tally = trace.tree.total();
     update(Update::Progress(Counts {
         steps: trace.tree.step_count() as u64,
@@ -91,6 +92,31 @@ pub fn run(
         status,
         wrote_trace: true,
     })
+}
+
+/// Keeps other runs off an output that is only written when the run is over.
+struct Claim<'a> {
+    _file: Option<File>,
+    /// The output, if it had to be created to be claimed.
+    created: Option<&'a Path>,
+}
+
+impl<'a> Claim<'a> {
+    fn new(path: &'a Path) -> io::Result<Self> {
+        let created = (!path.exists()).then_some(path);
+        let is_file = created.is_some() || path.is_file();
+        let _file = is_file.then(|| trace::file::claim(path)).transpose()?;
+        Ok(Self { _file, created })
+    }
+}
+
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        let is_empty = |path: &&Path| path.metadata().is_ok_and(|file| file.len() == 0);
+        if let Some(unused) = self.created.filter(is_empty) {
+            let _ = std::fs::remove_file(unused);
+        }
+    }
 }
 
 /// What follows `-name=` or `-name` among GenMC's own arguments.
@@ -132,12 +158,12 @@ fn describe(trace: &mut Trace, job: &Job, command: &Command) {
 }
 
 /// Reads the graphs as they come, and passes on everything else.
-struct Listener {
+struct OutputReader {
     reader: PrintedReader,
     lines: u64,
     /// The pieces of a long line so far.
     pending: Vec<u8>,
-    /// Kept for the end, since its lines would land in mid-graph.
+    /// Read after the run: it is another pipe, so its lines arrive in the middle of graphs.
     standard_output: BufWriter<File>,
     shows_graphs: bool,
     max_steps: u64,
@@ -145,7 +171,7 @@ struct Listener {
     failure: Option<trace::Error>,
 }
 
-impl Listener {
+impl OutputReader {
     fn new(job: &Job, shows_graphs: bool) -> io::Result<Self> {
         Ok(Self {
             reader: PrintedReader::for_program(&job.program.to_string_lossy())
@@ -164,8 +190,8 @@ impl Listener {
         self.reader.counts().steps > self.max_steps
     }
 
-    fn hear(&mut self, heard: Update, update: &mut dyn FnMut(Update)) {
-        match heard {
+    fn take(&mut self, printed: Update, update: &mut dyn FnMut(Update)) {
+        match printed {
             Update::Stdout(line) => {
                 if let Err(error) = self.standard_output.write_all(&line) {
                     self.failure.get_or_insert(error.into());

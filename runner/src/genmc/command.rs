@@ -5,9 +5,26 @@ use std::path::Path;
 use std::process::Command;
 use tempfile::NamedTempFile;
 
+/// What GenMC is given to check.
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    /// The job's program, to compile.
+    Source,
+    Ir(&'a Path),
+}
+
+/// The job's arguments for GenMC, and those for the compiler.
+pub fn split_arguments(job: &Job) -> (&[String], &[String]) {
+    let mut parts = job.genmc_args.splitn(2, |argument| argument == "--");
+    (
+        parts.next().unwrap_or_default(),
+        parts.next().unwrap_or_default(),
+    )
+}
+
 pub struct Invocation {
     pub command: Command,
-    /// Must outlive the process.
+    /// An empty file that GenMC compiles in place of the program. It must outlive the process.
     _stand_in: Option<NamedTempFile>,
 }
 
@@ -15,13 +32,10 @@ pub struct Invocation {
 pub fn invocation(
     genmc: &Path,
     job: &Job,
+    input: Input,
     recording_flags: Vec<std::ffi::OsString>,
 ) -> Result<Invocation, Error> {
-    let mut passed = job.genmc_args.splitn(2, |argument| argument == "--");
-    let (flags, compiler_flags) = (
-        passed.next().unwrap_or_default(),
-        passed.next().unwrap_or_default(),
-    );
+    let (flags, compiler_flags) = split_arguments(job);
     let mut command = Command::new(genmc);
     command.args(recording_flags);
     if !job.estimate
@@ -35,6 +49,13 @@ pub fn invocation(
         .args(job.model.iter().map(|model| format!("-{model}")))
         .args(flags)
         .arg("--");
+    if let Input::Ir(file) = input {
+        command.arg(file);
+        return Ok(Invocation {
+            command,
+            _stand_in: None,
+        });
+    }
     for define in &job.defines {
         command.arg(format!("-D{}", quoted(define)?));
     }
@@ -53,11 +74,9 @@ pub fn invocation(
     let is_compiled = ["c", "cpp", "cc", "cxx"].contains(&&*extension);
     let mut stand_in = None;
     if is_compiled && (quoted(&program)? != program || program.starts_with('-')) {
-        // The path cannot be quoted, since GenMC also opens it. So an empty file includes the program.
-        let empty = tempfile::Builder::new()
-            .prefix("program")
-            .suffix(&format!(".{extension}"))
-            .tempfile()?;
+        // GenMC needs this path quoted for its shell command, but unquoted to open the file.
+        // So it gets an empty file, and the program is included into that.
+        let empty = crate::scratch_file(&format!(".{extension}"))?;
         command
             .arg(format!("-include{}", quoted(&program)?))
             .arg(stand_in.insert(empty).path());

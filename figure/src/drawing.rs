@@ -12,6 +12,8 @@ use crate::scene::{Scene, Stroke};
 #[non_exhaustive]
 pub enum Subject {
     Event(Pos),
+    /// A node of a profile's call tree, by its index.
+    Call(usize),
     /// A box, a heading, INIT or the like.
     Other,
 }

@@ -1,8 +1,10 @@
-//! Lays out graphs and trees as scenes of shapes. It knows no window and no file format.
+//! Lays out executions, trees and profiles as scenes of shapes. It knows no window and no file format.
 //!
-//! - A [`Diagram`] arranges one graph, and a [`Card`] is the box around it.
+//! - A [`Picture`] shows one execution with its source lines, or only what a finding is about.
+//! - A [`Diagram`] shows what a step changed in a graph, and a [`Card`] is the box around it.
 //! - A [`Folding`] says which steps are shown, and which [`Span`] of them each box stands for.
 //! - A [`TreeLayouter`] places the boxes as a tidy tree, a [`Layout`].
+//! - A [`Flame`] is a profile's call tree.
 //! - Each of them draws into a [`Scene`], whose [`Ink`]s a [`Theme`] turns into colours. A
 //!   [`Drawing`] is a scene that also knows which shapes are nodes, and which arrows join them.
 //!
@@ -10,6 +12,8 @@
 
 mod compat;
 mod drawing;
+mod execution;
+mod flame;
 mod geometry;
 mod graph;
 mod legend;
@@ -22,6 +26,8 @@ mod tree;
 
 pub use compat::*;
 pub use drawing::{Drawing, DrawnEdge, DrawnNode, Subject};
+pub use execution::{ExecutionView, Filter, Focus, Form, Item, Picture};
+pub use flame::Flame;
 pub use geometry::{Point, Rect, Transform, point};
 pub use graph::arrows::{Overlay, Relation};
 pub use graph::card::{Card, HEADER_HEIGHT};
@@ -30,7 +36,7 @@ pub use graph::columns::{Column, heading};
 pub use graph::diagram::Diagram;
 pub use graph::rows::Row;
 pub use graph::style::GraphStyle;
-pub use legend::legend;
+pub use legend::{legend, legend_entries, wrap_legend};
 pub use outcome::Outcome;
 pub use scene::{Scene, Shape, Stroke, rounded};
 pub use span::Span;

@@ -27,6 +27,25 @@ pub fn one_line(text: &str, limit: usize) -> String {
     line
 }
 
+/// How many characters fit into `width`; at least one.
+pub(crate) fn fitting(width: f64, size: f64) -> usize {
+    ((width / (size * ADVANCE)) as usize).max(1)
+}
+
+/// Breaks text into at most `lines` lines that fit into `width`.
+pub(crate) fn wrapped(text: &str, size: f64, width: f64, lines: usize) -> Vec<String> {
+    let columns = fitting(width, size);
+    let text = one_line(text, columns * (lines + 1));
+    let mut wrapped: Vec<_> = (textwrap::wrap(&text, columns).into_iter())
+        .map(String::from)
+        .collect();
+    if wrapped.len() > lines {
+        let rest = wrapped.split_off(lines - 1).join(" ");
+        wrapped.push(one_line(&rest, columns));
+    }
+    wrapped
+}
+
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
     let mut digits = number.to_string();

@@ -24,4 +24,4 @@ pub use profile::{
     profile_with_calls,
 };
 pub use table::{NumberFormat, Row, Table, counted};
-pub use variables::{UnknownVariable, locations_named};
+pub use variables::{UnknownVariable, check_variable, locations_named};

@@ -132,7 +132,7 @@ impl Profile {
             let numbers = [
                 number(cost.all.executions),
                 share(cost, total),
-                factor(cost, total, number),
+                cost.factor_text(total, number),
                 number(cost.rf.executions),
                 number(cost.co.executions),
                 wasted.unwrap_or("?".into()),
@@ -158,7 +158,7 @@ impl CallTree {
             let cells = vec![
                 number(node.cost.all.executions),
                 share(&node.cost, total),
-                factor(&node.cost, total, number),
+                node.cost.factor_text(total, number),
                 format!("{:.1}%", 100.0 * node.weight / total as f64),
                 number(node.cost.step.0.into()),
                 "  ".repeat(node.depth) + &node.name,
@@ -174,12 +174,14 @@ fn share(cost: &Cost, total: u64) -> String {
     format!("{}.{}%", permille / 10, permille % 10)
 }
 
-/// `×1.25`, `×3.0`, `×116`.
-fn factor(cost: &Cost, total: u64, number: NumberFormat) -> String {
-    match cost.factor(total) {
-        factor @ ..1.995 => format!("×{factor:.2}"),
-        factor @ ..9.95 => format!("×{factor:.1}"),
-        factor => format!("×{}", number(factor.round() as u64)),
+impl Cost {
+    /// Its [`factor`](Self::factor), as `×1.25`, `×3.0` or `×116`.
+    pub fn factor_text(&self, total: u64, number: NumberFormat) -> String {
+        match self.factor(total) {
+            factor @ ..1.995 => format!("×{factor:.2}"),
+            factor @ ..9.95 => format!("×{factor:.1}"),
+            factor => format!("×{}", number(factor.round() as u64)),
+        }
     }
 }
 

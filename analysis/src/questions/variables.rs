@@ -69,6 +69,11 @@ pub fn locations_named(tables: &Tables, name: &str) -> FxHashSet<Name> {
     locations
 }
 
+/// Refuses a name that stands for no location, with a hint at the right one.
+pub fn check_variable(tables: &Tables, name: &str) -> Result<(), UnknownVariable> {
+    Selection::in_each([tables], &[name.into()]).map(drop)
+}
+
 /// The locations of one trace that a question is narrowed to.
 pub struct Selection(Option<FxHashSet<Name>>);
 

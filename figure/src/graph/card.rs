@@ -2,6 +2,7 @@
 
 use trace::{Cursor, Tree};
 
+use super::arrows::Overlay;
 use super::diagram::Diagram;
 use super::style::GraphStyle;
 use crate::drawing::{Drawing, Subject};
@@ -39,7 +40,17 @@ pub struct Card {
 
 impl Card {
     pub fn new(tree: &Tree, cursor: &mut Cursor, span: Span, style: &GraphStyle) -> Card {
-        let diagram = Diagram::new(tree, cursor, span, style);
+        Card::with_overlay(tree, cursor, span, style, &Overlay::default())
+    }
+
+    pub fn with_overlay(
+        tree: &Tree,
+        cursor: &mut Cursor,
+        span: Span,
+        style: &GraphStyle,
+        overlay: &Overlay,
+    ) -> Card {
+        let diagram = Diagram::with_overlay(tree, cursor, span, style, overlay);
         let (title, notes) = (title(span), notes(tree, span));
         let widths = notes.iter().map(|note| text::width(&note.text, CAPTION));
         let width = widths

@@ -21,7 +21,7 @@ const INIT_SIZE: Point = point(44.0, 17.0);
 /// From the top of INIT to the first row of events.
 const GRID_TOP: f64 = 55.0;
 const HEADING_MIDDLE: f64 = 46.0;
-const PO: Stroke = Stroke::solid(Ink::Po, 1.0);
+pub const PO: Stroke = Stroke::solid(Ink::Po, 1.0);
 
 /// A graph, arranged. Its top left corner is the origin.
 #[derive(Clone, Debug)]
@@ -73,6 +73,7 @@ impl Diagram {
         let wires = arrows.iter().map(|(relation, from, to)| Wire {
             from: slots[from],
             to: slots[to],
+            lines: (0.0, 0.0),
             ports: relation.ports(),
             shift: relation.shift(),
         });

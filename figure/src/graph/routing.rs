@@ -1,14 +1,15 @@
 //! Routes for arrows on a grid of labels.
 //!
 //! An arrow runs up and down only in the gutters between columns, and crosses a column only in
-//! the gap between two rows or below the column's end. So it never meets a label. A *wire* is an
+//! the gap between two rows or where it has no label. So it never meets a label. A *wire* is an
 //! arrow to be routed, and a *lane* is one of the parallel tracks in a gutter.
 
 use crate::geometry::{Point, Rect, point};
 use crate::scene::rounded;
 
-pub const ROW_PITCH: f64 = 37.0;
+/// The height of a label of one line.
 pub const ROW_HEIGHT: f64 = 21.0;
+pub const ROW_SPACING: f64 = 16.0;
 const LANE_PITCH: f64 = 5.0;
 /// Further arrows share lanes.
 const MAX_LANES: usize = 14;
@@ -16,7 +17,6 @@ const MAX_LANES: usize = 14;
 const CLEARANCE: f64 = 16.0;
 /// A wire to the next column goes straight if it climbs or falls at most this many rows.
 const STRAIGHT_ROWS: usize = 2;
-/// The least width of a gutter with straight wires.
 const STRAIGHT_GUTTER: f64 = 38.0;
 
 /// A place on the grid.
@@ -30,11 +30,25 @@ pub struct Slot {
 pub struct Wire {
     pub from: Slot,
     pub to: Slot,
-    /// How far below the middle of a label the wire leaves and arrives. Wires that leave a label
-    /// at the same height share their lane.
+    /// In labels of several lines, how far below the first line the two that it joins are.
+    pub lines: (f64, f64),
+    /// How far below the middle of those lines the wire leaves and arrives. Wires that leave a
+    /// label at the same height share their lane.
     pub ports: (f64, f64),
     /// How far a slanting wire is lowered.
     pub shift: f64,
+}
+
+/// The sizes of a grid's columns and rows, and which of its slots hold a label.
+pub struct GridPlan<'a> {
+    pub widths: &'a [f64],
+    pub heights: &'a [f64],
+    pub row_spacing: f64,
+    /// The least width of a gutter with straight wires.
+    pub straight_gutter: f64,
+    /// The number of labels in a column.
+    pub label_count: &'a dyn Fn(usize) -> usize,
+    pub has_label: &'a dyn Fn(Slot) -> bool,
 }
 
 /// A vertical stretch of a wire. Gutter `n` is to the left of column `n`.
@@ -50,6 +64,9 @@ struct Run {
 pub struct Grid {
     /// The left and right side of each column.
     columns: Vec<(f64, f64)>,
+    /// The top of each row, and of the one that would follow the last.
+    tops: Vec<f64>,
+    row_spacing: f64,
     /// Where the first lane of each gutter lies, and the distance to the next.
     lanes: Vec<(f64, f64)>,
     /// At most two runs for each wire; a straight one has none.
@@ -58,22 +75,43 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// `columns` gives the width and the number of rows of each.
+    /// For labels of one line that fill each column from the top. `columns` gives the width and
+    /// the number of rows of each.
     pub fn new(columns: &[(f64, usize)], wires: impl Iterator<Item = Wire>) -> Grid {
         let rows = columns.iter().map(|&(_, rows)| rows).max().unwrap_or(0);
-        let mut crossings = vec![0; rows + 1];
+        let plan = GridPlan {
+            widths: &Vec::from_iter(columns.iter().map(|&(width, _)| width)),
+            heights: &vec![ROW_HEIGHT; rows],
+            row_spacing: ROW_SPACING,
+            straight_gutter: STRAIGHT_GUTTER,
+            label_count: &|column| columns[column].1,
+            has_label: &|slot| slot.row < columns[slot.column].1,
+        };
+        Grid::from_plan(&plan, wires)
+    }
+
+    pub fn from_plan(plan: &GridPlan, wires: impl Iterator<Item = Wire>) -> Grid {
+        let columns = plan.widths;
+        let mut tops = vec![0.0];
+        for (row, height) in plan.heights.iter().enumerate() {
+            tops.push(tops[row] + height + plan.row_spacing);
+        }
+        let height = (tops[plan.heights.len()] - plan.row_spacing).max(0.0);
+        let mut crossings = vec![0; tops.len()];
         let mut routes: Vec<_> = wires
-            .map(|wire| (wire, plan(wire, columns, &mut crossings)))
+            .map(|wire| (wire, route(wire, plan, &tops, &mut crossings)))
             .collect();
         let lanes = assign_lanes(&mut routes, columns.len() + 1);
 
         let mut least = vec![0.0; lanes.len()];
         for (wire, _) in routes.iter().filter(|(_, runs)| runs[0].is_none()) {
-            least[wire.from.column.max(wire.to.column)] = STRAIGHT_GUTTER;
+            least[wire.from.column.max(wire.to.column)] = plan.straight_gutter;
         }
 
         let mut grid = Grid {
             columns: Vec::new(),
+            tops,
+            row_spacing: plan.row_spacing,
             lanes: Vec::new(),
             routes,
             size: Point::default(),
@@ -95,24 +133,21 @@ impl Grid {
                 _ => left + spread + right,
             }
             .max(least[gutter]);
-            if let Some(&(width, _)) = columns.get(gutter) {
+            if let Some(&width) = columns.get(gutter) {
                 grid.columns.push((x, x + width));
                 x += width;
             }
         }
-        grid.size = point(
-            x,
-            (rows as f64 * ROW_PITCH - (ROW_PITCH - ROW_HEIGHT)).max(0.0),
-        );
+        grid.size = point(x, height);
         grid
     }
 
     pub fn rect(&self, slot: Slot) -> Rect {
         let (left, right) = self.columns[slot.column];
-        Rect::new(
-            point(left, slot.row as f64 * ROW_PITCH),
-            point(right - left, ROW_HEIGHT),
-        )
+        Rect {
+            min: point(left, self.tops[slot.row]),
+            max: point(right, self.tops[slot.row + 1] - self.row_spacing),
+        }
     }
 
     /// The line of each wire, in the order in which they were given.
@@ -131,9 +166,16 @@ impl Grid {
                 } else {
                     (wire.shift + lean, wire.shift - lean)
                 };
-                let end_at =
-                    |slot: Slot, below: f64| point(side(slot, gutter), middle(slot.row) + below);
-                return vec![end_at(wire.from, start), end_at(wire.to, end)];
+                let end_at = |slot: Slot, below: f64| {
+                    point(
+                        side(slot, gutter),
+                        self.tops[slot.row] + ROW_HEIGHT / 2.0 + below,
+                    )
+                };
+                return vec![
+                    end_at(wire.from, wire.lines.0 + start),
+                    end_at(wire.to, wire.lines.1 + end),
+                ];
             };
             let mut corners = vec![point(side(wire.from, first.gutter), first.from)];
             for run in runs {
@@ -147,16 +189,20 @@ impl Grid {
     }
 }
 
-fn middle(row: usize) -> f64 {
-    row as f64 * ROW_PITCH + ROW_HEIGHT / 2.0
-}
-
 /// `crossings` counts the wires in the gap above each row, to set them a little apart.
-fn plan(wire: Wire, columns: &[(f64, usize)], crossings: &mut [usize]) -> [Option<Run>; 2] {
+fn route(wire: Wire, plan: &GridPlan, tops: &[f64], crossings: &mut [usize]) -> [Option<Run>; 2] {
     let Wire {
-        from, to, ports, ..
+        from,
+        to,
+        lines,
+        ports,
+        ..
     } = wire;
-    let (start, end) = (middle(from.row) + ports.0, middle(to.row) + ports.1);
+    let middle = |slot: Slot| tops[slot.row] + ROW_HEIGHT / 2.0;
+    let (start, end) = (
+        middle(from) + lines.0 + ports.0,
+        middle(to) + lines.1 + ports.1,
+    );
     let run = |gutter, from, to| {
         Some(Run {
             gutter,
@@ -169,8 +215,8 @@ fn plan(wire: Wire, columns: &[(f64, usize)], crossings: &mut [usize]) -> [Optio
         // The emptier side: the outside, or that of the shorter neighbour.
         let rows_at = |column: Option<usize>| {
             column
-                .and_then(|column| columns.get(column))
-                .map(|&(_, rows)| rows)
+                .filter(|&column| column < plan.widths.len())
+                .map(plan.label_count)
         };
         let is_left = rows_at(from.column.checked_sub(1)) < rows_at(Some(from.column + 1));
         return [run(from.column + usize::from(!is_left), start, end), None];
@@ -180,8 +226,12 @@ fn plan(wire: Wire, columns: &[(f64, usize)], crossings: &mut [usize]) -> [Optio
     } else {
         (from.column, to.column + 1)
     };
-    let between = &columns[near.min(far)..near.max(far)];
-    let is_clear = |row: usize| between.iter().all(|&(_, rows)| rows <= row);
+    let between = near.min(far)..near.max(far);
+    let is_clear = |row| {
+        !between
+            .clone()
+            .any(|column| (plan.has_label)(Slot { column, row }))
+    };
     if between.is_empty() && from.row.abs_diff(to.row) <= STRAIGHT_ROWS {
         return [None; 2];
     }
@@ -196,7 +246,7 @@ fn plan(wire: Wire, columns: &[(f64, usize)], crossings: &mut [usize]) -> [Optio
     } else {
         to.row + 1
     };
-    let y = middle(gap) - ROW_PITCH / 2.0 + [-2.0, 2.0, -5.5][crossings[gap] % 3];
+    let y = tops[gap] - plan.row_spacing / 2.0 + [-2.0, 2.0, -5.5][crossings[gap] % 3];
     crossings[gap] += 1;
     [run(near, start, y), run(far, y, end)]
 }
@@ -208,7 +258,7 @@ fn assign_lanes(routes: &mut [(Wire, [Option<Run>; 2])], gutters: usize) -> Vec<
         .flat_map(|(wire, runs)| {
             runs.iter_mut()
                 .flatten()
-                .map(|run| ((wire.from, wire.ports.0), run))
+                .map(|run| ((wire.from, wire.lines.0 + wire.ports.0), run))
         })
         .collect();
     runs.sort_by(|(_, a), (_, b)| a.from.min(a.to).total_cmp(&b.from.min(b.to)));
@@ -250,7 +300,7 @@ mod tests {
                 .collect();
             let wires: Vec<Wire> = ends
                 .iter()
-                .map(|[from, to]| Wire { from: *from.get(&slots), to: *to.get(&slots), ports: (6.0, -5.0), shift: 5.5 })
+                .map(|[from, to]| Wire { from: *from.get(&slots), to: *to.get(&slots), lines: (0.0, 0.0), ports: (6.0, -5.0), shift: 5.5 })
                 .filter(|wire| wire.from != wire.to)
                 .collect();
             let grid = Grid::new(&columns, wires.iter().copied());

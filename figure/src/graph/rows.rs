@@ -152,6 +152,10 @@ impl EventFrame {
         }
     }
 
+    pub fn sign(self) -> Option<char> {
+        self.accent.map(|(_, sign)| sign)
+    }
+
     pub fn draw(self, rect: Rect, scene: &mut Scene) {
         scene.rect(rect, 5.0, self.fill, self.accent.map(|(stroke, _)| stroke));
         if let Some((stroke, sign)) = self.accent {
@@ -178,7 +182,8 @@ fn label_left(index_digits: usize) -> f64 {
     PADDING + index_digits as f64 * INDEX_SIZE * ADVANCE + PADDING
 }
 
-fn label(tables: &Tables, id: EventId, names_rf: bool) -> &str {
+/// A read's label ends with its write, unless `names_rf` is false.
+pub fn label(tables: &Tables, id: EventId, names_rf: bool) -> &str {
     let (event, label) = (tables.event(id), tables.label(id));
     match label.rsplit_once(" [") {
         Some((short, _))
@@ -191,7 +196,7 @@ fn label(tables: &Tables, id: EventId, names_rf: bool) -> &str {
 }
 
 /// GenMC spells these as plain reads and writes.
-fn role_note(kind: Kind) -> Option<&'static str> {
+pub fn role_note(kind: Kind) -> Option<&'static str> {
     Some(match kind {
         Kind::LockRead | Kind::LockWrite => "lock",
         Kind::TrylockRead | Kind::TrylockWrite => "trylock",

@@ -1,13 +1,20 @@
+mod execution;
+
 use crate::{input, output};
-use anyhow::{Context, Result, anyhow, bail};
+use analysis::findings;
+use analysis::questions::profile_with_calls;
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use execution::ExecutionArgs;
 use export::{Format, Options, Subtree};
-use figure::{Drawing, GraphStyle, Theme, TreeStyle};
+use figure::{Card, Drawing, Flame, GraphStyle, Overlay, Span, Theme, TreeStyle};
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use trace::{StepId, Tree};
+use trace::{Cursor, StepId, Trace, Tree};
 
-/// Draw a graph or a tree as SVG, PNG, TikZ or DOT
+const FLAME_WIDTH: f64 = 1200.0;
+
+/// Draw a finding, a graph, a tree or the profile as SVG, PNG, TikZ or DOT
 #[derive(clap::Args)]
 pub struct Args {
     /// A trace or a text file; - for standard input
@@ -36,6 +43,9 @@ pub struct Args {
     /// Show all of a large graph, not only the part that changed
     #[arg(long, requires = "tree", conflicts_with = "no_graphs")]
     whole_graphs: bool,
+    /// Draw the profile's call tree as a flame graph
+    #[arg(long, conflicts_with_all = ["tree", "step", "all_events", "hide", "legend"])]
+    flame: bool,
     /// Keep the events other than reads, writes and fences
     #[arg(long)]
     all_events: bool,
@@ -54,6 +64,8 @@ pub struct Args {
     /// A PNG's pixels for each of the window's
     #[arg(long, default_value_t = Options::default().scale, value_parser = scale)]
     scale: f64,
+    #[command(flatten)]
+    execution: ExecutionArgs,
 }
 
 fn scale(text: &str) -> Result<f64, &'static str> {
@@ -70,34 +82,41 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if format == Format::Png && args.output == Path::new("-") && stdout().is_terminal() {
         bail!("a PNG is binary; name a file with -o");
     }
-    let tree = input::load(&args.file)?.tree;
-    let step = match args.step {
-        Some(number) => tree.step(number).with_context(|| {
-            let (name, last) = (input::name(&args.file), tree.step_count() - 1);
+    let trace = input::load(&args.file)?;
+    let step = args.step.map(|number| {
+        trace.tree.step(number).with_context(|| {
+            let (name, last) = (input::name(&args.file), trace.tree.step_count() - 1);
             format!("{name} has no step {number}; its last is {last}")
-        })?,
-        None if args.tree => StepId::ROOT,
-        None => notable_step(&tree),
-    };
+        })
+    });
+    let step = step.transpose()?;
     let options = Options {
         theme: if args.dark { Theme::Dark } else { Theme::Light },
-        legend: args.legend,
+        // The picture of an execution always has its own key.
+        legend: args.legend && !args.execution.is_wanted(),
         transparent: args.transparent,
         scale: args.scale,
     };
-    let draw = || export::render_drawing(drawing(&tree, step, &args)?, format, &options);
-    let bytes = input::with_progress("drawing", || None, draw)
-        .map_err(|error| anyhow!("{error}{}", advice(&args, format)))?;
+    let draw = || -> Result<_> {
+        let (drawing, remark) = drawing(&trace, step, &args)?;
+        Ok((export::render_drawing(drawing, format, &options)?, remark))
+    };
+    let with_advice = |error: anyhow::Error| match error.is::<export::Error>() {
+        true => anyhow!("{error}{}", advice(&args, format)),
+        false => error,
+    };
+    let (bytes, remark) = input::with_progress("drawing", || None, draw).map_err(with_advice)?;
     output::write_to(Some(&args.output), &args.file, |out| {
         Ok(out.write_all(&bytes)?)
     })?;
-    if args.step.is_none() && !args.tree {
-        output::remark(
-            "exported",
-            format_args!("step {step}; choose another with --step"),
-        );
+    if let Some(remark) = remark {
+        output::remark("exported", format_args!("{remark}"));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn step_remark(step: StepId) -> String {
+    format!("step {step}; choose another with --step")
 }
 
 fn notable_step(tree: &Tree) -> StepId {
@@ -108,7 +127,8 @@ fn notable_step(tree: &Tree) -> StepId {
         .unwrap_or_default()
 }
 
-fn drawing(tree: &Tree, step: StepId, args: &Args) -> Result<Drawing, export::Error> {
+/// Returns the drawing, and a remark on what it shows if the command line left that open.
+fn drawing(trace: &Trace, step: Option<StepId>, args: &Args) -> Result<(Drawing, Option<String>)> {
     let shows = |relation| args.hide.iter().all(|hidden| hidden != relation);
     let graph = GraphStyle {
         po: shows("po"),
@@ -118,11 +138,15 @@ fn drawing(tree: &Tree, step: StepId, args: &Args) -> Result<Drawing, export::Er
         excerpt: args.tree && !args.whole_graphs,
         ..GraphStyle::default()
     };
-    if !args.tree {
-        return Ok(figure::step_drawing(tree, step, &graph));
+    if args.flame {
+        return Ok((flame(trace, args)?, None));
+    } else if args.execution.is_wanted() {
+        return execution::drawing(trace, step, args, graph);
+    } else if !args.tree {
+        return Ok(whole_graph(trace, step, &graph));
     }
     let part = Subtree {
-        root: step,
+        root: step.unwrap_or(StepId::ROOT),
         depth: args.depth,
         compact: args.compact,
         hide_graphs: args.no_graphs,
@@ -131,16 +155,55 @@ fn drawing(tree: &Tree, step: StepId, args: &Args) -> Result<Drawing, export::Er
             ..TreeStyle::default()
         },
     };
-    export::subtree_drawing(tree, &part)
+    Ok((export::subtree_drawing(&trace.tree, &part)?, None))
+}
+
+/// Also shows the bookkeeping events that the step's findings mark, such as a `free`.
+fn whole_graph(
+    trace: &Trace,
+    chosen_step: Option<StepId>,
+    style: &GraphStyle,
+) -> (Drawing, Option<String>) {
+    let tree = &trace.tree;
+    let step = chosen_step.unwrap_or_else(|| notable_step(tree));
+    let found = findings::at_step(trace, step);
+    let marks = found.iter().flat_map(|finding| &finding.marks);
+    let overlay = Overlay {
+        events: marks.filter_map(|mark| mark.event).collect(),
+        arrows: Vec::new(),
+    };
+    let span = Span::up_to(tree, step, style.bookkeeping);
+    let card = Card::with_overlay(tree, &mut Cursor::default(), span, style, &overlay);
+    let hint = match tree.is_failing(step) {
+        true => ", or draw only the error's cause with --finding",
+        false => "",
+    };
+    (
+        card.drawing(tree),
+        chosen_step.is_none().then(|| step_remark(step) + hint),
+    )
+}
+
+fn flame(trace: &Trace, args: &Args) -> Result<Drawing> {
+    let (profile, calls) = profile_with_calls(trace);
+    super::answer::warn_of(&args.file, &profile.notes);
+    let name = input::name(&args.file);
+    ensure!(
+        !calls.nodes.is_empty(),
+        "{name} has no choice with a source line, so its flame graph is empty"
+    );
+    Ok(Flame::new(&calls, None, FLAME_WIDTH).drawing())
 }
 
 fn advice(args: &Args, format: Format) -> String {
+    let is_execution = !args.tree && !args.flame;
     let ways = [
         (args.tree, "--depth N"),
         (args.tree, "--step N"),
         (args.tree && !args.compact, "--compact"),
         (args.tree && !args.no_graphs, "--no-graphs"),
-        (!args.tree && args.hide.is_empty(), "--hide po,rf,co"),
+        (is_execution && args.hide.is_empty(), "--hide po,rf,co"),
+        (is_execution, "--finding, --fold-calls or --only atomics"),
         (format == Format::Png, "a lower --scale"),
     ];
     let ways: Vec<_> = ways.iter().filter(|way| way.0).map(|way| way.1).collect();

@@ -1,0 +1,158 @@
+//! The figures that show one execution with its source lines.
+
+use super::{Args, notable_step};
+use crate::{input, output};
+use analysis::findings::{self, Finding};
+use analysis::questions::{check_variable, counted};
+use anyhow::{Context, Result, bail, ensure};
+use figure::{Drawing, ExecutionView, Focus, Form, GraphStyle, Picture};
+use std::num::NonZeroUsize;
+use trace::{Cursor, Graph, Pos, StepId, Trace, printable};
+
+/// Any of these chooses the picture with source lines.
+#[derive(clap::Args, Default, PartialEq)]
+#[group(id = "execution", conflicts_with_all = ["tree", "flame"])]
+#[command(next_help_heading = "An execution with its source lines")]
+pub struct ExecutionArgs {
+    /// Draw what a finding is about, and fold the rest; N counts in the order of `explain` [default: 1]
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "1")]
+    finding: Option<NonZeroUsize>,
+    /// Draw every event with its site; with --finding, fold nothing
+    #[arg(long)]
+    sites: bool,
+    /// List the events in the order of an interleaving, each with its line of source
+    #[arg(long)]
+    list: bool,
+    /// Keep only atomics and locks, or only shared locations
+    #[arg(long, value_name = "atomics,shared", value_delimiter = ',', value_parser = ["atomics", "shared"])]
+    only: Vec<String>,
+    /// Keep only this variable, with its fields and elements
+    #[arg(long, value_name = "NAME")]
+    variable: Option<String>,
+    /// Keep only this event and what it depends on
+    #[arg(long, value_name = "THREAD,INDEX", value_parser = position)]
+    causes_of: Option<Pos>,
+    /// Fold each call into one row
+    #[arg(long)]
+    fold_calls: bool,
+    /// Fold each call of these functions into one row
+    #[arg(long, value_name = "FUNCTION", value_delimiter = ',')]
+    fold: Vec<String>,
+}
+
+/// Also takes `(1, 2)`, as `explain` prints it.
+fn position(text: &str) -> Result<Pos, &'static str> {
+    let pair = text.trim().trim_matches(['(', ')']).split_once(',');
+    let parse = |(thread, index): (&str, &str)| {
+        Some(Pos::new(
+            thread.trim().parse().ok()?,
+            index.trim().parse().ok()?,
+        ))
+    };
+    (pair.and_then(parse)).ok_or("expected a thread and an index, such as 1,2")
+}
+
+impl ExecutionArgs {
+    pub fn is_wanted(&self) -> bool {
+        *self != Self::default()
+    }
+}
+
+/// Returns the drawing, and a remark on what it shows if the command line left that open.
+pub fn drawing(
+    trace: &Trace,
+    step: Option<StepId>,
+    args: &Args,
+    style: GraphStyle,
+) -> Result<(Drawing, Option<String>)> {
+    let (chosen_step, options) = (step, &args.execution);
+    let finding = options
+        .finding
+        .map(|number| finding(trace, step, number, args));
+    let finding = finding.transpose()?;
+    let step = (finding.as_ref().map(|finding| finding.step).or(step))
+        .unwrap_or_else(|| notable_step(&trace.tree));
+    let mut cursor = Cursor::default();
+    let graph = cursor.seek(&trace.tree, step);
+    let view = view(graph, step, options, style)?;
+    let (focus, title) = match &finding {
+        Some(finding) => {
+            let title = format!("{}: {}", finding.kind.name(), finding.message);
+            (Focus::of(trace, finding), title)
+        }
+        None => (Focus::default(), format!("Step {step}")),
+    };
+    let remark = (finding.is_none() && chosen_step.is_none()).then(|| super::step_remark(step));
+    Ok((
+        Picture::new(trace, graph, &focus, &view).figure(&title),
+        remark,
+    ))
+}
+
+fn finding(
+    trace: &Trace,
+    step: Option<StepId>,
+    number: NonZeroUsize,
+    args: &Args,
+) -> Result<Finding> {
+    let name = input::name(&args.file);
+    let (found, subject) = match step {
+        Some(step) => (
+            findings::at_step(trace, step),
+            format!("step {step} of {name}"),
+        ),
+        None => (findings::find(trace), name),
+    };
+    let count = counted(found.len() as u64, "finding", |count| count.to_string());
+    if found.is_empty() {
+        bail!("{subject} has no findings; --sites draws an execution without one");
+    }
+    let finding = found.into_iter().nth(number.get() - 1);
+    finding.with_context(|| format!("{subject} has only {count}"))
+}
+
+fn view(
+    graph: Graph,
+    step: StepId,
+    options: &ExecutionArgs,
+    style: GraphStyle,
+) -> Result<ExecutionView> {
+    let tables = graph.tables();
+    if let Some(name) = &options.variable {
+        check_variable(tables, name)?;
+    }
+    if let Some(event) = options.causes_of {
+        ensure!(
+            graph.get(event).is_some(),
+            "step {step} has no event {event}"
+        );
+    }
+    let mut view = ExecutionView::default();
+    for function in options
+        .fold
+        .iter()
+        .map(|name| name.trim().trim_end_matches("()"))
+    {
+        let mut frames = graph.ids().flat_map(|id| tables.frames(tables.site(id)));
+        if !frames.any(|frame| tables.name(frame.function) == function) {
+            let function = printable(function);
+            output::warn(format_args!(
+                "no event of step {step} is in a call of `{function}`"
+            ));
+        }
+        view.folded_functions.insert(function.into());
+    }
+    view.form = if options.list {
+        Form::List
+    } else {
+        Form::Graph
+    };
+    view.only_focus = !options.sites;
+    view.fold_calls = options.fold_calls;
+    view.style = style;
+    view.filter.atomics_and_locks = options.only.iter().any(|kind| kind == "atomics");
+    view.filter.shared_only = options.only.iter().any(|kind| kind == "shared");
+    view.filter.variable = options.variable.clone();
+    view.filter.causes_of = options.causes_of;
+    Ok(view)
+}

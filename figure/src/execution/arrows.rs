@@ -1,0 +1,175 @@
+//! Chooses and draws the arrows between the rows of a picture.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use trace::{Graph, Pos};
+
+use super::focus::Focus;
+use super::tile::{LABEL_PITCH, badge};
+use super::view::{ExecutionView, Form, Item};
+use crate::drawing::Drawing;
+use crate::geometry::Point;
+use crate::graph::arrows::{CROWDED_EVENTS, Relation};
+use crate::graph::routing::{Slot, Wire};
+use crate::scene::Stroke;
+use crate::theme::Ink;
+
+pub const CONFLICT: Stroke = Stroke::dashed(Ink::Error, 1.6);
+/// The width of the arrows of a focus.
+pub const STRESSED: f64 = 2.4;
+/// How far along its arrow a tag is. Two arrows that cross do so in their middles.
+const TAG_PLACE: f64 = 0.36;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArrowKind {
+    Po,
+    Rf,
+    WeakRf,
+    Fr,
+    Create,
+    Join,
+    /// Between the two events of a report.
+    Conflict,
+    /// An edge that is no part of the focus.
+    Plain(Relation),
+}
+
+impl ArrowKind {
+    pub fn relation(self) -> Option<Relation> {
+        Some(match self {
+            ArrowKind::Po | ArrowKind::Conflict => return None,
+            ArrowKind::Rf => Relation::Rf,
+            ArrowKind::WeakRf => Relation::WeakRf,
+            ArrowKind::Fr => Relation::Fr,
+            ArrowKind::Create | ArrowKind::Join => Relation::Hb,
+            ArrowKind::Plain(relation) => relation,
+        })
+    }
+
+    /// Whether its first event has to run before its second.
+    pub fn is_causal(self) -> bool {
+        !matches!(self.relation(), None | Some(Relation::Co | Relation::Fr))
+    }
+
+    fn is_rf(self) -> bool {
+        matches!(self.relation(), Some(Relation::Rf | Relation::WeakRf))
+    }
+
+    fn stroke(self) -> Stroke {
+        let stroke = self.relation().map_or(CONFLICT, Relation::stroke);
+        match self {
+            ArrowKind::Plain(_) | ArrowKind::Conflict | ArrowKind::WeakRf => stroke,
+            _ => stroke.scaled(STRESSED / stroke.width),
+        }
+    }
+
+    fn tag(self) -> Option<&'static str> {
+        Some(match self {
+            ArrowKind::Po | ArrowKind::Conflict | ArrowKind::Plain(_) => return None,
+            ArrowKind::Rf => "rf",
+            ArrowKind::WeakRf => "weak rf",
+            ArrowKind::Fr => "fr",
+            ArrowKind::Create => "create",
+            ArrowKind::Join => "join",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Arrow {
+    pub kind: ArrowKind,
+    pub from: Pos,
+    pub to: Pos,
+}
+
+/// Where an event is: its row's slot, and which of that row's labels stands for it.
+pub type Places = FxHashMap<Pos, (Slot, usize)>;
+
+impl Arrow {
+    pub fn wire(&self, places: &Places) -> Wire {
+        let ((from, from_line), (to, to_line)) = (places[&self.from], places[&self.to]);
+        // A conflict often joins the same events as an rf edge, so it runs beside it as hb does.
+        let relation = self.kind.relation().unwrap_or(Relation::Hb);
+        Wire {
+            from,
+            to,
+            lines: (from_line as f64 * LABEL_PITCH, to_line as f64 * LABEL_PITCH),
+            ports: relation.ports(),
+            shift: relation.shift(),
+        }
+    }
+}
+
+/// The arrows besides po. Gaps have none, and two folded calls have one of each relation.
+pub fn choose(
+    graph: Graph,
+    items: &[&Item],
+    focus: &Focus,
+    view: &ExecutionView,
+    has_gaps: bool,
+) -> Vec<Arrow> {
+    let mut item_of = FxHashMap::default();
+    for (index, item) in items.iter().enumerate() {
+        if !matches!(item, Item::Gap { .. }) {
+            item_of.extend(item.events().iter().map(|&event| (event, index)));
+        }
+    }
+    let mut edges = focus.edges.clone();
+    let overlay = view.overlay.arrows.iter();
+    edges.extend(overlay.map(|&(relation, from, to)| (ArrowKind::Plain(relation), from, to)));
+    let style = &view.style;
+    if view.form == Form::Graph && (style.far_arrows || items.len() <= CROWDED_EVENTS) {
+        for event in graph.events() {
+            let rf = event.rf().filter(|_| style.rf);
+            let co = event.co_predecessor().filter(|_| style.co && !has_gaps);
+            for (relation, from) in [(Relation::Rf, rf), (Relation::Co, co)] {
+                // Within a thread, po says as much.
+                let from = from.filter(|from| from.thread != event.pos.thread);
+                edges.extend(from.map(|from| (ArrowKind::Plain(relation), from, event.pos)));
+            }
+        }
+    }
+    let mut drawn = FxHashSet::default();
+    edges.retain(|&(kind, from, to)| {
+        let ends = item_of.get(&from).zip(item_of.get(&to));
+        let relation = if kind.is_rf() {
+            Some(Relation::Rf)
+        } else {
+            kind.relation()
+        };
+        kind != ArrowKind::Po
+            && ends.is_some_and(|(a, b)| a != b && drawn.insert((relation.map(|r| r as u8), a, b)))
+    });
+    let arrow = |(kind, from, to)| Arrow { kind, from, to };
+    edges.into_iter().map(arrow).collect()
+}
+
+/// The reads whose write an arrow shows.
+pub fn reads_with_arrows(arrows: &[Arrow]) -> FxHashSet<Pos> {
+    let rf = arrows.iter().filter(|arrow| arrow.kind.is_rf());
+    rf.map(|arrow| arrow.to).collect()
+}
+
+/// Draws each arrow along its line between its nodes, with those of the focus on top.
+pub fn draw(arrows: Vec<(ArrowKind, [usize; 2], Vec<Point>)>, drawing: &mut Drawing) {
+    let mut tags = Vec::new();
+    for (kind, nodes, line) in arrows.into_iter().rev() {
+        tags.extend(kind.tag().map(|tag| (along(&line), tag, kind.stroke().ink)));
+        drawing.edge(nodes, line, kind.stroke());
+    }
+    for (at, tag, ink) in tags {
+        badge(at, tag, ink, &mut drawing.scene);
+    }
+}
+
+/// The place for a tag.
+fn along(line: &[Point]) -> Point {
+    let length = |piece: &[Point]| (piece[1] - piece[0]).length();
+    let mut rest = TAG_PLACE * line.windows(2).map(length).sum::<f64>();
+    for piece in line.windows(2) {
+        if rest < length(piece) {
+            return piece[0].towards(piece[1], rest / length(piece));
+        }
+        rest -= length(piece);
+    }
+    line[0]
+}

@@ -1,0 +1,204 @@
+//! Sets the threads side by side, so that no cause lies below its effect.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use trace::Pos;
+
+use super::arrows::{self, Places};
+use super::rows::Row;
+use super::tile::{PADDING, TextBlock, TileKind};
+use super::{Contents, HEADING_HEIGHT, Picture};
+use crate::geometry::{Point, Rect, point};
+use crate::graph::columns::heading;
+use crate::graph::routing::{Grid, GridPlan, ROW_HEIGHT, ROW_SPACING, Slot};
+use crate::scene::Scene;
+use crate::text::{self, CAPTION};
+use crate::theme::Ink;
+
+/// Between two columns, with room for an arrow's tag.
+const GUTTER: f64 = 84.0;
+/// The range of a column's greatest width.
+const NARROWEST: f64 = 210.0;
+const WIDEST: f64 = 460.0;
+const SITE_SPACING: f64 = 14.0;
+
+pub fn arrange(contents: &Contents, threads: Vec<Vec<Row>>) -> Picture {
+    let is_idle = |rows: &Vec<Row>| rows.iter().all(|row| row.kind == TileKind::Gap);
+    let (idle, columns): (Vec<_>, Vec<_>) = threads.into_iter().partition(is_idle);
+    let share = (contents.view.width + GUTTER) / columns.len().max(1) as f64 - GUTTER;
+    let text_width = share.clamp(NARROWEST, WIDEST) - 2.0 * PADDING;
+    let texts: Vec<Vec<_>> = (columns.iter())
+        .map(|rows| rows.iter().map(|row| Text::new(row, text_width)).collect())
+        .collect();
+    let headings: Vec<_> = (columns.iter())
+        .map(|rows| heading(contents.graph, rows[0].thread))
+        .collect();
+    let widths: Vec<_> = (texts.iter().zip(&headings))
+        .map(|(texts, heading)| {
+            let widths = texts.iter().map(|text| text.width + 2.0 * PADDING);
+            widths.fold(text::width(heading, CAPTION), f64::max)
+        })
+        .collect();
+
+    let levels = levels(contents, &columns);
+    let (mut heights, mut places, mut taken) =
+        (Vec::new(), Places::default(), FxHashSet::default());
+    for (column, rows) in columns.iter().enumerate() {
+        for ((row, text), &level) in rows.iter().zip(&texts[column]).zip(&levels[column]) {
+            let slot = Slot { column, row: level };
+            heights.resize(heights.len().max(level + 1), 0.0);
+            heights[level] = text.block.size.y.max(heights[level]);
+            places.extend(row.events().map(|(event, line)| (event, (slot, line))));
+            taken.insert(slot);
+        }
+    }
+    let plan = GridPlan {
+        widths: &widths,
+        heights: &heights,
+        row_spacing: ROW_SPACING,
+        straight_gutter: GUTTER,
+        label_count: &|column| columns[column].len(),
+        has_label: &|slot| taken.contains(&slot),
+    };
+    let wires = contents.arrows.iter().map(|arrow| arrow.wire(&places));
+    let grid = Grid::from_plan(&plan, wires);
+
+    let (mut picture, mut nodes) = (Picture::default(), FxHashMap::default());
+    for (column, (texts, heading)) in texts.into_iter().zip(headings).enumerate() {
+        let top = grid.rect(Slot { column, row: 0 });
+        let x = top.center().x;
+        let mut above = (picture.add_heading(heading, x), -ROW_SPACING / 2.0 - 4.0);
+        let stressed = contents.stressed_po(&columns[column]);
+        for (rank, (row, text)) in columns[column].iter().zip(texts).enumerate() {
+            let slot = Slot {
+                column,
+                row: levels[column][rank],
+            };
+            let (rect, text) = text.place(row, grid.rect(slot));
+            let node = picture.add_row(row, rect, rect, text);
+            if contents.view.style.po && (rank > 0 || slot.row > 0) {
+                let line = vec![point(x, above.1 + 1.0), point(x, rect.min.y - 1.0)];
+                (picture.drawing).edge([above.0, node], line, super::po_stroke(stressed[rank]));
+            }
+            nodes.insert(slot, node);
+            above = (node, rect.max.y);
+        }
+    }
+    let routed = (contents.arrows.iter().zip(grid.lines())).map(|(arrow, line)| {
+        let ends = [arrow.from, arrow.to].map(|event| nodes[&places[&event].0]);
+        (arrow.kind, ends, line)
+    });
+    arrows::draw(routed.collect(), &mut picture.drawing);
+    add_idle_threads(contents, idle.concat(), grid.size, &mut picture);
+    picture
+}
+
+/// A row's text, with its site at the right end of the first line if there is room.
+struct Text {
+    block: TextBlock,
+    site_at_end: Option<String>,
+    width: f64,
+}
+
+impl Text {
+    fn new(row: &Row, limit: f64) -> Text {
+        let mut block = TextBlock::labels(row, limit);
+        let with_site = |site: &String| block.size.x + SITE_SPACING + text::width(site, CAPTION);
+        let site_at_end = row.site.clone().filter(|site| with_site(site) <= limit);
+        let first_line = site_at_end.as_ref().map_or(0.0, with_site);
+        if let Some(site) = row.site.as_ref().filter(|_| site_at_end.is_none()) {
+            block.add_lines(site, Ink::Muted, limit, 2);
+        }
+        if row.kind.is_in_focus() {
+            block.add_source(row, limit);
+            block.add_remarks(row, limit);
+        }
+        Text {
+            width: block.size.x.max(first_line),
+            block,
+            site_at_end,
+        }
+    }
+
+    /// The row's box within its slot, and the text for that.
+    fn place(mut self, row: &Row, slot: Rect) -> (Rect, Scene) {
+        // No arrow meets a gap, so it need not reach the sides of its column.
+        let width = match row.kind {
+            TileKind::Gap => self.width + 2.0 * PADDING,
+            _ => slot.width(),
+        };
+        if let Some(site) = self.site_at_end {
+            let left = width - 2.0 * PADDING - text::width(&site, CAPTION);
+            (self.block).add(point(left, ROW_HEIGHT / 2.0), site, CAPTION, Ink::Muted);
+        }
+        let corner = point(slot.center().x - width / 2.0, slot.min.y);
+        (
+            Rect::new(corner, point(width, self.block.size.y)),
+            self.block.scene,
+        )
+    }
+}
+
+/// For each row of each column, its row in the grid: below its thread's previous row, and no higher
+/// than the rows that its arrows come from.
+fn levels(contents: &Contents, columns: &[Vec<Row>]) -> Vec<Vec<usize>> {
+    let mut row_of = FxHashMap::default();
+    for (column, rows) in columns.iter().enumerate() {
+        for (rank, row) in rows.iter().enumerate() {
+            row_of.extend(row.events().map(|(event, _)| (event, (column, rank))));
+        }
+    }
+    let mut causes = FxHashMap::<_, Vec<Pos>>::default();
+    for arrow in contents
+        .arrows
+        .iter()
+        .filter(|arrow| arrow.kind.is_causal())
+    {
+        causes
+            .entry(row_of[&arrow.to])
+            .or_default()
+            .push(arrow.from);
+    }
+    // Two folded calls can each read from the other. The one that starts first then stays above.
+    let in_order = contents.relations.causal_order().into_iter();
+    let ends = (columns.iter().enumerate()).map(|(column, rows)| (column, rows.len() - 1));
+    let mut levels = vec![Vec::<usize>::new(); columns.len()];
+    for (column, last) in (in_order.filter_map(|event| row_of.get(&event).copied())).chain(ends) {
+        for rank in levels[column].len()..=last {
+            let causes = causes.get(&(column, rank)).into_iter().flatten();
+            let placed = causes.filter_map(|cause| {
+                let (column, rank) = row_of[cause];
+                levels[column].get(rank).copied()
+            });
+            let below_previous = levels[column].last().map_or(0, |level| level + 1);
+            let level = placed.fold(below_previous, usize::max);
+            levels[column].push(level);
+        }
+    }
+    // A gap reads best just above the row that it leads to.
+    for (rows, levels) in columns.iter().zip(&mut levels) {
+        for rank in (1..rows.len()).filter(|rank| rows[rank - 1].kind == TileKind::Gap) {
+            levels[rank - 1] = levels[rank] - 1;
+        }
+    }
+    levels
+}
+
+/// The threads that are all one gap get no column, but a line below the others.
+fn add_idle_threads(contents: &Contents, gaps: Vec<Row>, above: Point, picture: &mut Picture) {
+    let (limit, mut at) = (
+        above.x.max(WIDEST),
+        point(0.0, above.y + HEADING_HEIGHT / 2.0),
+    );
+    for mut gap in gaps {
+        let words = &mut gap.labels[0].1;
+        *words = format!("{}, {words}", heading(contents.graph, gap.thread));
+        let block = TextBlock::labels(&gap, WIDEST - 2.0 * PADDING);
+        let size = block.size + point(2.0 * PADDING, 0.0);
+        if at.x + size.x > limit {
+            at = point(0.0, at.y + size.y + PADDING);
+        }
+        let rect = Rect::new(at, size);
+        picture.add_row(&gap, rect, rect, block.scene);
+        at.x += size.x + PADDING;
+    }
+}

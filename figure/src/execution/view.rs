@@ -1,0 +1,105 @@
+//! What a user chooses about the picture of an execution.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use trace::Pos;
+
+use super::filter::Filter;
+use crate::graph::arrows::Overlay;
+use crate::graph::style::GraphStyle;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Form {
+    /// The threads side by side, with arrows between them.
+    #[default]
+    Graph,
+    /// One event in each row, in the order of an interleaving, with its line of source.
+    List,
+}
+
+/// What a row of a picture stands for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Item {
+    Event(Pos),
+    /// Events that are left out because the focus is on others.
+    #[non_exhaustive]
+    Gap {
+        events: Vec<Pos>,
+    },
+    /// The events of a call. `depth` is 1 for a call that the thread's own function makes.
+    #[non_exhaustive]
+    Call {
+        function: String,
+        depth: usize,
+        events: Vec<Pos>,
+    },
+}
+
+impl Item {
+    pub fn events(&self) -> &[Pos] {
+        match self {
+            Item::Event(event) => std::slice::from_ref(event),
+            Item::Gap { events } | Item::Call { events, .. } => events,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ExecutionView {
+    pub form: Form,
+    pub filter: Filter,
+    /// Folds the events outside the focus into gaps, if there is a focus.
+    pub only_focus: bool,
+    /// Folds each call into one row, unless it has an event of the focus.
+    pub fold_calls: bool,
+    /// Does the same for the calls of these functions alone.
+    pub folded_functions: BTreeSet<String>,
+    /// `excerpt` has no effect.
+    pub style: GraphStyle,
+    /// Its events are shown whatever is filtered out or folded.
+    pub overlay: Overlay,
+    /// Text is wrapped or cut to fit into this, as far as it stays legible.
+    pub width: f64,
+    /// The events of the gaps that were opened, and down to which depth their calls were.
+    pub(super) opened: BTreeMap<Pos, usize>,
+}
+
+impl Default for ExecutionView {
+    fn default() -> ExecutionView {
+        ExecutionView {
+            form: Form::Graph,
+            filter: Filter::default(),
+            only_focus: true,
+            fold_calls: false,
+            folded_functions: BTreeSet::new(),
+            style: GraphStyle::default(),
+            overlay: Overlay::default(),
+            width: 1200.0,
+            opened: BTreeMap::new(),
+        }
+    }
+}
+
+impl ExecutionView {
+    /// Shows what a gap or a folded call holds. The calls inside it stay folded.
+    pub fn open(&mut self, item: &Item) {
+        let depth = match item {
+            Item::Event(_) => return,
+            Item::Gap { .. } => 0,
+            Item::Call { depth, .. } => *depth,
+        };
+        (self.opened).extend(item.events().iter().map(|&event| (event, depth)));
+    }
+
+    pub fn has_opened(&self) -> bool {
+        !self.opened.is_empty()
+    }
+
+    /// Undoes every [`open`](Self::open), as is needed before showing another execution.
+    pub fn close_all(&mut self) {
+        self.opened.clear();
+    }
+}

@@ -1,6 +1,6 @@
 //! Writes a stream of steps as a text log.
 
-use super::log::BLOCK_START;
+use super::BLOCK_START;
 use super::printable;
 use crate::{Error, Graph, Role, Visit};
 use rustc_hash::FxHashMap;

@@ -1,7 +1,7 @@
 //! An error or a warning, with the graph and the words that GenMC prints for it.
 
 use crate::limits::MAX_LINE_BYTES;
-use crate::text::parse;
+use crate::text::read::parse;
 use crate::{Event, Pos, Report};
 
 #[derive(Default)]

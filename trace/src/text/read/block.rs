@@ -1,8 +1,8 @@
 //! Assembles one graph from its lines.
 
-use super::{parse, printable};
+use super::parse;
 use crate::limits::{MAX_EVENTS, MAX_THREADS, past_the_limit};
-use crate::{Event, EventId, Link, Pos, Tables};
+use crate::{Event, EventId, Link, Pos, Tables, printable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Default)]

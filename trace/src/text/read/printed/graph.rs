@@ -1,8 +1,8 @@
 //! The lines of one printed graph.
 
 use super::locations::{self, Addresses};
-use crate::text::block::{Block, unexpected};
-use crate::text::parse;
+use crate::text::read::block::{Block, unexpected};
+use crate::text::read::parse;
 use crate::{End, Event, Kind, Leaf, Link, Name, Pos, Report, Source, Tables};
 use rustc_hash::FxHashMap;
 

@@ -2,13 +2,12 @@
 
 use super::block::{Block, unexpected};
 use super::lines::Lines;
+use crate::text::BLOCK_START;
 use crate::{
     Delta, Error, Event, EventId, Mark, Origin, Pos, Replay, Run, StepId, StepKind, Trace,
     TreeBuilder, Warning,
 };
 use rustc_hash::FxHashMap;
-
-pub const BLOCK_START: &str = "ExecutionGraph:";
 
 /// How GenMC's closing lines begin, which end a log that was saved from its output.
 const CLOSING_WORDS: [&str; 6] = [

@@ -173,6 +173,38 @@ fn the_way_a_text_was_saved_makes_no_difference() {
 }
 
 #[test]
+fn explain_finds_the_error_in_output_as_logs_and_people_leave_it() {
+    for (name, error) in [
+        (
+            "ci-timestamps.txt",
+            "Attempt to access non-allocated memory",
+        ),
+        ("run.txt.gz", "Attempt to access non-allocated memory"),
+        ("colour-race.txt", "Non-atomic race"),
+        ("error-report-head.txt", "Non-atomic race"),
+        ("old-format-race.txt", "Non-atomic race"),
+    ] {
+        let ran = cli(&[&"explain", &format!("tests/fixtures/reading/{name}")]).succeeded();
+        assert!(
+            ran.stdout.contains(&format!("]: {error}")),
+            "{name}: {}",
+            ran.stdout
+        );
+    }
+}
+
+#[test]
+fn a_pasted_log_gives_its_whole_blocks() {
+    for (name, steps, is_cut) in [("cut-midline", 3, true), ("markdown-fence", 9, false)] {
+        let trace = load(&repository().join(format!("tests/fixtures/reading/{name}.log")));
+        assert_eq!(
+            (trace.tree.step_count(), warns(&trace, "cut short")),
+            (steps, is_cut)
+        );
+    }
+}
+
+#[test]
 fn interleaved_workers_are_refused_by_name() {
     cli(&[&"info", &fixture("counter-nthreads")])
         .exited(2)

@@ -1,6 +1,6 @@
 //! A file or pipe to read, whose progress another thread can watch.
 
-use crate::Error;
+use crate::{Error, text};
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::Path;
@@ -59,8 +59,19 @@ impl<'a> Input<'a> {
         }
     }
 
-    /// Looks at the first bytes without using them up.
+    /// Tells a trace from text. From here on, an input that gzip or zstd has packed is unpacked.
     pub(crate) fn is_trace_file(&mut self) -> Result<bool, Error> {
+        if self.starts_like_trace()? {
+            return Ok(true);
+        }
+        // Progress goes on counting the packed bytes.
+        let packed = std::mem::replace(self, Self::from_reader(io::empty()));
+        *self = Self::from_reader(text::decompressed(packed)?);
+        self.starts_like_trace()
+    }
+
+    /// Looks at the first bytes without using them up.
+    fn starts_like_trace(&mut self) -> Result<bool, Error> {
         let mut start = Vec::new();
         (&mut self.reader).take(12).read_to_end(&mut start)?;
         if start.is_empty() {

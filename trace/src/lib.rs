@@ -4,45 +4,50 @@
 //! [`Delta`] from its parent, and a [`Cursor`] replays those to give each step's [`Graph`].
 //! [`stream`] visits the steps without keeping them.
 
+// The modules that the recorder keeps have helpers that only the readers call.
+#![cfg_attr(not(feature = "readers"), allow(dead_code))]
+
+#[cfg(feature = "readers")]
 mod builder;
+#[cfg(feature = "readers")]
 mod check;
+#[cfg(feature = "readers")]
 mod cursor;
 mod delta;
 mod error;
 mod event;
 pub mod file;
 mod graph;
+#[cfg(feature = "readers")]
 mod input;
 mod kind;
 mod leaf;
 pub mod limits;
+#[cfg(feature = "readers")]
 mod load;
 mod memory_model;
+#[cfg(feature = "readers")]
 mod omissions;
 mod provenance;
 #[rustfmt::skip]
 mod record;
+#[cfg(feature = "readers")]
 pub mod relations;
 mod replay;
 mod run;
 mod stacks;
 mod tables;
 pub mod text;
+#[cfg(feature = "readers")]
 mod tree;
 
-pub use builder::TreeBuilder;
-pub use check::{Fault, check, check_graph};
-pub use cursor::Cursor;
 pub use delta::{Change, Delta};
 pub use error::{Error, Warning};
 pub use event::{Event, Link, Source, Value};
 pub use graph::Graph;
-pub use input::{Input, Progress};
 pub use kind::Role;
 pub use leaf::{Leaf, Tally};
-pub use load::{Summary, Trace, Visit, load, stream, stream_with_wrappers};
 pub use memory_model::MemoryModel;
-pub use omissions::Omissions;
 pub use proto::{Header, Origin, RunEnd, SourceFile, StopReason};
 pub use provenance::{Provenance, SpinLoop};
 pub use record::{End, EventRecord, Kind, LinkKind, Ordering, Pos, StepKind, ValueKind};
@@ -51,4 +56,14 @@ pub use run::{Report, Run};
 pub use stacks::{BadGlob, Facts, Frame, Wrappers};
 pub use tables::{DeltaId, EventId, Name, StackId, Tables};
 pub use text::printable;
-pub use tree::{StepId, Tree};
+
+#[cfg(feature = "readers")]
+pub use {
+    builder::TreeBuilder,
+    check::{Fault, check, check_graph},
+    cursor::Cursor,
+    input::{Input, Progress},
+    load::{Summary, Trace, Visit, load, stream, stream_with_wrappers},
+    omissions::Omissions,
+    tree::{StepId, Tree},
+};

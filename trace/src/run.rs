@@ -31,7 +31,7 @@ impl Report {
 pub struct Run {
     pub header: Header,
     pub files: Vec<SourceFile>,
-    /// The steps are one random execution from estimation, not an exploration.
+    /// The steps are random executions, such as estimation's, not an exploration.
     pub sample: bool,
     /// `None` if the file was cut short.
     pub end: Option<RunEnd>,

@@ -39,6 +39,12 @@ fn logs_as_people_save_them_read_as_clean_ones() {
         TWO_WRITERS.replace('\n', " \t\n\n  "),
         format!("{banner}{TWO_WRITERS}{totals}"),
         TWO_WRITERS.trim_end().into(),
+        format!("$ genmc-trace convert t.gtrace\n{TWO_WRITERS}ada@host:~$ "),
+        format!("It prints:\n```text\n{TWO_WRITERS}```\nWhy?\n"),
+        TWO_WRITERS
+            .lines()
+            .map(|line| format!("> {line}\n"))
+            .collect(),
         TWO_WRITERS.replace(
             "y: [ (1, 2) (2, 1) ]",
             "y: [ (1, 2): Wsc ((G, 0, 4), 2) (2, 1): Wsc (y, 1) ]",
@@ -111,8 +117,8 @@ fn a_bad_line_is_named_by_its_number() {
         ("Hash: 1\n", "", "line 1: this block lacks"),
         (
             "Revisit",
-            "Revisited\u{1b}[0m",
-            "found `Revisited\\u{1b}[0m`",
+            "Revisited\tagain\u{1b}[0m",
+            "found `Revisited\\tagain`",
         ),
         ("Revisit", &too_long, "past the limit"),
     ];
@@ -123,11 +129,23 @@ fn a_bad_line_is_named_by_its_number() {
 }
 
 #[test]
-fn a_log_that_ends_within_a_block_keeps_the_blocks_before() {
-    let cut = &LB[..LB.rfind("Hash: 2615").unwrap()];
-    let trace = Trace::read(Input::from_reader(cut.as_bytes())).unwrap();
-    assert!(matches!(trace.warnings[..], [Warning::CutBlock { .. }]));
-    assert_eq!(trace.tree.step_count(), 8);
+fn a_log_cut_at_any_byte_gives_its_whole_blocks() {
+    for log in [LB, TWO_WRITERS] {
+        let whole = rewritten(log).unwrap();
+        let blocks = |text: &str| text.matches("ExecutionGraph:").count();
+        for end in 1..log.len() {
+            let cut = &log[..end];
+            let kept = rewritten(cut).unwrap_or_else(|error| panic!("{end}: {error}"));
+            // Nothing shows that a `Revisit` line was to follow.
+            assert!(whole.starts_with(&kept), "cut at {end}");
+            assert!(blocks(&kept) + 1 >= blocks(cut), "cut at {end}");
+            let warnings = Trace::read(Input::from_reader(cut.as_bytes()))
+                .unwrap()
+                .warnings;
+            let is_warned = matches!(warnings[..], [Warning::CutBlock { .. }]);
+            assert!(is_warned || blocks(&kept) == blocks(cut), "cut at {end}");
+        }
+    }
 }
 
 #[test]

@@ -1,33 +1,13 @@
 //! Writes a whole tree as a one-worker trace file.
 
 use super::encode::{Base, ChunkSink, Encoder, MAX_RESTART_DEPTH, RESTART_STEPS};
-use crate::{Cursor, Header, RunEnd, SourceFile, StepId, StopReason, Trace};
+use super::write_opening;
+use crate::{Cursor, Header, RunEnd, StepId, StopReason, Trace};
 use prost::Message;
 use proto::Compressor;
 use std::io::{self, Write};
 
 const CHUNK_BYTES: usize = 512 << 10;
-
-/// Writes what precedes the first chunk.
-pub fn write_opening(
-    out: &mut impl Write,
-    compressor: &mut Compressor,
-    header: &Header,
-    files: &[SourceFile],
-) -> io::Result<()> {
-    out.write_all(proto::preamble().as_ref())?;
-    let header = proto::Trace {
-        header: Some(header.clone()),
-        ..Default::default()
-    };
-    let files = files.iter().map(|file| proto::Trace {
-        files: vec![file.clone()],
-        ..Default::default()
-    });
-    std::iter::once(header)
-        .chain(files)
-        .try_for_each(|message| compressor.write(out, &[&message.encode_to_vec()]))
-}
 
 /// The result is a sound file even if the trace came from a cut or damaged one.
 pub fn save(trace: &Trace, out: impl Write) -> io::Result<()> {

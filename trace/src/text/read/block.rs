@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 #[derive(Default)]
 pub struct Block {
     events: FxHashMap<Pos, Event>,
-    /// Logs repeat a few lines a great many times.
+    /// Logs repeat a few lines a great many times, so each is parsed once.
     parsed: FxHashMap<Box<str>, Event>,
 }
 

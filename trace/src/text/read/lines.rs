@@ -1,56 +1,75 @@
-//! Lines of text, however they were saved.
+//! Lines of text, however they were saved, logged or pasted.
 
+use super::prefix::Prefix;
 use crate::limits::MAX_LINE_BYTES;
+use crate::text::decode::{as_utf8, push_uncoloured};
 use crate::{Error, Input};
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-use std::io::{self, BufRead, BufReader};
+use encoding_rs_io::DecodeReaderBytes;
+use std::io::{self, BufRead, BufReader, ErrorKind};
+
+/// A line that is not blank, without its colours, its prefix and the spaces around it.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    /// From 1.
+    pub number: u64,
+    pub text: &'a str,
+    /// Only the last line can lack a line break, and it may then be cut short.
+    pub has_break: bool,
+}
 
 pub struct Lines<'a> {
     reader: BufReader<DecodeReaderBytes<Input<'a>, Vec<u8>>>,
+    prefix: Prefix,
     bytes: Vec<u8>,
-    line: String,
+    text: String,
     number: u64,
     breaks: u64,
+    is_archive_cut: bool,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(input: Input<'a>) -> Self {
-        let reader = BufReader::new(DecodeReaderBytesBuilder::new().build(input));
         Self {
-            reader,
+            reader: BufReader::new(as_utf8(input)),
+            prefix: Prefix::default(),
             bytes: Vec::new(),
-            line: String::new(),
+            text: String::new(),
             number: 0,
             breaks: 0,
+            is_archive_cut: false,
         }
     }
 
-    /// The next line that is not blank, trimmed.
-    pub fn next_line(&mut self) -> Result<Option<&str>, Error> {
-        loop {
-            if !self.read_line()? {
-                return Ok(None);
-            }
+    pub fn next_line(&mut self) -> Result<Option<Line<'_>>, Error> {
+        while self.read_line()? {
             self.number += 1;
             if self.bytes.len() > MAX_LINE_BYTES {
-                return Err(self.error(format!(
-                    "it is past the limit of {MAX_LINE_BYTES} bytes for a line"
-                )));
+                return Err(Error::Line {
+                    line: self.number,
+                    reason: format!("it is past the limit of {MAX_LINE_BYTES} bytes for a line"),
+                });
             }
-            self.line.clear();
-            self.line
-                .push_str(String::from_utf8_lossy(&self.bytes).trim());
-            if !self.line.is_empty() {
-                return Ok(Some(&self.line));
+            self.text.clear();
+            push_uncoloured(&mut self.text, &self.bytes);
+            self.text.truncate(self.text.trim_end().len());
+            let length = self.prefix.strip(self.text.trim_start()).len();
+            if length > 0 {
+                return Ok(Some(Line {
+                    number: self.number,
+                    text: &self.text[self.text.len() - length..],
+                    has_break: self.breaks == self.number,
+                }));
             }
         }
+        Ok(None)
     }
 
     /// Reads up to LF, CRLF or CR, or to just past the limit. False at the end of the input.
     fn read_line(&mut self) -> io::Result<bool> {
         self.bytes.clear();
         while self.bytes.len() <= MAX_LINE_BYTES {
-            let buffer = self.reader.fill_buf()?;
+            self.fill()?;
+            let buffer = self.reader.buffer();
             if buffer.is_empty() {
                 break;
             }
@@ -63,7 +82,7 @@ impl<'a> Lines<'a> {
             let is_return = buffer[end] == b'\r';
             self.bytes.extend_from_slice(&buffer[..end]);
             self.reader.consume(end + 1);
-            if is_return && self.reader.fill_buf()?.starts_with(b"\n") {
+            if is_return && self.fill()?.starts_with(b"\n") {
                 self.reader.consume(1);
             }
             self.breaks += 1;
@@ -72,14 +91,15 @@ impl<'a> Lines<'a> {
         Ok(!self.bytes.is_empty())
     }
 
-    pub fn next_numbered_line(&mut self) -> Result<Option<(u64, &str)>, Error> {
-        let is_line = self.next_line()?.is_some();
-        Ok(is_line.then_some((self.number, &self.line)))
-    }
-
-    /// The number of the latest line, from 1.
-    pub fn number(&self) -> u64 {
-        self.number
+    /// A compressed file that is cut short ends where its text does.
+    fn fill(&mut self) -> io::Result<&[u8]> {
+        match self.reader.fill_buf() {
+            Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+                self.is_archive_cut = true;
+                Ok(&[])
+            }
+            result => result,
+        }
     }
 
     /// The number of line breaks so far.
@@ -87,11 +107,7 @@ impl<'a> Lines<'a> {
         self.breaks
     }
 
-    /// An error at the latest line.
-    pub fn error(&self, reason: String) -> Error {
-        Error::Line {
-            line: self.number,
-            reason,
-        }
+    pub fn is_archive_cut(&self) -> bool {
+        self.is_archive_cut
     }
 }

@@ -1,21 +1,23 @@
 //! Reads a text log: blocks that hashes link into a tree.
 
 use super::block::{Block, unexpected};
-use super::lines::Lines;
+use super::lines::{Line, Lines};
+use super::log_tree::LogTree;
+use super::{PrintedReader, parse};
 use crate::text::BLOCK_START;
-use crate::{
-    Delta, Error, Event, EventId, Mark, Origin, Pos, Replay, Run, StepId, StepKind, Trace,
-    TreeBuilder, Warning,
-};
+use crate::{Error, Origin, Run, StepId, Trace, Warning};
 use rustc_hash::FxHashMap;
 
+const REVISIT: &str = "Revisit";
+
 /// How GenMC's closing lines begin, which end a log that was saved from its output.
-const CLOSING_WORDS: [&str; 6] = [
+const CLOSING_WORDS: [&str; 7] = [
     "*** ",
     "No errors were",
     "Number of ",
     "Total wall-clock",
     "Error: ",
+    "Error detected: ",
     "Warning: ",
 ];
 
@@ -32,86 +34,140 @@ struct Fields {
 
 #[derive(Default)]
 struct Log {
-    builder: TreeBuilder,
+    tree: LogTree,
     block: Block,
+    fields: Fields,
     latest_with_hash: FxHashMap<u64, StepId>,
-    /// The graph of the latest block, and the steps below the root that lead to it.
-    replay: Replay,
-    path: Vec<(StepId, Mark)>,
+    /// Some block has a parent other than the root.
+    has_grandchildren: bool,
 }
 
-/// `lines` stands just after the first [`BLOCK_START`].
-pub fn read(mut lines: Lines) -> Result<Trace, Error> {
+/// `lines` stands just after the first [`BLOCK_START`], on `first_line`. `around` takes what
+/// GenMC printed around the blocks, which may hold its error.
+pub fn read(lines: &mut Lines, first_line: u64, mut around: PrintedReader) -> Result<Trace, Error> {
     let mut log = Log::default();
-    let mut fields = Fields {
-        first_line: lines.number(),
-        ..Fields::default()
-    };
+    log.fields.first_line = first_line;
+    // A bad line is an error only if the log goes on. Otherwise it is a cut, or a shell's prompt.
+    let mut bad_line = None;
     let mut in_closing_words = false;
     while let Some(line) = lines.next_line()? {
-        if line == BLOCK_START {
-            log.add_block(&fields)?;
-            fields = Fields {
-                first_line: lines.number(),
-                ..Fields::default()
-            };
+        let text = line.text;
+        let is_cut_start = !line.has_break && BLOCK_START.starts_with(text);
+        let goes_on = text == BLOCK_START || text.starts_with("ParentHash:");
+        if let Some(error) = bad_line.take_if(|_| goes_on) {
+            return Err(error);
+        }
+        if text == BLOCK_START || is_cut_start && log.fields.parent_hash.is_some() {
+            log.end_block()?;
+            log.fields.first_line = line.number;
             in_closing_words = false;
-            continue;
-        }
-        in_closing_words |= fields.parent_hash.is_some()
-            && CLOSING_WORDS.iter().any(|words| line.starts_with(words));
-        if !in_closing_words {
-            log.add_line(&mut fields, line)
-                .map_err(|reason| lines.error(reason))?;
-            if let Some((_, line @ 0)) = &mut fields.parent_hash {
-                *line = lines.number();
-            }
+        } else if in_closing_words
+            || bad_line.is_some()
+            || CLOSING_WORDS.iter().any(|words| text.starts_with(words))
+                && !log.is_coherence_order(text)
+        {
+            in_closing_words = true;
+            around.line(line.number, text)?;
+        } else if !line.has_break && log.may_be_cut(text) {
+            log.fields.parent_hash = None;
+        } else if !parse::is_fence(text)
+            && let Err(reason) = log.add_line(line)
+        {
+            bad_line = Some(Error::Line {
+                line: line.number,
+                reason,
+            });
+            around.line(line.number, text)?;
         }
     }
-    let is_cut = fields.parent_hash.is_none() && !log.latest_with_hash.is_empty();
-    if !is_cut {
-        log.add_block(&fields)?;
+    // An editor adds a line break to a cut line.
+    let is_unknown = |hash| log.parent(hash).is_none() && log.begins_a_hash(&hash.to_string());
+    let is_cut = log
+        .fields
+        .parent_hash
+        .is_none_or(|(hash, _)| is_unknown(hash));
+    let cut = is_cut.then_some(Warning::CutBlock {
+        line: log.fields.first_line,
+    });
+    let mut run = Run::from_origin(Origin::TextLog);
+    match cut {
+        Some(_) => run.end = None,
+        None => log.end_block()?,
     }
-    let mut trace = Trace::new(log.builder.finish()?, Run::from_origin(Origin::TextLog));
-    trace.warnings.extend(is_cut.then_some(Warning::CutBlock {
-        line: fields.first_line,
-    }));
+    // An error ends the exploration, so it belongs to the last block.
+    if let Some(mut error) = around.into_error(lines.breaks())? {
+        let (step, graph) = log.tree.latest();
+        for named in [&mut error.event, &mut error.conflicting] {
+            named.take_if(|pos| graph.get(*pos).is_none());
+        }
+        log.tree.builder.report(step, error);
+    }
+    let mut trace = Trace::new(log.tree.builder.finish()?, run);
+    trace.warnings.extend(cut);
     Ok(trace)
 }
 
 impl Log {
-    fn add_line(&mut self, fields: &mut Fields, line: &str) -> Result<(), String> {
-        let number = |digits: &str| {
-            digits
-                .trim()
-                .parse()
-                .map_err(|_| unexpected("a 64-bit number", digits.trim()))
+    fn is_coherence_order(&self, line: &str) -> bool {
+        self.fields.in_coherence && self.fields.hash.is_none() && line.ends_with(']')
+    }
+
+    /// For a last line without a line break: whether a longer one could have begun like this.
+    fn may_be_cut(&self, line: &str) -> bool {
+        let Some(digits) = line.strip_prefix("ParentHash:").map(str::trim) else {
+            return line != REVISIT && REVISIT.starts_with(line);
         };
-        let is_coherence_order = fields.in_coherence && line.ends_with(']');
-        if is_coherence_order && fields.hash.is_none() {
-            self.block.add_coherence_line(line)?;
-        } else if let (Some(digits), None) = (line.strip_prefix("Hash:"), fields.hash) {
-            fields.hash = Some(number(digits)?);
-        } else if let (Some(digits), None) = (line.strip_prefix("ParentHash:"), fields.parent_hash)
+        let parent = digits.parse().ok().and_then(|hash| self.parent(hash));
+        // A list of executions stays a list, though many hashes begin with the root's, which is 1.
+        let is_list = !self.has_grandchildren && self.latest_with_hash.len() > 2;
+        !(is_list && parent == Some(StepId::ROOT)) && self.begins_a_hash(digits)
+    }
+
+    fn begins_a_hash(&self, digits: &str) -> bool {
+        let mut hashes = self.latest_with_hash.keys().map(u64::to_string);
+        hashes.any(|hash| hash.len() > digits.len() && hash.starts_with(digits))
+    }
+
+    /// A log may leave out the empty graph, and give its children the parent 0.
+    fn parent(&self, hash: u64) -> Option<StepId> {
+        match hash {
+            0 => Some(StepId::ROOT),
+            _ => self.latest_with_hash.get(&hash).copied(),
+        }
+    }
+
+    fn add_line(&mut self, Line { number, text, .. }: Line) -> Result<(), String> {
+        let hash = |digits: &str| {
+            let digits = digits.trim();
+            (digits.parse()).map_err(|_| unexpected("a 64-bit number", digits))
+        };
+        if self.is_coherence_order(text) {
+            return self.block.add_coherence_line(text).map(drop);
+        }
+        let fields = &mut self.fields;
+        if let (Some(digits), None) = (text.strip_prefix("Hash:"), fields.hash) {
+            fields.hash = Some(hash(digits)?);
+        } else if let (Some(digits), None) = (text.strip_prefix("ParentHash:"), fields.parent_hash)
         {
-            fields.parent_hash = Some((number(digits)?, 0));
-        } else if line == "Revisit" {
+            fields.parent_hash = Some((hash(digits)?, number));
+        } else if text == REVISIT {
             fields.is_revisit = true;
         } else if fields.parent_hash.is_some() {
-            return Err(unexpected(&format!("`Revisit` or `{BLOCK_START}`"), line));
+            return Err(unexpected(&format!("`{REVISIT}` or `{BLOCK_START}`"), text));
         } else if fields.hash.is_some() {
-            return Err(unexpected("`ParentHash:`", line));
-        } else if line == "Coherence:" {
+            return Err(unexpected("`ParentHash:`", text));
+        } else if text == "Coherence:" {
             fields.in_coherence = true;
         } else if fields.in_coherence {
-            return Err(unexpected("a coherence order or `Hash:`", line));
+            return Err(unexpected("a coherence order or `Hash:`", text));
         } else {
-            self.block.add_event_line(&mut self.builder.tables, line)?;
+            (self.block).add_event_line(&mut self.tree.builder.tables, text)?;
         }
         Ok(())
     }
 
-    fn add_block(&mut self, fields: &Fields) -> Result<(), Error> {
+    fn end_block(&mut self) -> Result<(), Error> {
+        let fields = std::mem::take(&mut self.fields);
         let at_block = |reason| Error::Line {
             line: fields.first_line,
             reason,
@@ -119,104 +175,24 @@ impl Log {
         let (Some(hash), Some((parent_hash, line))) = (fields.hash, fields.parent_hash) else {
             return Err(at_block("this block lacks `Hash:` or `ParentHash:`".into()));
         };
-        let events = self.block.take(&mut self.builder.tables);
-        let parent = match (parent_hash, self.latest_with_hash.get(&parent_hash)) {
-            (0, _) if events.is_empty() && !self.latest_with_hash.is_empty() => {
-                return Err(at_block(
-                    "this is a second root, and a log holds one run".into(),
-                ));
-            }
-            (0, _) if events.is_empty() => {
-                self.latest_with_hash.insert(hash, StepId::ROOT);
-                return Ok(());
-            }
-            // A log that leaves out the empty graph.
-            (0, _) => StepId::ROOT,
-            (_, Some(&parent)) => parent,
-            (_, None) => {
-                let reason =
-                    format!("the parent is missing: no earlier block has the hash {parent_hash}");
-                return Err(Error::Line { line, reason });
-            }
+        let events = self.block.take(&mut self.tree.builder.tables);
+        let is_root = parent_hash == 0 && events.is_empty();
+        if is_root && !self.latest_with_hash.is_empty() {
+            let reason = "this is a second root, and a log holds one run";
+            return Err(at_block(reason.into()));
+        }
+        let Some(parent) = self.parent(parent_hash) else {
+            let reason =
+                format!("the parent is missing: no earlier block has the hash {parent_hash}");
+            return Err(Error::Line { line, reason });
         };
-        let step = self
-            .add_step(parent, &events, fields.is_revisit)
-            .map_err(|error| at_block(error.to_string()))?;
+        self.has_grandchildren |= parent != StepId::ROOT;
+        let step = match is_root {
+            true => StepId::ROOT,
+            false => (self.tree.add_step(parent, &events, fields.is_revisit))
+                .map_err(|error| at_block(error.to_string()))?,
+        };
         self.latest_with_hash.insert(hash, step);
         Ok(())
-    }
-
-    fn add_step(
-        &mut self,
-        parent: StepId,
-        events: &[EventId],
-        is_revisit: bool,
-    ) -> Result<StepId, Error> {
-        self.seek(parent);
-        let (mark, mut changes) = (self.replay.mark(), Vec::new());
-        self.builder.tables.check_limits()?;
-        self.replay.replace_all(&self.builder.tables, events);
-        self.replay.net_changes(mark, &mut changes);
-        let delta = Delta {
-            changes,
-            ..self.infer_step(mark, is_revisit)
-        };
-        let delta = self.builder.tables.intern_delta(&delta);
-        let step = self.builder.push(parent, delta)?;
-        self.path.push((step, mark));
-        Ok(step)
-    }
-
-    /// A log says only whether a step is a revisit; the difference from the parent tells the rest.
-    fn infer_step(&self, mark: Mark, is_revisit: bool) -> Delta {
-        let tables = &self.builder.tables;
-        let graph = self.replay.graph(tables);
-        let changed = |was_there: bool| {
-            let edits = self.replay.edits_since(mark).iter();
-            edits
-                .filter(move |(_, old)| old.is_some() == was_there)
-                .filter_map(move |&(pos, _)| graph.get(pos))
-        };
-        let added = changed(false).min_by_key(|event| event.kind.is_bookkeeping());
-        let reads_added = |read: &&Event| {
-            read.rf()
-                .is_some_and(|write| changed(false).any(|new| new.pos == write))
-        };
-        let (kind, event) = match (is_revisit, changed(true).find(reads_added), added) {
-            (false, _, added) => (StepKind::Extension, added),
-            (true, Some(read), _) => (StepKind::Backward, Some(read)),
-            (true, None, Some(read)) if read.kind.is_read() => (StepKind::ForwardRead, added),
-            (true, None, Some(write)) if write.kind.is_write() => (StepKind::ForwardWrite, added),
-            (true, None, added) => (StepKind::OtherRevisit, added),
-        };
-        let cause = event
-            .filter(|_| is_revisit)
-            .map(|event| event.link)
-            .unwrap_or_default();
-        Delta {
-            cause,
-            ..Delta::new(kind, event.map_or(Pos::new(0, 0), |event| event.pos))
-        }
-    }
-
-    /// Parents precede their children, so the path is sorted and shares a start with the target's.
-    fn seek(&mut self, target: StepId) {
-        let (mut ancestor, mut descent) = (target, Vec::new());
-        loop {
-            let tip = self.path.last().map_or(StepId::ROOT, |&(step, _)| step);
-            if tip == ancestor {
-                break;
-            } else if let Some((_, mark)) = self.path.pop_if(|_| tip > ancestor) {
-                self.replay.rewind(&self.builder.tables, mark);
-            } else {
-                let (parent, delta) = self.builder.parent_and_delta(ancestor);
-                descent.push((std::mem::replace(&mut ancestor, parent), delta));
-            }
-        }
-        for (step, delta) in descent.into_iter().rev() {
-            self.path.push((step, self.replay.mark()));
-            self.replay
-                .apply(&self.builder.tables, self.builder.tables.delta(delta));
-        }
     }
 }

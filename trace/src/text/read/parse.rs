@@ -23,6 +23,23 @@ pub fn labelled(line: &str) -> Option<(Pos, &str)> {
     Some((pos, rest.strip_prefix(':')?.trim_start()))
 }
 
+/// Where the first `(1, 2):` in the text begins.
+pub fn first_event(text: &str) -> Option<usize> {
+    let mut brackets = text.match_indices('(').map(|(at, _)| at);
+    brackets.find(|&at| labelled(&text[at..]).is_some())
+}
+
+/// What precedes `<-1, 0> main:` on its line, and the function.
+pub fn main_header(line: &str) -> Option<(&str, &str)> {
+    let (before, function) = line.strip_suffix(':')?.rsplit_once("<-1, 0>")?;
+    Some((before, function.trim()))
+}
+
+/// Whether the line opens or closes a code block in Markdown.
+pub fn is_fence(line: &str) -> bool {
+    line.starts_with("```") || line.starts_with("~~~")
+}
+
 /// A line such as `(1, 1): Racq (y, 0) [INIT]`. A write is left outside coherence.
 /// A label that is not known is kept as it is.
 pub fn event(tables: &mut Tables, line: &str) -> Result<Event, &'static str> {
@@ -174,9 +191,7 @@ pub fn coherence(line: &str) -> Result<Vec<Pos>, &'static str> {
         writes.push(pos);
         rest = after.trim_start();
         if rest.starts_with(':') {
-            let starts_label = |&at: &usize| labelled(&rest[at..]).is_some();
-            let next = rest.match_indices('(').map(|(at, _)| at).find(starts_label);
-            rest = next.map_or("", |at| &rest[at..]);
+            rest = first_event(rest).map_or("", |at| &rest[at..]);
         }
     }
     Ok(writes)

@@ -1,34 +1,42 @@
 //! Turns the executions and reports into a flat trace.
 
-use super::graph::index_of;
+use super::graph::{gap, index_of};
+use super::remarks::Remarks;
 use super::report::PrintedReport;
 use super::{Execution, PrintedReader, samples};
+use crate::omissions::is_gap;
 use crate::{
-    Change, Delta, Error, Event, EventId, Link, Name, Origin, Pos, Report, Run, RunEnd, StepId,
-    StepKind, StopReason, Tables, Trace, TreeBuilder, Warning,
+    Change, Delta, End, Error, Event, EventId, Link, Name, Origin, Pos, Report, Run, RunEnd,
+    StepId, StepKind, StopReason, Tables, Trace, TreeBuilder, Warning,
 };
 use rustc_hash::FxHashMap;
 use std::path::Path;
 
+/// A total in the text makes at most this many steps.
+const MAX_UNPRINTED: u64 = 1 << 20;
 /// What source lines call the checked program's file where nothing names it.
 const UNNAMED_PROGRAM: &str = "program";
 
-pub fn trace(reader: PrintedReader, cut: Option<Warning>) -> Result<Trace, Error> {
+pub fn trace(reader: PrintedReader) -> Result<Trace, Error> {
+    let has_error = reader.reports.iter().any(|at| at.report.is_error);
+    if !reader.has_graphs && !has_error && reader.remarks.complete != Some(0) {
+        reader.refuse_stray_events()?;
+        return Err(Error::Content(why_no_graph(&reader.remarks)));
+    }
     let PrintedReader {
         mut tables,
         mut executions,
-        mut reports,
+        reports,
         remarks,
         program,
-        has_graphs,
+        stray_event_line,
+        mut warnings,
         ..
     } = reader;
-    if !has_graphs && (remarks.complete, remarks.blocked) != (Some(0), 0) {
-        return Err(Error::Content(
-            "this output of GenMC has no graph; if its run went well, repeat it with \
-             -print-exec-graphs and -print-blocked-execs, and keep standard error too (2>&1)"
-                .into(),
-        ));
+    if remarks.is_finished && !has_error {
+        // No error stopped these, so a thread waits; older releases print no label for that.
+        let waiting = executions.iter_mut().filter(|at| at.leaf.halted);
+        waiting.for_each(|execution| execution.leaf = End::Blocked.into());
     }
     let mut notes =
         vec!["GenMC's printed output is a flat list of executions, with no tree".into()];
@@ -37,12 +45,31 @@ pub fn trace(reader: PrintedReader, cut: Option<Warning>) -> Result<Trace, Error
         None => samples::mark_superseded(&mut executions, &remarks),
     }
     notes.extend(samples::disagreements(&executions, &remarks));
-    reports.retain(|report| report.events.is_some());
+    let stray = |line| format!("line {line}: events that belong to no graph are left out");
+    notes.extend(stray_event_line.map(stray));
+    let last_words = remarks.last_words.as_ref().filter(|_| !remarks.is_finished);
+    notes
+        .extend(last_words.map(|words| format!("the run seems to have stopped at `{words:.300}`")));
     let lacks_reports = !remarks.has_standard_output && reports.is_empty();
-    let has_error = reports.iter().any(|at| at.report.is_error);
+    let stops_midway = !has_error && executions.iter().any(|at| at.leaf.halted);
+    let printed_complete = samples::count(&executions, End::Complete);
+    let stop_reason = if has_error {
+        StopReason::Finished
+    } else if remarks.complete.is_some_and(|all| printed_complete < all) {
+        StopReason::Salvaged
+    } else if stops_midway || remarks.is_from_genmc() && !remarks.is_finished {
+        StopReason::Unknown
+    } else {
+        StopReason::Finished
+    };
+    // That every execution blocks is an answer even without their graphs.
+    let unprinted = match (has_error, remarks.complete, executions.len()) {
+        (false, Some(0), 0) => remarks.blocked.min(MAX_UNPRINTED),
+        _ => 0,
+    };
     let conditional_notes = [
         (
-            !has_error && executions.iter().any(|at| at.leaf.halted),
+            stops_midway,
             "an execution stops midway, as after an error, but the text has no error report",
         ),
         (
@@ -64,11 +91,17 @@ pub fn trace(reader: PrintedReader, cut: Option<Warning>) -> Result<Trace, Error
     notes.extend(holding.map(|(_, note)| note.into()));
 
     let program = program.or_else(|| traced_program(&tables, &reports));
+    let unknown_graph = gap(&mut tables, Pos::new(0, 1));
     let (mut attached, mut apart) = (Vec::new(), Vec::new());
     for PrintedReport { report, events, .. } in reports {
-        let mut events = events.unwrap_or_default();
+        let has_graph = events.is_some();
+        let mut events = events.unwrap_or_else(|| vec![unknown_graph]);
         name_program(&mut tables, &mut events, program.as_deref());
-        match attach(&mut tables, &mut executions, &report, &events) {
+        let execution = match has_graph {
+            true => attach(&mut tables, &mut executions, &report, &events),
+            false => executions.iter().rposition(|at| at.leaf.halted),
+        };
+        match execution {
             Some(index) => attached.push((StepId(index as u32 + 1), report)),
             None => apart.push((events, report)),
         }
@@ -80,6 +113,11 @@ pub fn trace(reader: PrintedReader, cut: Option<Warning>) -> Result<Trace, Error
         if has_error || !execution.leaf.halted {
             list.builder.set_leaf(step, execution.leaf);
         }
+    }
+    let unknown_graph = [tables.intern_event(unknown_graph)];
+    for _ in 0..unprinted {
+        let step = list.push(&tables, &unknown_graph)?;
+        list.builder.set_leaf(step, End::Blocked);
     }
     for (events, report) in apart {
         let events: Vec<_> = events.iter().map(|&at| tables.intern_event(at)).collect();
@@ -93,16 +131,32 @@ pub fn trace(reader: PrintedReader, cut: Option<Warning>) -> Result<Trace, Error
     run.header.tool = "GenMC".into();
     run.header.program = program.unwrap_or_default();
     (run.header.version, run.header.model) = (remarks.version, remarks.model);
-    run.sample = remarks.estimation_failed;
-    if remarks.has_standard_output && !remarks.is_finished {
-        run.end = Some(RunEnd {
-            reason: StopReason::Unknown.into(),
-            code: 0,
-        });
-    }
+    run.sample = remarks.estimation_failed || remarks.is_random;
+    let is_cut =
+        stop_reason == StopReason::Finished && !has_error && warnings.iter().any(Warning::is_loss);
+    run.end = (!is_cut).then_some(RunEnd {
+        reason: stop_reason.into(),
+        code: 0,
+    });
     let mut trace = Trace::new(list.builder.finish()?, run);
-    trace.warnings = notes.into_iter().map(Warning::Note).chain(cut).collect();
+    warnings.splice(..0, notes.into_iter().map(Warning::Note));
+    trace.warnings = warnings;
     Ok(trace)
+}
+
+fn why_no_graph(remarks: &Remarks) -> String {
+    match &remarks.last_words {
+        Some(words) if !remarks.is_finished => {
+            format!("GenMC stopped before it printed a graph, at `{words:.300}`")
+        }
+        _ if !remarks.is_finished => {
+            "this output of GenMC ends before its verdict, and has no graph".into()
+        }
+        _ => "this output of GenMC has no error and no graph; to see its executions, repeat the \
+              run with -print-exec-graphs and -print-blocked-execs, and keep standard error too \
+              (2>&1)"
+            .into(),
+    }
 }
 
 #[derive(Default)]
@@ -158,6 +212,9 @@ fn attach(
     report: &Report,
     events: &[Event],
 ) -> Option<usize> {
+    if events.iter().any(|event| is_gap(tables, event)) {
+        return None;
+    }
     let extends = |execution: &Execution| extends(tables, execution, events);
     // A warning is given the first time that it applies; an error ends the run.
     let index = match report.is_error {
@@ -170,7 +227,8 @@ fn attach(
         let Some(reported) = index_of(events, event.pos).map(|at| events[at]) else {
             continue;
         };
-        // Other executions have no lines, and one with a mere warning must compare with them.
+        // After a warning only the named events get lines, so that this execution's events still
+        // equal those of the executions that were printed without lines.
         let is_named = [report.event, report.conflicting].contains(&Some(event.pos));
         if is_same_graph {
             event = reported;

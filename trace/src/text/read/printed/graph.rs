@@ -1,38 +1,46 @@
 //! The lines of one printed graph.
 
 use super::locations::{self, Addresses};
+use super::{label, threads};
+use crate::limits::{MAX_EVENTS, MAX_THREADS};
+use crate::omissions::{ELLIPSIS, is_gap};
 use crate::text::read::block::{Block, unexpected};
 use crate::text::read::parse;
-use crate::{End, Event, Kind, Leaf, Link, Name, Pos, Report, Source, Tables};
+use crate::{End, Event, Kind, Leaf, Link, Pos, Report, Tables};
 use rustc_hash::FxHashMap;
+
+pub const OUT_OF_ORDER: &str = "the graph's lines are out of order";
 
 pub struct PrintedGraph {
     pub line: u64,
     /// In the order of their positions.
     pub events: Vec<Event>,
     pub leaf: Leaf,
-    /// It has every thread that it creates, and every event that it refers to.
+    /// No line was skipped, and it has every thread that it creates and every event that it names.
     pub is_closed: bool,
-    pub has_all_coherence: bool,
+    /// Someone has replaced some of its lines with `...`.
+    pub is_abridged: bool,
+    /// Writes with one name are in no common coherence order, as if the text ended before it.
+    pub may_lack_coherence: bool,
     pub has_unnamed_locations: bool,
 }
 
 #[derive(Default)]
 pub struct GraphReader {
     block: Block,
-    /// Output repeats a few lines a great many times.
+    /// Output repeats a few lines a great many times, so each is parsed once.
     parsed: FxHashMap<Box<str>, Event>,
     addresses: Addresses,
-    /// The first line of the open graph.
-    line: Option<u64>,
-    latest: Option<Pos>,
-    in_coherence: bool,
+    open: Option<Open>,
 }
 
-/// What precedes `<-1, 0> main:` on its line, and the function.
-pub fn main_header(line: &str) -> Option<(&str, &str)> {
-    let (before, function) = line.strip_suffix(':')?.rsplit_once("<-1, 0>")?;
-    Some((before, function.trim()))
+/// How far the reading of a graph has come.
+struct Open {
+    first_line: u64,
+    latest: Pos,
+    in_coherence: bool,
+    is_abridged: bool,
+    has_gap: bool,
 }
 
 /// The thread and function of `<0, 2> worker symmetric with 1:`.
@@ -44,199 +52,214 @@ fn header(line: &str) -> Option<(u32, &str)> {
     Some((thread.trim().parse().ok()?, function.trim()))
 }
 
+/// Whether the line is `...`, `[…]`, `<snip>` or the like.
+fn is_ellipsis(line: &str) -> bool {
+    let inside = line.trim_matches(['[', ']', '(', ')', '<', '>', ' ']);
+    inside.starts_with("..") || inside.starts_with(['…', '⋮']) || inside == "snip"
+}
+
+/// Stands for the events that the text lacks, from `pos` on.
+pub fn gap(tables: &mut Tables, pos: Pos) -> Event {
+    Event {
+        spelling: tables.intern_name(ELLIPSIS),
+        ..Event::new(pos, Kind::Other)
+    }
+}
+
+fn next(pos: Pos) -> Pos {
+    Pos::new(pos.thread, pos.index + 1)
+}
+
 impl GraphReader {
     pub fn is_open(&self) -> bool {
-        self.line.is_some()
+        self.open.is_some()
     }
 
     pub fn open(&mut self, tables: &mut Tables, line: u64, function: &str) {
-        (self.line, self.in_coherence) = (Some(line), false);
-        self.latest = Some(Pos::new(0, 0));
+        self.open = Some(Open {
+            first_line: line,
+            latest: Pos::new(0, 0),
+            in_coherence: false,
+            is_abridged: false,
+            has_gap: false,
+        });
         // As in a recorded trace, main starts from INIT and has no event for it.
         if !matches!(function, "main" | "") {
-            let added = self.start_thread(tables, 0, function);
+            let added = self.block.add_event(start(tables, 0, function));
             debug_assert!(added.is_ok(), "the block is empty");
         }
     }
 
     /// Whether the line looks like one of the open graph.
-    pub fn claims(&self, line: &str) -> bool {
-        self.is_open()
-            && (parse::labelled(line).is_some()
+    /// `is_adjacent` says that it comes right after a line of the graph.
+    pub fn claims(&self, line: &str, is_adjacent: bool) -> bool {
+        self.open.as_ref().is_some_and(|open| {
+            parse::labelled(line).is_some()
                 || header(line).is_some()
                 || line == "Coherence:"
-                || self.in_coherence && line.contains(": [ ("))
+                || open.in_coherence && line.contains(": [ (")
+                || is_adjacent && is_ellipsis(line)
+        })
     }
 
+    pub fn has_gap(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| open.has_gap)
+    }
+
+    /// Notes that a line of the graph could not be read.
+    pub fn skip_line(&mut self) {
+        self.open.iter_mut().for_each(|open| open.has_gap = true);
+    }
+
+    /// The graph of a report, or an abridged one, may leave lines out; any other may not.
     pub fn add_line(
         &mut self,
         tables: &mut Tables,
         line: &str,
         in_report: bool,
     ) -> Result<(), String> {
-        let latest = self.latest.unwrap_or(Pos::new(0, 0));
-        if self.in_coherence {
+        let Some(open) = &mut self.open else {
+            return Ok(());
+        };
+        let (latest, may_skip) = (open.latest, in_report || open.is_abridged);
+        let out_of_order = |expected: String, goes_back: bool| {
+            let start = if goes_back {
+                OUT_OF_ORDER
+            } else {
+                "a part of the graph is missing"
+            };
+            format!("{start}: {}", unexpected(&expected, line))
+        };
+        if is_ellipsis(line) {
+            open.is_abridged = true;
+        } else if open.in_coherence && open.is_abridged {
+            // The line may list writes that were left out.
+            self.block.add_coherence_line(line).ok();
+        } else if open.in_coherence {
             let first = self.block.add_coherence_line(line)?;
             if let (Some(first), Some(address)) = (first, locations::global_address(line)) {
                 self.addresses.insert(first, tables.intern_name(address));
             }
         } else if line == "Coherence:" {
-            self.in_coherence = true;
+            open.in_coherence = true;
         } else if let Some((thread, function)) = header(line) {
-            if thread != latest.thread + 1 {
-                return Err(unexpected(&format!("thread {}", latest.thread + 1), line));
+            if thread <= latest.thread || thread > latest.thread + 1 && !may_skip {
+                return Err(out_of_order(
+                    format!("thread {}", latest.thread + 1),
+                    thread <= latest.thread,
+                ));
             }
-            self.start_thread(tables, thread, function)?;
+            self.block.add_event(start(tables, thread, function))?;
+            open.has_gap |= thread > latest.thread + 1;
+            open.latest = Pos::new(thread, 0);
         } else {
             let event = match self.parsed.get(line) {
                 Some(&event) => event,
                 None => {
-                    let event = event(tables, line, in_report)
+                    let event = label::event(tables, line, in_report)
                         .map_err(|expected| unexpected(expected, line))?;
                     *self.parsed.entry(line.into()).or_insert(event)
                 }
             };
-            if event.pos.thread != latest.thread || event.pos <= latest {
-                return Err(unexpected(&format!("the event after {latest}"), line));
+            let pos = event.pos;
+            // Releases before v0.8 print the start, which the header has given already.
+            if event.kind == Kind::ThreadStart && pos == latest {
+                return Ok(());
             }
-            self.latest = Some(event.pos);
-            // A hole that a revisit left under IMM.
-            if tables.name(event.spelling) != "EMPTY" {
+            if pos <= latest || pos.thread != latest.thread && !may_skip {
+                return Err(out_of_order(
+                    format!("the event after {latest}"),
+                    pos <= latest,
+                ));
+            }
+            // `EMPTY` is a hole that a revisit left under IMM.
+            if tables.name(event.spelling) != "EMPTY" || pos.index >= MAX_EVENTS {
                 self.block.add_event(event)?;
             }
+            let expected = next(latest).max(Pos::new(pos.thread, 1));
+            if may_skip && expected < pos && pos.thread < MAX_THREADS {
+                self.block.add_event(gap(tables, expected))?;
+            }
+            open.has_gap |= may_skip && pos != next(latest);
+            open.latest = pos;
         }
         Ok(())
     }
 
-    fn start_thread(
+    /// `report` is the one that the graph was printed for, if any. `is_followed` says that the text
+    /// goes on after the graph, so that none of its coherence lines was cut off.
+    pub fn close(
         &mut self,
         tables: &mut Tables,
-        thread: u32,
-        function: &str,
-    ) -> Result<(), String> {
-        let mut start = Event::new(Pos::new(thread, 0), Kind::ThreadStart);
-        start.source.function = tables.intern_name(function);
-        self.latest = Some(start.pos);
-        self.block.add_event(start)
-    }
-
-    /// `report` is the one that the graph was printed for, if any.
-    pub fn close(&mut self, tables: &mut Tables, report: Option<&Report>) -> Option<PrintedGraph> {
-        let line = self.line.take()?;
+        report: Option<&Report>,
+        is_followed: bool,
+    ) -> Option<PrintedGraph> {
+        let open = self.open.take()?;
         let mut events = self.block.drain();
-        let has_threads = link_threads(&mut events);
+        let has_threads = threads::link_starts(&mut events);
         let has = |pos| index_of(&events, pos).is_some();
         let named = report.iter().flat_map(|at| [at.event, at.conflicting]);
+        let has_write = |pos| index_of(&events, pos).is_some_and(|at| events[at].kind.is_write());
         let is_closed = has_threads
-            && events.iter().filter_map(Event::rf).all(has)
+            && !(open.has_gap || open.is_abridged)
+            && events.iter().filter_map(Event::rf).all(has_write)
             && named.flatten().filter(|pos| pos.index > 0).all(has);
-        let threads = || events.chunk_by(|a, b| a.pos.thread == b.pos.thread);
-        let last_kinds = || threads().filter_map(<[_]>::last).map(|last| last.kind);
-        let is_over =
-            |kind: Kind| kind.is_block() || matches!(kind, Kind::ThreadEnd | Kind::ThreadKill);
-        let leaf = Leaf {
-            halted: events.is_empty() || !last_kinds().all(is_over),
-            ..Leaf::from(match last_kinds().any(Kind::is_block) {
-                true => End::Blocked,
-                false => End::Complete,
-            })
-        };
+        if is_closed {
+            threads::link_joins(&mut events);
+        }
         let addresses = std::mem::take(&mut self.addresses);
-        let naming = locations::tell_apart(tables, &mut events, &addresses, report);
+        let lists_coherence = open.in_coherence && is_followed && is_closed;
+        let naming =
+            locations::tell_apart(tables, &mut events, &addresses, report, lists_coherence);
         Some(PrintedGraph {
-            line,
+            line: open.first_line,
+            leaf: leaf(&events),
             events,
-            leaf,
             is_closed,
-            has_all_coherence: !naming.split_a_name,
+            is_abridged: open.is_abridged,
+            may_lack_coherence: naming.has_unordered_namesakes,
             has_unnamed_locations: naming.made_up_a_name,
+        })
+    }
+}
+
+impl PrintedGraph {
+    /// Makes a graph that lacks lines well formed, and has it show that they are missing.
+    pub fn mark_incomplete(&mut self, tables: &mut Tables) {
+        let events = &mut self.events;
+        for index in 0..events.len() {
+            let source = events[index].rf().map(|write| index_of(events, write));
+            if source.is_some_and(|at| at.is_none_or(|at| !events[at].kind.is_write())) {
+                events[index].link = Link::None;
+            }
+        }
+        if !events.iter().any(|event| is_gap(tables, event)) {
+            let last = events.last().map_or(Pos::new(0, 0), |last| last.pos);
+            events.push(gap(tables, next(last)));
+        }
+    }
+}
+
+fn start(tables: &mut Tables, thread: u32, function: &str) -> Event {
+    let mut start = Event::new(Pos::new(thread, 0), Kind::ThreadStart);
+    start.source.function = tables.intern_name(function);
+    start
+}
+
+fn leaf(events: &[Event]) -> Leaf {
+    let threads = || events.chunk_by(|a, b| a.pos.thread == b.pos.thread);
+    let last_kinds = || threads().filter_map(<[_]>::last).map(|last| last.kind);
+    let is_over =
+        |kind: Kind| kind.is_block() || matches!(kind, Kind::ThreadEnd | Kind::ThreadKill);
+    Leaf {
+        halted: events.is_empty() || !last_kinds().all(is_over),
+        ..Leaf::from(match last_kinds().any(Kind::is_block) {
+            true => End::Blocked,
+            false => End::Complete,
         })
     }
 }
 
 pub fn index_of(events: &[Event], pos: Pos) -> Option<usize> {
     events.binary_search_by_key(&pos, |event| event.pos).ok()
-}
-
-/// Links each thread's start to its creation. Returns whether every created thread is there.
-fn link_threads(events: &mut Vec<Event>) -> bool {
-    let mut has_threads = true;
-    for index in 0..events.len() {
-        let create = events[index];
-        if let Some(child) = create.child().filter(|_| create.kind == Kind::ThreadCreate) {
-            match index_of(events, Pos::new(child, 0)) {
-                Some(start) => events[start].link = Link::Event(create.pos),
-                None => has_threads = false,
-            }
-        }
-    }
-    // GenMC keeps the heading of a thread whose creation a revisit has deleted.
-    let creates_any = events.iter().any(|event| event.kind == Kind::ThreadCreate);
-    events.retain(|event| {
-        let is_orphan = event.pos.index == 0 && event.pos.thread > 0 && event.link == Link::None;
-        !(is_orphan && creates_any)
-    });
-    has_threads
-}
-
-/// Whether an event's line begins anywhere in the text.
-pub fn holds_event(text: &str) -> bool {
-    let mut brackets = text.match_indices('(');
-    brackets.any(|(at, _)| parse::labelled(&text[at..]).is_some())
-}
-
-fn event(tables: &mut Tables, line: &str, in_report: bool) -> Result<Event, &'static str> {
-    let label = parse::labelled(line).map_or("", |(_, label)| label);
-    let is_output = label.starts_with("OUTPUT");
-    if !is_output && holds_event(label) {
-        return Err("one event on a line");
-    }
-    let source = source(label).filter(|_| in_report || !is_output);
-    let source_bytes = source.map_or(0, |(at, ..)| label.len() - at);
-    let line = line[..line.len() - source_bytes].trim_end();
-    let mut event = parse::event(tables, line).or_else(|expected| {
-        // A fence of a kind that only some releases have, such as `Fmb`.
-        let is_word = |(_, word): &(Pos, &str)| word.chars().all(|c| c.is_ascii_alphabetic());
-        let fence = parse::labelled(line).filter(|(_, word)| word.starts_with('F'));
-        let (pos, word) = fence.filter(is_word).ok_or(expected)?;
-        Ok(Event {
-            spelling: tables.intern_name(word),
-            ..Event::new(pos, Kind::Other)
-        })
-    })?;
-    if let Some((_, file, line)) = source {
-        event.source = Source {
-            file: tables.intern_name(file),
-            line,
-            function: Name::EMPTY,
-        };
-    }
-    // Only a local variable has a name when it is allocated.
-    if event.kind == Kind::Malloc && event.location != Name::EMPTY && source.is_none() {
-        event.kind = Kind::StackAlloc;
-    }
-    Ok(event)
-}
-
-/// Where a label's `L.12` or `pthread.h:145` begins, its file (empty for `L.`) and its line.
-fn source(label: &str) -> Option<(usize, &str, u32)> {
-    let before = label.trim_end_matches(|c: char| c.is_ascii_digit());
-    let line = label[before.len()..].parse().ok()?;
-    if let Some(label) = before.strip_suffix(" L.") {
-        return Some((label.len(), "", line));
-    }
-    // A file's name may hold spaces, so it is all that follows the label.
-    let before = before.strip_suffix(':')?;
-    let (word, rest) = before.split_once(' ')?;
-    let ends_label =
-        |&at: &usize| before[..at].ends_with([')', ']']) && !before[at..].starts_with(" [");
-    let at = match word {
-        "MALLOC" | "OUTPUT:" => before.rfind(' ')?,
-        _ if rest.starts_with(['(', '[']) => before
-            .match_indices(' ')
-            .map(|(at, _)| at)
-            .find(ends_label)?,
-        _ => word.len(),
-    };
-    Some((at, before[at..].trim(), line))
 }

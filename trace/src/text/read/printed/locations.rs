@@ -4,7 +4,7 @@
 //! Which accesses share a location is known all the same: rf and coherence join them.
 
 use super::graph::index_of;
-use crate::{Event, Link, Name, Pos, Report, Tables, Value};
+use crate::{Event, Kind, Link, Name, Pos, Report, Tables, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The address of each global variable that has a coherence line, by its first write.
@@ -14,7 +14,7 @@ pub type Addresses = FxHashMap<Pos, Name>;
 pub struct Naming {
     pub made_up_a_name: bool,
     /// Writes with one name are in no common coherence order.
-    pub split_a_name: bool,
+    pub has_unordered_namesakes: bool,
 }
 
 /// The `G#(0, 4)` of a coherence line.
@@ -23,38 +23,50 @@ pub fn global_address(line: &str) -> Option<&str> {
     Some(&address[..=address.find(')')?])
 }
 
-/// Also places in coherence the writes that no coherence line lists.
+/// Also places in coherence the writes that no coherence line lists. `lists_coherence` says that
+/// the text has a line for each location with two writes.
 pub fn tell_apart(
     tables: &mut Tables,
     events: &mut [Event],
     addresses: &Addresses,
     report: Option<&Report>,
+    lists_coherence: bool,
 ) -> Naming {
     let mut namer = Namer {
         tables,
         naming: Naming::default(),
     };
+    let reported = report.and_then(|report| report.event);
+    let mut unordered = FxHashSet::default();
+    if !lists_coherence {
+        let is_alone = |at: &&Event| at.kind != Kind::ThreadCreate && at.pos.thread == 0;
+        let first_concurrent = events.iter().take_while(is_alone).count();
+        for (location, writes) in namer.unlisted_locations(events, reported) {
+            namer.naming.has_unordered_namesakes = true;
+            if !order_by_program(events, &writes, first_concurrent) {
+                unordered.insert(location);
+            }
+        }
+    }
     let successors: FxHashMap<Pos, usize> = (events.iter().enumerate())
         .filter_map(|(index, event)| Some((event.co_predecessor()?, index)))
         .collect();
-    // An error can stop a thread before its last write has a place in coherence.
-    let may_be_unplaced = |index: usize| {
-        let (write, next) = (&events[index], events.get(index + 1));
-        write.link == Link::None && next.is_none_or(|next| next.pos.thread != write.pos.thread)
+    let is_first = |write: &Event| {
+        write.kind.is_write() && write.link.pos().is_none() && !unordered.contains(&write.location)
     };
-    let reported = report.and_then(|report| report.event);
+    // Where writes compete for a name, those that surely are in coherence get it first.
     let mut first_writes: Vec<_> = (0..events.len())
-        .filter(|&index| events[index].kind.is_write() && events[index].link.pos().is_none())
+        .filter(|&index| is_first(&events[index]))
         .map(|index| {
+            let unplaced = may_be_unplaced(events, index);
             (
-                may_be_unplaced(index),
-                reported == Some(events[index].pos),
+                unplaced,
+                unplaced && reported == Some(events[index].pos),
                 index,
             )
         })
         .collect();
-    first_writes
-        .sort_unstable_by_key(|&(unplaced, reported, at)| (unplaced, unplaced && reported, at));
+    first_writes.sort_unstable();
     let mut taken = FxHashSet::default();
     for (may_be_unplaced, _, first) in first_writes {
         let Event { pos, location, .. } = events[first];
@@ -67,7 +79,7 @@ pub fn tell_apart(
             if may_be_unplaced {
                 continue;
             }
-            namer.naming.split_a_name = true;
+            namer.naming.has_unordered_namesakes = true;
             namer.make_up(&mut events[first]);
         }
         events[first].link = Link::Init;
@@ -87,6 +99,7 @@ pub fn tell_apart(
                 .is_some_and(|next| next.kind.is_rmw_write())
         });
         let rf = events[read].rf().and_then(|write| index_of(events, write));
+        let rf = rf.filter(|&write| events[write].kind.is_write());
         if let Some(write) = rf.filter(|&at| differ_in_sign(events[at].value, events[read].value)) {
             events[read].value = events[write].value;
         }
@@ -100,6 +113,28 @@ pub fn tell_apart(
         join_conflicting(events, report);
     }
     namer.naming
+}
+
+/// An error can stop a thread before its last write has a place in coherence.
+fn may_be_unplaced(events: &[Event], index: usize) -> bool {
+    let (write, next) = (&events[index], events.get(index + 1));
+    write.link == Link::None && next.is_none_or(|next| next.pos.thread != write.pos.thread)
+}
+
+/// Coherence follows the program if one thread does all the writes, but for those that main does
+/// before it creates a thread. Returns whether that is so.
+fn order_by_program(events: &mut [Event], writes: &[usize], first_concurrent: usize) -> bool {
+    let later = writes.iter().filter(|&&at| at >= first_concurrent);
+    let mut threads = later.map(|&at| events[at].pos.thread);
+    let first = threads.next();
+    let is_ordered = threads.all(|thread| Some(thread) == first);
+    if is_ordered {
+        let mut before = Link::Init;
+        for &at in writes {
+            events[at].link = std::mem::replace(&mut before, Link::Event(events[at].pos));
+        }
+    }
+    is_ordered
 }
 
 /// GenMC prints a value by the type of each access, so a read may show other digits than its write.
@@ -123,7 +158,35 @@ impl Namer<'_> {
         !matches!(self.tables.name(location), "" | "???")
     }
 
-    /// Names a location after its first access, which mostly is the same in every execution.
+    /// The named locations that have several writes and no coherence line, with those writes.
+    /// Releases before v0.8 print no such lines, and neither does `-wb`.
+    fn unlisted_locations(
+        &self,
+        events: &[Event],
+        reported: Option<Pos>,
+    ) -> FxHashMap<Name, Vec<usize>> {
+        let (mut writes, mut locals) = (FxHashMap::<_, Vec<_>>::default(), FxHashMap::default());
+        for (index, event) in events.iter().enumerate() {
+            let is_pending = reported == Some(event.pos) && may_be_unplaced(events, index);
+            if event.kind == Kind::StackAlloc {
+                *locals.entry(event.object).or_insert(0) += 1;
+            } else if event.kind.is_write() && self.is_named(event.location) && !is_pending {
+                writes.entry(event.location).or_default().push(index);
+            }
+        }
+        writes.retain(|_, writes| {
+            let placed = writes.iter().filter(|&&at| !may_be_unplaced(events, at));
+            let names_one_variable = locals
+                .get(&events[writes[0]].object)
+                .is_none_or(|&n| n == 1);
+            names_one_variable
+                && placed.count() > 1
+                && writes.iter().all(|&at| events[at].link == Link::None)
+        });
+        writes
+    }
+
+    /// Names a location after its first access, since most executions agree on which that is.
     fn make_up(&mut self, event: &mut Event) {
         let printed = match self.is_named(event.location) {
             true => self.tables.name(event.location),

@@ -1,10 +1,10 @@
-//! Squares the printed executions with GenMC's totals.
+//! Compares the printed executions with GenMC's totals, to tell which of them it counted.
 
 use super::Execution;
 use super::remarks::Remarks;
 use crate::End;
 
-fn count(executions: &[Execution], end: End) -> u64 {
+pub fn count(executions: &[Execution], end: End) -> u64 {
     executions.iter().filter(|at| at.leaf.end == end).count() as u64
 }
 
@@ -49,7 +49,8 @@ fn by_totals(executions: &[Execution], remarks: &Remarks) -> Option<usize> {
     Some(first)
 }
 
-/// Some releases take a blocked execution off the total when they go back for its optional block.
+/// When GenMC revisits an optional block, it no longer counts the blocked execution that skipped it.
+/// Marks as many of those as the text has beyond the total.
 pub fn mark_superseded(executions: &mut [Execution], remarks: &Remarks) {
     if remarks.complete.is_some() {
         let excess = count(executions, End::Blocked).saturating_sub(remarks.blocked);

@@ -4,6 +4,7 @@ mod commands;
 mod input;
 mod interrupt;
 mod job;
+mod mistake;
 mod output;
 
 use clap::{Parser, Subcommand};
@@ -57,6 +58,9 @@ fn main() -> ExitCode {
     result.unwrap_or_else(|error| {
         if output::is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
+        }
+        if let Some(status) = mistake::report_if_in_litmus_test(&error) {
+            return status;
         }
         output::remark("error", format_args!("{error:#}"));
         ExitCode::from(2)

@@ -52,13 +52,15 @@ impl Proposition {
         }
     }
 
-    fn binding(&self) -> u8 {
-        match self {
-            Self::Implies(_) => 0,
-            Self::Or(_) => 1,
-            Self::And(_) => 2,
-            _ => 3,
-        }
+    /// Whether `part` is written in brackets. Around and within `=>` they are always shown, since
+    /// herd's precedence surprises most readers.
+    fn brackets(&self, part: &Self) -> bool {
+        matches!(
+            (self, part),
+            (_, Self::Implies(_))
+                | (Self::Implies(_), Self::And(_) | Self::Or(_))
+                | (Self::And(_), Self::Or(_))
+        )
     }
 }
 
@@ -83,7 +85,7 @@ impl fmt::Display for Proposition {
         };
         for (index, part) in parts.iter().enumerate() {
             f.write_str(if index == 0 { "" } else { connective })?;
-            if part.binding() < self.binding().max(1) {
+            if self.brackets(part) {
                 write!(f, "({part})")?;
             } else {
                 part.fmt(f)?;

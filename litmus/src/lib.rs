@@ -19,6 +19,6 @@ mod verdict;
 
 pub use examples::{EXAMPLES, Example};
 pub use model::Model;
-pub use parse::{SyntaxError, parse};
+pub use parse::{SyntaxError, parse, read};
 pub use program::Test;
 pub use run::{Ending, Explored, Settings, record, record_into};

@@ -10,7 +10,7 @@ mod watch;
 pub use self::litmus::{
     LitmusError, LitmusRun, explore_litmus, is_litmus, read_litmus, run_litmus,
 };
-pub use ::litmus::{EXAMPLES, Example, Model, SyntaxError};
+pub use ::litmus::{EXAMPLES, Example, Model, SyntaxError, read as litmus_text};
 pub use build::{Build, BuildError, Compiler, Unit};
 pub use files::is_program;
 pub use genmc::Genmc;

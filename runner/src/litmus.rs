@@ -2,8 +2,7 @@
 
 use crate::{Counts, Error, Job, Outcome, Stop, Update, Verdict};
 use litmus::{Ending, Explored, Model, Settings, SyntaxError, Test};
-use std::fs::File;
-use std::io::{BufReader, Read, Write};
+use std::io::{BufReader, Write};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -21,7 +20,7 @@ pub fn is_litmus(program: &Path) -> bool {
 /// The test that a job names.
 pub fn read_litmus(job: &Job) -> Result<Test, Error> {
     refuse_genmc_options(job)?;
-    let text = read(&job.program).map_err(Error::at(&job.program))?;
+    let text = litmus::read(&job.program).map_err(Error::at(&job.program))?;
     litmus::parse(&text).map_err(|cause| Error::Litmus {
         path: job.program.clone(),
         cause,
@@ -88,14 +87,6 @@ fn refuse_genmc_options(job: &Job) -> Result<(), Error> {
         ))),
         None => Ok(()),
     }
-}
-
-/// Reads just enough for the parser to tell that a file is too long.
-fn read(path: &Path) -> std::io::Result<String> {
-    let mut bytes = Vec::new();
-    let limit = litmus::limits::MAX_BYTES as u64 + 1;
-    File::open(path)?.take(limit).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into())
 }
 
 fn record(

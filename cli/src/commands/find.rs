@@ -1,12 +1,10 @@
 use super::answer::{self, Format, PLAIN};
 use crate::input;
+use crate::mistake::Mistake;
 use analysis::questions::{Query, QueryError, find};
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use anyhow::Result;
-use std::io::{Write, stderr};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use trace::printable;
 
 const SYNTAX: &str = "\
 A query joins conditions with `and`, `or`, `not` and brackets. A condition is one of:
@@ -82,14 +80,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 fn point_at(query: &str, mistake: &QueryError) -> Result<ExitCode> {
-    let shown = |text: &str| printable(&text.replace(char::is_whitespace, " ")).into_owned();
-    let offset = |byte: usize| shown(&query[..byte]).len();
-    let place = AnnotationKind::Primary.span(offset(mistake.span.start)..offset(mistake.span.end));
-    let report = Level::ERROR
-        .primary_title(printable(&mistake.message))
-        .element(Snippet::source(shown(query)).annotation(place))
-        .element(Level::HELP.message("`genmc-trace find --help` shows the syntax"));
-    let renderer = Renderer::plain();
-    writeln!(stderr(), "{}", renderer.render(&[report]))?;
-    Ok(ExitCode::from(2))
+    let mistake = Mistake {
+        file: None,
+        text: query,
+        span: mistake.span.clone(),
+        message: &mistake.message,
+        help: Some("`genmc-trace find --help` shows the syntax"),
+    };
+    Ok(mistake.report())
 }

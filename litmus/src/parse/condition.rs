@@ -24,7 +24,7 @@ pub fn final_section(input: &mut Input) -> Parsed<(Condition, Vec<Variable>)> {
     ));
     let what = "a thread, `locations`, `exists`, `~exists` or `forall`";
     let (quantifier, proposition) = match expect(input, what, quantifier)? {
-        Some(quantifier) => (quantifier, implication(input)?),
+        Some(quantifier) => (quantifier, disjunction(input)?),
         None => (Quantifier::Forall, Proposition::Constant(true)),
     };
     accept(input, ";")?;
@@ -61,8 +61,9 @@ fn collect_variables(proposition: &Proposition, all: &mut Vec<Variable>) {
     parts.iter().for_each(|part| collect_variables(part, all));
 }
 
+/// As in herd, and unlike in logic books, `=>` binds tighter than `/\` and `\/`.
 fn implication(input: &mut Input) -> Parsed<Proposition> {
-    let premise = disjunction(input)?;
+    let premise = atom(input)?;
     if !accept(input, "=>")? {
         return Ok(premise);
     }
@@ -77,7 +78,8 @@ fn disjunction(input: &mut Input) -> Parsed<Proposition> {
 }
 
 fn conjunction(input: &mut Input) -> Parsed<Proposition> {
-    let parts = separated(1.., atom, alt((symbol("/\\"), symbol("&&")))).parse_next(input)?;
+    let parts =
+        separated(1.., implication, alt((symbol("/\\"), symbol("&&")))).parse_next(input)?;
     Ok(join(parts, Proposition::And))
 }
 
@@ -94,7 +96,7 @@ fn atom(input: &mut Input) -> Parsed<Proposition> {
         return Ok(Proposition::Not(Box::new(nested(input, atom)?)));
     }
     if accept(input, "(")? {
-        let inner = nested(input, implication)?;
+        let inner = nested(input, disjunction)?;
         return expect(input, "`/\\`, `\\/` or `)`", symbol(")")).map(|()| inner);
     }
     let truth = alt((symbol("true").value(true), symbol("false").value(false)));
@@ -126,15 +128,17 @@ fn variable(input: &mut Input) -> Parsed<Variable> {
         return Ok(Variable::Location { name, index });
     };
     let name = expect(input, "a register", word)?;
-    let Some(owner) = input.state.threads.get(thread) else {
+    let Some(owner) = input.state.threads.get_mut(thread) else {
         return place.refuse(format!("there is no thread P{thread}"));
     };
-    match owner.registers.get_index_of(name) {
-        Some(index) => Ok(Variable::Register {
-            thread,
-            name: name.into(),
-            index,
-        }),
-        None => place.refuse(format!("P{thread} has no register `{name}`")),
-    }
+    // As in herd, a register that its thread never names holds 0.
+    let entry = owner.registers.entry(name.into());
+    let index = entry.index();
+    entry.or_default();
+    let name = name.into();
+    Ok(Variable::Register {
+        thread,
+        name,
+        index,
+    })
 }

@@ -3,15 +3,20 @@
 mod atomic;
 mod condition;
 mod expression;
+mod kernel;
 mod statement;
 mod token;
 
 use crate::limits::{MAX_BYTES, MAX_THREADS};
 use crate::program::{Test, Thread, Value};
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::path::Path;
 use token::*;
 use winnow::Parser;
 use winnow::ascii::{dec_uint, space0};
-use winnow::combinator::{alt, delimited, eof, opt, peek, preceded, repeat, terminated};
+use winnow::combinator::{alt, delimited, eof, not, opt, peek, preceded, repeat, terminated};
 use winnow::token::{take_till, take_while};
 
 /// A syntax error, an unsupported construct or a limit. Lines and columns count characters from 1.
@@ -21,6 +26,35 @@ pub struct SyntaxError {
     pub line: u32,
     pub column: u32,
     pub message: String,
+}
+
+impl SyntaxError {
+    /// The bytes of the word or the character that the error points at, in the text that was parsed.
+    pub fn span(&self, text: &str) -> Range<usize> {
+        let lines_before = text
+            .split_inclusive('\n')
+            .take(self.line.saturating_sub(1) as usize);
+        let line_start: usize = lines_before.map(str::len).sum();
+        let before = text[line_start..]
+            .chars()
+            .take(self.column.saturating_sub(1) as usize);
+        let start = line_start + before.map(char::len_utf8).sum::<usize>();
+        let word = text[start..]
+            .split(|c| !is_in_word(c))
+            .next()
+            .unwrap_or_default();
+        start..text.ceil_char_boundary(start + word.len().max(1))
+    }
+}
+
+/// The text of a test's file, however it was saved.
+pub fn read(path: &Path) -> io::Result<String> {
+    let text = trace::text::read_to_string(File::open(path)?, MAX_BYTES)?;
+    text.ok_or_else(|| io::Error::other(too_long()))
+}
+
+fn too_long() -> String {
+    format!("a test has at most {} KiB", MAX_BYTES >> 10)
 }
 
 pub fn parse(text: &str) -> Result<Test, SyntaxError> {
@@ -36,9 +70,12 @@ pub fn parse(text: &str) -> Result<Test, SyntaxError> {
     };
     let mut input = Input { input: text, state };
     let parsed = if is_too_long {
-        Place(0).refuse(format!("a test has at most {} KiB", MAX_BYTES >> 10))
+        Place(0).refuse(too_long())
     } else {
-        test(&mut input)
+        test(&mut input).or_else(|refusal| {
+            input.input = text;
+            kernel::refuse_kernel_test(&mut input).and(Err(refusal))
+        })
     };
     parsed.map_err(|Refusal { place, message }| {
         let before = text[..text.len() - place.0].chars().rev();
@@ -72,7 +109,8 @@ fn test(input: &mut Input) -> Parsed<Test> {
     })
 }
 
-/// `C name`, and the quoted description and `Key=value` lines that generators put after it.
+/// `C name` and any further words on its line, then the quoted description and the `Key=value` lines
+/// that generators put after it.
 fn title<'a>(input: &mut Input<'a>) -> Parsed<&'a str> {
     blanks(input)?;
     let place = here(input);
@@ -90,6 +128,9 @@ fn title<'a>(input: &mut Input<'a>) -> Parsed<&'a str> {
     let key = take_while(1.., |c: char| c.is_alphanumeric() || "_-.".contains(c));
     let setting = (key, space0, '=', take_till(0.., '\n')).void();
     let alias = ('(', take_till(0.., [')', '\n']), ')').void();
+    let remark = take_while(1.., |c| !"\n{(\"/".contains(c)).void();
+    let slash = ('/', not(alt(('/', '*')))).void();
+    repeat::<_, _, (), _, _>(0.., alt((remark, slash))).parse_next(input)?;
     blanks(input)?;
     repeat::<_, _, (), _, _>(0.., (alt((description, setting, alias)), blanks))
         .parse_next(input)?;
@@ -139,7 +180,8 @@ fn initial_value(input: &mut Input) -> Parsed<Value> {
     if !accept(input, "=")? {
         return Ok(0);
     }
-    let opening = (symbol("ATOMIC_VAR_INIT"), symbol("("));
+    let initialiser = alt((symbol("ATOMIC_INIT"), symbol("ATOMIC_VAR_INIT")));
+    let opening = (initialiser, symbol("("));
     match opt(delimited(opening, number, symbol(")"))).parse_next(input)? {
         Some(value) => Ok(value),
         None => constant(input),

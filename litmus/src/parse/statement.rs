@@ -18,12 +18,7 @@ fn block_up_to_brace(input: &mut Input) -> Parsed<Code> {
     require(input, "{")?;
     let mut code = Code::new();
     loop {
-        // No statement starts like this, so it is one of herd's own comments.
-        if ["(* ", "(**", "(*\n"].iter().any(|s| input.starts_with(s)) {
-            input.state.is_code = false;
-            blanks(input)?;
-            input.state.is_code = true;
-        }
+        blanks_between_statements(input)?;
         if input.starts_with('}') {
             return Ok(code);
         }

@@ -28,14 +28,14 @@ pub struct Scope {
     pub depth: usize,
 }
 
-/// The number of bytes from here to the end of the text.
+/// A place in the text, as the number of bytes that follow it, which is what a parser can see.
 #[derive(Debug, Clone, Copy)]
 pub struct Place(pub usize);
 
 #[derive(Debug)]
 pub struct Refusal {
     pub place: Place,
-    /// Without one, another alternative may still match.
+    /// `None` means only that this parser does not match here, so another may be tried.
     pub message: Option<String>,
 }
 
@@ -110,7 +110,7 @@ pub fn accept(input: &mut Input, text: &'static str) -> Parsed<bool> {
     Ok(opt(symbol(text)).parse_next(input)?.is_some())
 }
 
-/// Every recursion of the reader goes through here.
+/// Limits the depth of nesting, so that no input overflows the stack. Every recursion must use it.
 pub fn nested<'a, T>(
     input: &mut Input<'a>,
     mut parser: impl Parser<Input<'a>, T, Refusal>,
@@ -137,7 +137,7 @@ fn c_comment(input: &mut Input) -> Parsed<()> {
     rest.or_else(|_| start.refuse("this comment has no `*/`"))
 }
 
-/// These nest.
+/// `(* … *)`, which may hold further such comments.
 fn ml_comment(input: &mut Input) -> Parsed<()> {
     let (start, is_code) = (here(input), input.state.is_code);
     "(*".verify(|_: &str| !is_code).parse_next(input)?;
@@ -163,7 +163,7 @@ pub fn symbol<'a>(mut text: &'static str) -> impl Parser<Input<'a>, (), Refusal>
     }
 }
 
-fn is_in_word(c: char) -> bool {
+pub fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
@@ -175,7 +175,7 @@ pub fn word<'a>(input: &mut Input<'a>) -> Parsed<&'a str> {
     blanks(input).map(|()| word)
 }
 
-/// Decimal, hexadecimal or octal, with or without a sign.
+/// Decimal or hexadecimal, with or without a sign. Only in C code is `010` octal.
 pub fn number(input: &mut Input) -> Parsed<Value> {
     let place = here(input);
     let digits = (one_of('0'..='9'), take_while(0.., (is_in_word, '.'))).take();
@@ -186,7 +186,8 @@ pub fn number(input: &mut Input) -> Parsed<Value> {
         .parse_next(input)?;
     let (digits, radix) = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
         Some(digits) => (digits, 16),
-        None => (text, if text.starts_with('0') { 8 } else { 10 }),
+        None if input.state.is_code && text.starts_with('0') => (text, 8),
+        None => (text, 10),
     };
     let magnitude = i64::from_str_radix(digits, radix).ok();
     match magnitude.and_then(|number| Value::try_from(number * sign.unwrap_or(1)).ok()) {
@@ -227,4 +228,16 @@ pub fn declarator<'a>(input: &mut Input<'a>) -> Parsed<(&'a str, usize)> {
 pub fn is_type(word: &str) -> bool {
     let types = ["int", "int32_t", "atomic_int", "signed"];
     types.contains(&word) || ["_Atomic", "volatile", "const"].contains(&word)
+}
+
+/// Skips what `blanks` does, and also herd's own comments in C code, which no statement starts like.
+pub fn blanks_between_statements(input: &mut Input) -> Parsed<()> {
+    blanks(input)?;
+    let was_code = input.state.is_code;
+    if ["(* ", "(**", "(*\n"].iter().any(|s| input.starts_with(s)) {
+        input.state.is_code = false;
+    }
+    let skipped = blanks(input);
+    input.state.is_code = was_code;
+    skipped
 }

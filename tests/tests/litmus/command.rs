@@ -39,6 +39,26 @@ Observation SB Never 0 3
 }
 
 #[test]
+fn answers_as_herd_does_where_its_format_surprises() {
+    let output = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    for (name, lines) in [
+        ("implication", "[x]=1;\nNo\n"),
+        ("atomic-init", "0:r0=1;\nOk\n"),
+        ("leading-zero", "0:r0=10;\nOk\n"),
+        (
+            "title-with-extra-words",
+            "extra-words Allowed\nStates 1\n[x]=1;\nOk\n",
+        ),
+        ("unset-register", "States 1\n0:r3=0; [x]=1;\nOk\n"),
+        ("utf16", "MP Allowed\nStates 3\n"),
+    ] {
+        let test = format!("tests/fixtures/litmus/{name}.litmus");
+        let printed = cli(&[&"run", &test, &"-o", &output]).succeeded().stdout;
+        assert!(printed.contains(lines), "{name}: {printed}");
+    }
+}
+
+#[test]
 fn a_refused_run_leaves_the_older_output() {
     let folder = tempfile::tempdir().unwrap();
     let (test, output) = (folder.path().join("bad.litmus"), folder.path().join("out"));
@@ -46,7 +66,9 @@ fn a_refused_run_leaves_the_older_output() {
     fs::write(&output, "older").unwrap();
     cli(&[&"run", &test, &"-o", &output])
         .exited(2)
-        .said("bad.litmus:4:3: a `while` loop is not supported");
+        .said("error: a `while` loop is not supported\n")
+        .said("bad.litmus:4:3\n")
+        .said("4 |   while (1) {}\n  |   ^^^^^\n");
     let options = [
         ("--model=imm", "not imm"),
         ("-DN=2", "-D does not apply"),

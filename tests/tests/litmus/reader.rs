@@ -119,12 +119,46 @@ fn the_way_a_file_is_saved_changes_nothing() {
 }
 
 #[test]
+fn a_condition_is_printed_with_the_grouping_that_herd_gives_it() {
+    for (written, printed) in [
+        (r"x=0 /\ x=0 => x=2", r"[x]=0 /\ ([x]=0 => [x]=2)"),
+        (r"x=0 => x=1 \/ x=2", r"([x]=0 => [x]=1) \/ [x]=2"),
+        (r"(x=0 /\ x=1) => x=010", r"([x]=0 /\ [x]=1) => [x]=10"),
+        (r"~x=0 => x=1 => x=2", r"not ([x]=0) => ([x]=1 => [x]=2)"),
+    ] {
+        let verdict = verdict(&format!("C t {{}} P0(int *x) {{}} exists {written}"));
+        assert!(
+            verdict.contains(&format!("exists ({printed})\n")),
+            "{verdict}"
+        );
+    }
+}
+
+#[test]
+fn a_kernel_test_is_refused_as_one_whatever_fails_first() {
+    for (rest, expected) in [
+        ("{} P0(int *x) {\nWRITE_ONCE(*x, 1); }", "3:1: `WRITE_ONCE`"),
+        ("{} P0(\nspinlock_t *l) {}", "3:1: `spinlock_t`"),
+        (
+            "{ p = y; } (* smp_mb() *) P0(int **p) {\nsmp_wmb(); }",
+            "3:1: `smp_wmb`",
+        ),
+    ] {
+        let said = refusal(&format!("C t\n{rest}"));
+        assert!(
+            said.starts_with(expected) && said.contains("Linux kernel"),
+            "{said}"
+        );
+    }
+}
+
+#[test]
 fn a_bad_statement_is_refused_by_name_and_place() {
     let cases = [
         ("for (;;) {}", "1: a `for` loop is not supported"),
         (
-            "WRITE_ONCE(*x, 1);",
-            "1: the function `WRITE_ONCE` is not supported",
+            "mtx_lock(x); // READ_ONCE(*x)",
+            "1: the function `mtx_lock` is not supported",
         ),
         ("long r = 1;", "1: the type `long` is not supported"),
         ("int *p = x;", "1: a pointer in a register is not supported"),
@@ -182,10 +216,6 @@ fn a_bad_section_is_refused_by_name_and_place() {
         (
             "C t {} P0() {}\nfilter (true)",
             "2:1: `filter` is not supported",
-        ),
-        (
-            "C t {} P0() {}\nexists (0:r=1)",
-            "2:9: P0 has no register `r`",
         ),
         (
             "C t {} P0() {}\nexists (r=1)",

@@ -2,11 +2,10 @@
 
 pub(crate) mod panel;
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use litmus::limits::MAX_BYTES;
+use litmus::read;
 use runner::{Counts, Example, LitmusError, LitmusRun, Model, SyntaxError};
 
 use crate::job::Job;
@@ -207,16 +206,4 @@ impl Editor {
             Err(reason) => out.fail(&reason),
         }
     }
-}
-
-fn read(path: &Path) -> std::io::Result<String> {
-    let mut bytes = Vec::new();
-    let file = std::fs::File::open(path)?;
-    file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.len() > MAX_BYTES {
-        let limit = format!("a test has at most {} KiB", MAX_BYTES >> 10);
-        return Err(std::io::Error::other(limit));
-    }
-    let text = String::from_utf8_lossy(&bytes);
-    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }

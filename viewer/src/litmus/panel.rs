@@ -130,10 +130,7 @@ fn abridged(verdict: &str) -> String {
 
 fn text(ui: &mut Ui, view: &mut View, editor: &Editor, goes_to_mistake: bool) {
     let (id, theme) = (Id::unique("litmus test"), view.theme);
-    let mistake = editor
-        .error
-        .as_ref()
-        .map(|error| word_at(&editor.text, error));
+    let mistake = editor.error.as_ref().map(|error| error.span(&editor.text));
     let numbers: Vec<_> = (1..=editor.text.split('\n').count())
         .map(|n| format!("{n:>3}"))
         .collect();
@@ -196,21 +193,4 @@ fn marked(ui: &Ui, theme: Theme, text: &str, mistake: Option<Range<usize>>) -> A
         job.append(&text[end..], 0.0, plain);
     }
     ui.fonts_mut(|fonts| fonts.layout_job(job))
-}
-
-/// The bytes of the word or sign that an error points at.
-fn word_at(text: &str, error: &SyntaxError) -> Range<usize> {
-    let earlier = text
-        .split_inclusive('\n')
-        .take((error.line as usize).saturating_sub(1));
-    let line_start: usize = earlier.map(str::len).sum();
-    let mut rest = text[line_start..]
-        .char_indices()
-        .skip((error.column as usize).saturating_sub(1));
-    let Some((offset, first)) = rest.next() else {
-        return text.len()..text.len();
-    };
-    let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    let after = rest.find(|&(_, c)| !is_word(first) || !is_word(c));
-    line_start + offset..after.map_or(text.len(), |(end, _)| line_start + end)
 }

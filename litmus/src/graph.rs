@@ -19,7 +19,7 @@ pub struct Access {
     /// A fence has none.
     pub location: Option<usize>,
     pub ordering: Ordering,
-    /// The ordering of a read that no write follows.
+    /// The ordering of a read that starts no RMW: of a load, or of a compare-exchange that fails.
     pub failure: Ordering,
     /// What a write writes, or a compare-exchange expects.
     pub operand: Value,
@@ -71,7 +71,7 @@ pub struct Event {
 
 #[derive(Debug, Clone)]
 pub struct Graph {
-    /// The rest of `events` is stale.
+    /// The events that the graph has. The other entries of `events` are left over from earlier graphs.
     pub all: Set,
     events: Vec<Event>,
     /// The writes to all locations; those to one location stand in coherence order.
@@ -81,7 +81,7 @@ pub struct Graph {
     pub half_done: Option<Id>,
     /// The writes that made a backward revisit, and their prefixes. No later revisit changes these.
     pub settled: Set,
-    /// So many threads, from the left, are known to have finished.
+    /// The threads with a lower number than this are known to have finished.
     pub finished: usize,
 }
 
@@ -127,7 +127,7 @@ impl Graph {
         self.derive(access.id, model);
     }
 
-    /// Nothing may follow the read in its thread.
+    /// The read must be the last event of its thread.
     pub fn set_rf(&mut self, read: Id, write: Write, test: &Test, model: Model) {
         let access = self[read].access;
         let value = self.value_of(write, &access, test);
@@ -184,7 +184,7 @@ impl Graph {
         self.accesses(location).filter(is_read)
     }
 
-    /// What happens before an access by way of its own thread.
+    /// What happens before an access through program order, whatever the access itself reads.
     pub fn seen_by(&self, access: &Access) -> Set {
         access.previous().map_or(Set::EMPTY, |id| self[id].hb)
     }

@@ -28,7 +28,7 @@ pub struct Thread {
     pub line: u32,
     pub registers: Variables,
     pub code: Vec<Instruction>,
-    /// Enough for all of its branches together.
+    /// The ids that its events may get: one for each access and fence in its code.
     pub ids: Range<Id>,
 }
 

@@ -27,7 +27,8 @@ pub struct Recording<'a> {
     /// The recorder's graph: which events it has, and the record and line of each.
     shown: Set,
     records: Vec<(EventRecord, u32)>,
-    /// Revisits are taken deepest first, so their number serves as a token.
+    /// The recorder wants a token for each pending revisit. They are taken last in, first out, so
+    /// the number of pending ones will do.
     queued: u64,
     explored_steps: u64,
     counts: Counts,

@@ -125,7 +125,8 @@ fn preorder_numbers(parents: &[u32]) -> Option<Vec<u32>> {
     }
     let (mut step, mut visited) = (0, 0);
     loop {
-        // A step's first child is needed just once, so its number can take that place.
+        // To save memory, `first_child` becomes the result: once an entry has been read, the
+        // step's number in preorder overwrites it.
         let mut next = std::mem::replace(&mut first_child[step], visited);
         visited += 1;
         while next == 0 && step != 0 {

@@ -1,6 +1,6 @@
 //! Moves one graph about a tree.
 
-use crate::{EventId, Graph, Mark, Pos, Replay, StepId, Tree};
+use crate::{Checkpoint, EventId, Graph, Pos, Replay, StepId, Tree};
 
 /// Starts at the root. A move costs the changes between the two steps, so visiting steps in order
 /// is linear. Give one cursor the same tree every time.
@@ -8,7 +8,7 @@ use crate::{EventId, Graph, Mark, Pos, Replay, StepId, Tree};
 pub struct Cursor {
     replay: Replay,
     /// The steps below the root, each with the log's state before it.
-    path: Vec<(StepId, Mark)>,
+    path: Vec<(StepId, Checkpoint)>,
     descent: Vec<StepId>,
 }
 

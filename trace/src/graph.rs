@@ -5,13 +5,13 @@ use std::ops::Range;
 
 /// The storage behind a [`Graph`]. A thread may have holes, but does not end in one.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Cells {
+pub(crate) struct EventGrid {
     threads: Vec<Vec<Option<EventId>>>,
     /// The sum of the hash terms, for each [`Role`].
     sums: [u64; 4],
 }
 
-impl Cells {
+impl EventGrid {
     #[inline]
     fn thread(&self, thread: u32) -> &[Option<EventId>] {
         self.threads.get(thread as usize).map_or(&[], Vec::as_slice)
@@ -35,16 +35,16 @@ impl Cells {
     #[inline(always)]
     pub fn set(&mut self, tables: &Tables, pos: Pos, new: Option<EventId>) -> Option<EventId> {
         let old = match self.threads.get_mut(pos.thread as usize) {
-            Some(cells) if cells.len() == pos.index as usize && new.is_some() => {
-                cells.push(new);
+            Some(slots) if slots.len() == pos.index as usize && new.is_some() => {
+                slots.push(new);
                 None
             }
-            Some(cells) if (pos.index as usize) < cells.len() && new.is_some() => {
-                std::mem::replace(&mut cells[pos.index as usize], new)
+            Some(slots) if (pos.index as usize) < slots.len() && new.is_some() => {
+                std::mem::replace(&mut slots[pos.index as usize], new)
             }
-            Some(cells) if cells.len() == pos.index as usize + 1 => {
-                let old = cells.pop().flatten();
-                while cells.pop_if(|cell| cell.is_none()).is_some() {}
+            Some(slots) if slots.len() == pos.index as usize + 1 => {
+                let old = slots.pop().flatten();
+                while slots.pop_if(|slot| slot.is_none()).is_some() {}
                 old
             }
             _ => self.replace(pos, new),
@@ -64,30 +64,30 @@ impl Cells {
         if thread >= self.threads.len() {
             self.threads.resize_with(thread + 1, Vec::new);
         }
-        let cells = &mut self.threads[thread];
-        if index >= cells.len() && new.is_some() {
-            cells.resize(index + 1, None);
+        let slots = &mut self.threads[thread];
+        if index >= slots.len() && new.is_some() {
+            slots.resize(index + 1, None);
         }
-        let old = cells
+        let old = slots
             .get_mut(index)
-            .and_then(|cell| std::mem::replace(cell, new));
-        while cells.pop_if(|cell| cell.is_none()).is_some() {}
+            .and_then(|slot| std::mem::replace(slot, new));
+        while slots.pop_if(|slot| slot.is_none()).is_some() {}
         old
     }
 
     /// Removes `from` and the rest of its thread, and gives each event to `removed`.
     #[inline]
     pub fn cut(&mut self, tables: &Tables, from: Pos, mut removed: impl FnMut(Pos, EventId)) {
-        let Some(cells) = self.threads.get_mut(from.thread as usize) else {
+        let Some(slots) = self.threads.get_mut(from.thread as usize) else {
             return;
         };
-        while let Some(&last) = cells.last()
-            && (cells.len() > from.index as usize || last.is_none())
+        while let Some(&last) = slots.last()
+            && (slots.len() > from.index as usize || last.is_none())
         {
-            cells.pop();
+            slots.pop();
             if let Some(id) = last {
                 subtract(&mut self.sums, tables, id);
-                removed(Pos::new(from.thread, cells.len() as u32), id);
+                removed(Pos::new(from.thread, slots.len() as u32), id);
             }
         }
     }
@@ -103,13 +103,13 @@ fn subtract(sums: &mut [u64; 4], tables: &Tables, id: EventId) {
 #[derive(Debug, Clone, Copy)]
 pub struct Graph<'a> {
     tables: &'a Tables,
-    cells: &'a Cells,
+    grid: &'a EventGrid,
 }
 
 impl<'a> Graph<'a> {
     #[inline]
-    pub(crate) fn new(tables: &'a Tables, cells: &'a Cells) -> Self {
-        Self { tables, cells }
+    pub(crate) fn new(tables: &'a Tables, grid: &'a EventGrid) -> Self {
+        Self { tables, grid }
     }
 
     pub fn tables(self) -> &'a Tables {
@@ -132,14 +132,14 @@ impl<'a> Graph<'a> {
     pub(crate) fn hash_of(self, roles: &[Role]) -> u64 {
         roles
             .iter()
-            .map(|&role| self.cells.sums[role as usize])
+            .map(|&role| self.grid.sums[role as usize])
             .fold(1, u64::wrapping_add)
             .max(1)
     }
 
     #[inline]
     pub fn id_at(self, pos: Pos) -> Option<EventId> {
-        self.cells.get(pos)
+        self.grid.get(pos)
     }
 
     #[inline]
@@ -149,14 +149,14 @@ impl<'a> Graph<'a> {
 
     /// The threads that have events.
     pub fn threads(self) -> impl Iterator<Item = u32> + 'a {
-        self.cells
+        self.grid
             .thread_range()
-            .filter(move |&thread| self.cells.length(thread) > 0)
+            .filter(move |&thread| self.grid.length(thread) > 0)
     }
 
     /// A thread's events in program order.
     pub fn thread_ids(self, thread: u32) -> impl DoubleEndedIterator<Item = EventId> + 'a {
-        self.cells.thread(thread).iter().flatten().copied()
+        self.grid.thread(thread).iter().flatten().copied()
     }
 
     pub fn thread(self, thread: u32) -> impl DoubleEndedIterator<Item = &'a Event> {
@@ -165,7 +165,7 @@ impl<'a> Graph<'a> {
 
     /// All events, by thread and then by index.
     pub fn ids(self) -> impl Iterator<Item = EventId> + 'a {
-        self.cells.threads.iter().flatten().flatten().copied()
+        self.grid.threads.iter().flatten().flatten().copied()
     }
 
     pub fn events(self) -> impl Iterator<Item = &'a Event> {
@@ -196,10 +196,10 @@ impl<'a> Graph<'a> {
     /// Like [`coherence`](Self::coherence), for the locations that have this many writes.
     pub(crate) fn orders_of_at_least(self, writes: usize) -> Vec<(Name, Vec<Pos>)> {
         // One entry for each position, thread after thread.
-        let (threads, mut count) = (&self.cells.threads, 0);
-        let starts = threads.iter().map(|cells| {
-            count += cells.len();
-            count - cells.len()
+        let (threads, mut count) = (&self.grid.threads, 0);
+        let starts = threads.iter().map(|slots| {
+            count += slots.len();
+            count - slots.len()
         });
         let starts: Vec<_> = starts.collect();
         let entry = |pos: Pos| starts[pos.thread as usize] + pos.index as usize;

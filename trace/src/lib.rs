@@ -11,6 +11,7 @@
 mod builder;
 #[cfg(feature = "readers")]
 mod check;
+mod compat;
 #[cfg(feature = "readers")]
 mod cursor;
 mod delta;
@@ -41,6 +42,7 @@ pub mod text;
 #[cfg(feature = "readers")]
 mod tree;
 
+pub use compat::Mark;
 pub use delta::{Change, Delta};
 pub use error::{Error, Warning};
 pub use event::{Event, Link, Source, Value};
@@ -51,7 +53,7 @@ pub use memory_model::MemoryModel;
 pub use proto::{Header, Origin, RunEnd, SourceFile, StopReason};
 pub use provenance::{Provenance, SpinLoop};
 pub use record::{End, EventRecord, Kind, LinkKind, Ordering, Pos, StepKind, ValueKind};
-pub use replay::{Mark, Replay};
+pub use replay::{Checkpoint, Replay};
 pub use run::{Report, Run};
 pub use stacks::{BadGlob, Facts, Frame, Wrappers};
 pub use tables::{DeltaId, EventId, Name, StackId, Tables};

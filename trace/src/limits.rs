@@ -3,7 +3,8 @@
 pub use proto::MAX_FRAME_BYTES;
 
 pub const MAX_THREADS: u32 = 1 << 12;
-/// The greatest length that each thread ever has, in sum. It bounds the memory of any graph.
+/// Limits the sum, over all threads, of the most events that a thread has in any step. That sum
+/// bounds the memory of a graph.
 pub const MAX_EVENTS: u32 = 1 << 20;
 pub const MAX_WORKERS: u32 = 1 << 10;
 /// That sum times the number of workers, each of which has a graph while a file is read.

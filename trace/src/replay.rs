@@ -1,25 +1,26 @@
 //! A graph that is edited in place, with a log for going back and for telling what changed.
 
-use crate::graph::Cells;
+use crate::graph::EventGrid;
 
 use crate::{Change, Delta, EventId, Graph, Pos, Tables};
 
-/// A point in the log of a [`Replay`].
+/// A state of a [`Replay`] that it can be rewound to. [`Replay::mark`] gives one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Mark(usize);
+pub struct Checkpoint(usize);
 
 #[derive(Debug, Clone, Default)]
 pub struct Replay {
-    cells: Cells,
+    grid: EventGrid,
     /// What each edited position held before.
     log: Vec<(Pos, Option<EventId>)>,
-    /// Counts the calls of `net_changes`, which spares it clearing `touched`.
+    /// Numbers the calls of `net_changes`. Entries of `touched` with an older number count as
+    /// unset, so that no call has to clear them.
     pass: u64,
     touched: Vec<Touched>,
     sorted: Vec<(u64, Change)>,
 }
 
-/// The latest pass that cut a thread, and that met each of its positions.
+/// For one thread: the latest call of `net_changes` that cut it, and that saw each of its positions.
 #[derive(Debug, Clone, Default)]
 struct Touched {
     cut_in: u64,
@@ -47,17 +48,17 @@ impl Touched {
 impl Replay {
     #[inline]
     pub fn graph<'a>(&'a self, tables: &'a Tables) -> Graph<'a> {
-        Graph::new(tables, &self.cells)
+        Graph::new(tables, &self.grid)
     }
 
     #[inline]
-    pub fn mark(&self) -> Mark {
-        Mark(self.log.len())
+    pub fn mark(&self) -> Checkpoint {
+        Checkpoint(self.log.len())
     }
 
     /// The positions edited since `mark`, each with what it held before that edit.
     #[inline]
-    pub fn edits_since(&self, mark: Mark) -> &[(Pos, Option<EventId>)] {
+    pub fn edits_since(&self, mark: Checkpoint) -> &[(Pos, Option<EventId>)] {
         &self.log[mark.0..]
     }
 
@@ -73,7 +74,7 @@ impl Replay {
     /// Removes `from` and the rest of its thread.
     #[inline]
     pub fn cut(&mut self, tables: &Tables, from: Pos) {
-        self.cells
+        self.grid
             .cut(tables, from, |pos, id| self.log.push((pos, Some(id))));
     }
 
@@ -96,7 +97,7 @@ impl Replay {
 
     /// Edits the graph into the one that has just these events.
     pub fn replace_all(&mut self, tables: &Tables, events: &[EventId]) {
-        for thread in self.cells.thread_range() {
+        for thread in self.grid.thread_range() {
             self.cut(tables, Pos::new(thread, 0));
         }
         events.iter().for_each(|&id| self.put(tables, id));
@@ -104,19 +105,19 @@ impl Replay {
 
     /// Undoes every edit since `mark`.
     #[inline]
-    pub fn rewind(&mut self, tables: &Tables, mark: Mark) {
+    pub fn rewind(&mut self, tables: &Tables, mark: Checkpoint) {
         for (pos, old) in self.log.drain(mark.0..).rev() {
-            self.cells.set(tables, pos, old);
+            self.grid.set(tables, pos, old);
         }
     }
 
     /// Sets `changes` to the net effect of the edits since `mark`, in the order of positions.
-    /// Marks taken after `mark` lose their meaning.
-    pub fn net_changes(&mut self, mark: Mark, changes: &mut Vec<Change>) {
+    /// This shortens the log, so later checkpoints can no longer be used.
+    pub fn net_changes(&mut self, mark: Checkpoint, changes: &mut Vec<Change>) {
         self.pass += 1;
-        if self.touched.len() < self.cells.thread_range().len() {
+        if self.touched.len() < self.grid.thread_range().len() {
             self.touched
-                .resize_with(self.cells.thread_range().len(), Touched::default);
+                .resize_with(self.grid.thread_range().len(), Touched::default);
         }
         // Only the first edit of a position knows what it held at the mark.
         let edits = &mut self.log[mark.0..];
@@ -124,7 +125,7 @@ impl Replay {
         for index in 0..edits.len() {
             let (pos, old) = edits[index];
             if self.touched[pos.thread as usize].meet(pos.index, self.pass)
-                && self.cells.get(pos) != old
+                && self.grid.get(pos) != old
             {
                 edits[kept] = (pos, old);
                 kept += 1;
@@ -133,9 +134,9 @@ impl Replay {
         self.log.truncate(mark.0 + kept);
         self.sorted.clear();
         for &(pos, _) in &self.log[mark.0..] {
-            let end = Pos::new(pos.thread, self.cells.length(pos.thread));
+            let end = Pos::new(pos.thread, self.grid.length(pos.thread));
             let change = if pos.index < end.index {
-                self.cells.get(pos).map_or(Change::Remove(pos), Change::Put)
+                self.grid.get(pos).map_or(Change::Remove(pos), Change::Put)
             } else if std::mem::replace(&mut self.touched[pos.thread as usize].cut_in, self.pass)
                 != self.pass
             {
@@ -153,7 +154,7 @@ impl Replay {
 
     #[inline(always)]
     fn edit(&mut self, tables: &Tables, pos: Pos, new: Option<EventId>) {
-        let old = self.cells.set(tables, pos, new);
+        let old = self.grid.set(tables, pos, new);
         if old != new {
             self.log.push((pos, old));
         }

@@ -26,7 +26,8 @@ impl fmt::Display for StepId {
     }
 }
 
-/// Steps between two stored running tallies.
+/// The tree stores the tally so far at every this many steps, so that counting the leaves of a
+/// range scans only its two ends.
 const TALLY_STRIDE: usize = 128;
 
 /// Steps are in preorder, so a subtree is a range of them. There is always a root.

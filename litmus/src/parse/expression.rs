@@ -133,7 +133,7 @@ fn infix<'a>(input: &mut Input<'a>) -> Parsed<Infix<Input<'a>, Code, Refusal>> {
         _ => left!(20, |a, b| (b != 0).then(|| a.wrapping_rem(b))),
     };
     blanks(input)?;
-    // An operator commits us to an operand.
+    // After an operator, a missing operand is an error, and not the end of the expression.
     let start = winnow::token::one_of(|c: char| c.is_alphanumeric() || "_(*&!~+-".contains(c));
     expect(input, "an expression", winnow::combinator::peek(start))?;
     Ok(infix)

@@ -122,7 +122,7 @@ fn declare(input: &mut Input, place: Place, name: &str) -> Parsed<usize> {
     Ok(index)
 }
 
-/// To a register, which the first assignment declares, or a plain one to a location.
+/// An assignment to a register, which declares it if it is new, or a plain write to a location.
 fn assignment(input: &mut Input) -> Parsed<Code> {
     let place = here(input);
     let is_bare_dereference = input.starts_with('*');

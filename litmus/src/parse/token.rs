@@ -19,7 +19,7 @@ pub struct Scope {
     pub lines: Vec<Place>,
     pub locations: Variables,
     pub threads: Vec<Thread>,
-    /// Of the thread that is being read.
+    /// The parameters and registers of the thread that is being read.
     pub parameters: IndexSet<String>,
     pub registers: Variables,
     /// In C code, `(*` starts an expression and no comment.

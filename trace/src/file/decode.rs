@@ -4,7 +4,7 @@ use super::definitions::{Definitions, undefined};
 use super::encode::Base;
 use super::wire::unpack_pos;
 use crate::limits::MAX_DEPTH;
-use crate::{DeltaId, Error, Leaf, Mark, Replay, Report, StackId, Tables};
+use crate::{Checkpoint, DeltaId, Error, Leaf, Replay, Report, StackId, Tables};
 use proto::latest::Chunk;
 
 /// A step's number among all that the reader has met, in the file's order. The root is 0.
@@ -19,7 +19,7 @@ pub enum Parent<'a> {
 /// Receives what a file says, and numbers the steps.
 pub trait Sink {
     fn tables(&mut self) -> &mut Tables;
-    /// No id in the tables is needed any longer by this worker.
+    /// Says that this worker will use none of its earlier ids again, so the tables may be emptied.
     fn restart(&mut self) {}
     fn step(
         &mut self,
@@ -47,7 +47,7 @@ pub struct WorkerDecoder {
     replay: Replay,
     base: Base,
     /// The steps below the base, each with the log's state before it.
-    path: Vec<(Node, Mark)>,
+    path: Vec<(Node, Checkpoint)>,
     stretches: Vec<Stretch>,
     latest_step: u64,
     last_ended: u64,

@@ -11,7 +11,7 @@ use std::io;
 /// How many steps a writer lets pass between restarts.
 pub const RESTART_STEPS: u64 = 1 << 20;
 
-/// A restart restates the whole path, which below this depth fits a frame.
+/// A restart writes the whole path from the root again. A deeper path might not fit in one frame.
 pub const MAX_RESTART_DEPTH: usize = 500_000;
 
 /// Definitions past this size go to the sink without waiting for their step.
@@ -32,7 +32,7 @@ pub struct Base {
     pub events: Vec<EventId>,
 }
 
-/// Numbers what the file has been told of one table, in the order of first use.
+/// Gives the entries of one table their numbers in the file, in the order of their first use.
 #[derive(Default)]
 struct Defined {
     /// The file's number plus one, by the table's index.
@@ -130,7 +130,7 @@ impl<S: ChunkSink> Encoder<S> {
         Ok(())
     }
 
-    /// Adds a child to what is the path's tip once `backtrack` steps have left it.
+    /// Goes up `backtrack` steps from the latest one, and adds a child there.
     #[inline(always)]
     pub fn step(&mut self, tables: &Tables, delta: DeltaId, backtrack: u64) -> io::Result<()> {
         let entry = u64::from(self.delta(tables, delta)?) << 1 | u64::from(backtrack > 0);
@@ -229,7 +229,7 @@ impl<S: ChunkSink> Encoder<S> {
         self.fields.push(number as u8);
     }
 
-    /// Encoded messages, joined, are their merger.
+    /// Protobuf merges messages that follow each other, so a field can be appended on its own.
     fn push(&mut self, fragment: Chunk) {
         self.fields.extend(fragment.encode_to_vec());
     }

@@ -236,7 +236,7 @@ struct Streamer<F> {
     tables: Tables,
     summary: Summary,
     visit: F,
-    /// Kept apart, so that it is not taken for a fault of the file.
+    /// The visitor's own error, which must not be reported as damage to the file.
     visitor_error: Option<Error>,
 }
 

@@ -1,7 +1,7 @@
 //! Builds a tree from the whole graphs of a text log, each of which names its parent.
 
 use crate::{
-    Delta, Error, Event, EventId, Graph, Mark, Pos, Replay, StepId, StepKind, TreeBuilder,
+    Checkpoint, Delta, Error, Event, EventId, Graph, Pos, Replay, StepId, StepKind, TreeBuilder,
 };
 
 #[derive(Default)]
@@ -9,7 +9,7 @@ pub struct LogTree {
     pub builder: TreeBuilder,
     /// The graph of the latest step, and the steps below the root that lead to it.
     replay: Replay,
-    path: Vec<(StepId, Mark)>,
+    path: Vec<(StepId, Checkpoint)>,
 }
 
 impl LogTree {
@@ -40,7 +40,7 @@ impl LogTree {
     }
 
     /// A log says only whether a step is a revisit; the difference from the parent tells the rest.
-    fn infer_step(&self, mark: Mark, is_revisit: bool) -> Delta {
+    fn infer_step(&self, mark: Checkpoint, is_revisit: bool) -> Delta {
         let tables = &self.builder.tables;
         let graph = self.replay.graph(tables);
         let changed = |was_there: bool| {

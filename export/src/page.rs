@@ -30,7 +30,7 @@ impl Page {
         let to_origin = Transform::shift(point(-bounds.min.x, -bounds.min.y));
         let place = |mut shape: Shape| {
             if let Shape::Text { text, .. } = &mut shape {
-                // XML forbids these two as well.
+                // XML forbids U+FFFE and U+FFFF as well as control characters.
                 let is_forbidden = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
                 *text = text.replace(is_forbidden, "\u{fffd}");
             }

@@ -9,7 +9,7 @@ use tiny_skia::{
 };
 
 const MAX_PIXELS: u64 = 64_000_000;
-/// Browsers show no longer side.
+/// Browsers refuse an image with a longer side.
 const MAX_SIDE: u64 = 32_767;
 
 pub fn render(page: &Page, scale: f64) -> Result<Vec<u8>, Error> {

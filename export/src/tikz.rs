@@ -11,7 +11,7 @@ use tiny_skia::PathSegment;
 const UNIT: f64 = 0.75;
 /// A PDF page ends at 14,400 points, and TeX's lengths soon after.
 const MAX_SIDE: u64 = 19_000;
-/// pdfTeX's default memory holds a page of these.
+/// With more shapes on a page, pdfTeX runs out of its default memory.
 const MAX_SHAPES: u64 = 10_000;
 /// A drawn character has many curves, so it counts as this many shapes.
 const OUTLINE_SHAPES: u64 = 8;
@@ -135,7 +135,7 @@ impl Picture {
     }
 }
 
-/// By code, since packages such as babel give even `:` and `"` a meaning.
+/// Writes a character by its code, since packages such as babel give even `:` and `"` a meaning.
 fn escaped(character: char) -> String {
     match character {
         'a'..='z' | 'A'..='Z' | '0'..='9' | '(' | ')' | ',' | '.' | '[' | ']' => character.into(),

@@ -22,6 +22,7 @@ mod scene;
 mod span;
 pub mod text;
 mod theme;
+mod titled;
 mod tree;
 
 pub use compat::*;

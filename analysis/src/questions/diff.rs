@@ -4,7 +4,9 @@
 //! as "thread 1's second read of x", which no fence, memory order, line or other access can shift.
 
 use super::executions::{caveats_on_complete, counts_as_complete, is_cut_short};
-use super::sum::{Ends, Groups, Positions, Ranks, Sum, Term, Word, ZERO, weight};
+use super::sum::{
+    GraphSum, Groups, LinkEnds, PositionNumbers, RankWeights, Term, Weight, ZERO, random_weight,
+};
 use super::variables::{Selection, UnknownVariable, accessed};
 use super::walk::{Observer, Series, walk};
 use trace::{EventId, Link, StepId, Trace};
@@ -41,7 +43,7 @@ pub fn diff(a: &Trace, b: &Trace, variables: &[String]) -> Result<Diff, UnknownV
         let only: Vec<_> = only.map(|(_, group)| group.step).collect();
         let mut notes = caveats_on_complete(trace, own.executions());
         if !only.is_empty() {
-            notes.extend(doubts(trace, other_trace, variables.is_empty()));
+            notes.extend(comparison_caveats(trace, other_trace, variables.is_empty()));
         }
         Side {
             executions: own.executions(),
@@ -58,7 +60,7 @@ pub fn diff(a: &Trace, b: &Trace, variables: &[String]) -> Result<Diff, UnknownV
 }
 
 /// Warnings that a difference may come from how the runs were made, not from the program.
-fn doubts(trace: &Trace, other: &Trace, compares_all: bool) -> Vec<String> {
+fn comparison_caveats(trace: &Trace, other: &Trace, compares_all: bool) -> Vec<String> {
     let mut notes = Vec::new();
     if is_cut_short(other) || other.run.sample || !other.tree.failing_steps().is_empty() {
         notes.push("the other run stopped early, and may not have reached what it lacks".into());
@@ -86,23 +88,23 @@ fn doubts(trace: &Trace, other: &Trace, compares_all: bool) -> Vec<String> {
 
 struct Access {
     series: Series,
-    ends: Ends,
+    ends: LinkEnds,
     is_write: bool,
-    /// Stands for its value, and for a link that leads to no event.
-    content: Word,
+    /// The random weight of its value and of whether its link is to INIT, which has no event.
+    content: Weight,
 }
 
 #[derive(Default)]
 struct Behaviours {
     accesses: Vec<Option<Access>>,
-    ranks: Ranks,
-    sum: Sum,
+    ranks: RankWeights,
+    sum: GraphSum,
     groups: Groups,
 }
 
 fn behaviours(trace: &Trace, selection: &Selection) -> Groups {
     let tables = trace.tree.tables();
-    let (mut found, mut positions) = (Behaviours::default(), Positions::default());
+    let (mut found, mut positions) = (Behaviours::default(), PositionNumbers::default());
     for (_, event) in tables.events() {
         let is_write = event.kind.is_write();
         let is_compared = (is_write || event.kind.is_read()) && selection.contains(event.location);
@@ -113,7 +115,7 @@ fn behaviours(trace: &Trace, selection: &Selection) -> Groups {
                 series: (found.ranks).series(format!("{thread} {is_write} {location}")),
                 ends: positions.ends(event),
                 is_write,
-                content: weight(&format!("{is_initial} {value}"), 0),
+                content: random_weight(&format!("{is_initial} {value}"), 0),
             }
         }));
     }
@@ -127,7 +129,7 @@ impl Observer for Behaviours {
         Some(self.accesses[event.index()].as_ref()?.series)
     }
 
-    fn count(&mut self, event: EventId, rank: u32, sign: Word) {
+    fn count(&mut self, event: EventId, rank: u32, sign: Weight) {
         if let Some(access) = &self.accesses[event.index()] {
             let [as_source, as_target] = self.ranks.weights(access.series, rank);
             let term = Term {

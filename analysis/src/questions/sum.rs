@@ -1,95 +1,100 @@
 //! Sums over the events and edges of a graph, kept up to date as events come and go.
 //!
-//! An edge adds the product of a weight from each end. So either end can change in constant time,
-//! however many edges meet there. With weights of 0 and 1 a sum is a count; with random weights it
-//! is a fingerprint.
+//! A question looks at millions of graphs, each of which differs from the last in a few events. So
+//! it keeps a sum, adds the terms of the events that come, and subtracts those of the events that go.
+//! With weights of 0 and 1 the sum counts the events that fit a query. With random weights it is a
+//! fingerprint, which tells graphs apart.
+//!
+//! An rf or co edge adds the product of two weights, one from each end. So replacing a write takes
+//! constant time, however many reads read from it.
 
-use super::walk::{Series, grown};
+use super::walk::{Series, item_at};
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 use std::num::Wrapping;
 use trace::{Event, Pos, StepId};
 use xxhash_rust::xxh64::xxh64;
 
-pub type Word = Wrapping<u128>;
-pub const ZERO: Word = Wrapping(0);
-pub const ONE: Word = Wrapping(1);
+/// A weight, or a sum of weights. It wraps, so subtracting a term always undoes adding it.
+pub type Weight = Wrapping<u128>;
+pub const ZERO: Weight = Wrapping(0);
+pub const ONE: Weight = Wrapping(1);
 
 /// A weight that looks random, and is the same in every trace. It is odd, so products lose no bits.
-pub fn weight(text: &str, seed: u64) -> Word {
+pub fn random_weight(text: &str, seed: u64) -> Weight {
     let half = |which| u128::from(xxh64(text.as_bytes(), 2 * seed + which));
     Wrapping(half(0) << 64 | half(1) | 1)
 }
 
-/// Where a [`Sum`] keeps an event's position, and the position that its rf or co link leads to.
+/// Where a [`GraphSum`] keeps an event's position, and the position that its rf or co link leads to.
 #[derive(Debug, Clone, Copy)]
-pub struct Ends {
+pub struct LinkEnds {
     own: u32,
     linked: Option<u32>,
 }
 
-/// Numbers positions densely.
+/// Numbers positions from 0 without holes, so that a `Vec` can hold something for each.
 #[derive(Default)]
-pub struct Positions(IndexSet<Pos, FxBuildHasher>);
+pub struct PositionNumbers(IndexSet<Pos, FxBuildHasher>);
 
-impl Positions {
-    pub fn ends(&mut self, event: &Event) -> Ends {
+impl PositionNumbers {
+    pub fn ends(&mut self, event: &Event) -> LinkEnds {
         let mut number = |pos| self.0.insert_full(pos).0 as u32;
-        Ends {
+        LinkEnds {
             own: number(event.pos),
             linked: event.link.pos().map(number),
         }
     }
 }
 
-/// What one event adds to a [`Sum`].
+/// What one event adds to a [`GraphSum`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Term {
-    pub alone: Word,
+    pub alone: Weight,
     /// Its weight in the edge of its own link.
-    pub as_source: Word,
+    pub as_source: Weight,
     /// Its weight in the edges of the links that lead to it.
-    pub as_target: Word,
+    pub as_target: Weight,
 }
 
 /// The links that lead to one position add `sources * target` to the sum.
 #[derive(Default)]
 struct LinkWeights {
     /// The total weight of the events that link to the position.
-    sources: Word,
+    sources: Weight,
     /// The weight of the event at the position.
-    target: Word,
+    target: Weight,
 }
 
 #[derive(Default)]
-pub struct Sum {
-    total: Word,
+pub struct GraphSum {
+    total: Weight,
     links: Vec<LinkWeights>,
 }
 
-impl Sum {
-    pub fn starting_at(total: Word) -> Self {
+impl GraphSum {
+    pub fn starting_at(total: Weight) -> Self {
         Self {
             total,
             ..Self::default()
         }
     }
 
-    pub fn total(&self) -> Word {
+    pub fn total(&self) -> Weight {
         self.total
     }
 
     /// With a `sign` of -1, takes back what the same call with 1 added.
     #[inline]
-    pub fn add(&mut self, ends: Ends, term: Term, sign: Word) {
+    pub fn add(&mut self, ends: LinkEnds, term: Term, sign: Weight) {
         let mut change = term.alone;
         if term.as_target != ZERO {
-            let weights = grown(&mut self.links, ends.own);
+            let weights = item_at(&mut self.links, ends.own);
             weights.target += sign * term.as_target;
             change += weights.sources * term.as_target;
         }
         if let Some(linked) = ends.linked.filter(|_| term.as_source != ZERO) {
-            let weights = grown(&mut self.links, linked);
+            let weights = item_at(&mut self.links, linked);
             weights.sources += sign * term.as_source;
             change += weights.target * term.as_source;
         }
@@ -97,25 +102,28 @@ impl Sum {
     }
 }
 
-/// Named series of events, with two independent weights for each rank in each.
+/// Random weights for "the third event of this series", so that a fingerprint depends on the order
+/// of a series but not on the events between. Each rank has two, one for each end of an edge.
 #[derive(Default)]
-pub struct Ranks {
+pub struct RankWeights {
     names: IndexSet<String, FxBuildHasher>,
-    weights: Vec<Vec<[Word; 2]>>,
+    weights: Vec<Vec<[Weight; 2]>>,
 }
 
-impl Ranks {
+impl RankWeights {
     pub fn series(&mut self, name: String) -> Series {
         self.names.insert_full(name).0 as Series
     }
 
     #[inline]
-    pub fn weights(&mut self, series: Series, rank: u32) -> [Word; 2] {
-        let known = grown(&mut self.weights, series);
+    pub fn weights(&mut self, series: Series, rank: u32) -> [Weight; 2] {
+        let known = item_at(&mut self.weights, series);
         while known.len() <= rank as usize {
             // Seed 0 is used for the weights of values, so ranks start at 1.
             let seed = 2 * known.len() as u64 + 1;
-            known.push([seed, seed + 1].map(|seed| weight(&self.names[series as usize], seed)));
+            known.push(
+                [seed, seed + 1].map(|seed| random_weight(&self.names[series as usize], seed)),
+            );
         }
         known[rank as usize]
     }
@@ -131,10 +139,10 @@ pub struct Group {
 
 /// Groups of executions by fingerprint, in the order of their first steps.
 #[derive(Default)]
-pub struct Groups(pub IndexMap<Word, Group, FxBuildHasher>);
+pub struct Groups(pub IndexMap<Weight, Group, FxBuildHasher>);
 
 impl Groups {
-    pub fn add(&mut self, fingerprint: Word, step: StepId) {
+    pub fn add(&mut self, fingerprint: Weight, step: StepId) {
         let first = Group {
             executions: 0,
             step,

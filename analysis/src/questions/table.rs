@@ -168,7 +168,7 @@ impl CallTree {
     }
 }
 
-/// Rounded down, since nothing accounts for all executions.
+/// Rounded down: the first execution is below no choice, so 100% would be wrong.
 fn share(cost: &Cost, total: u64) -> String {
     let permille = 1000 * cost.all.executions / total.max(1);
     format!("{}.{}%", permille / 10, permille % 10)

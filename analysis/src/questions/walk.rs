@@ -1,9 +1,10 @@
 //! Visits executions in order, and tells only which events differ from the execution before.
 
-use super::sum::{ONE, Word};
+use super::sum::{ONE, Weight};
 use trace::{EventId, Graph, Pos, Replay, StepId, Tree};
 
-/// Events of one thread that are numbered together, in program order.
+/// A group of one thread's events, such as its reads of `x`. An event's *rank* is its place in that
+/// group, in program order.
 pub type Series = u32;
 
 /// Keeps a running total over the events of the current execution.
@@ -13,7 +14,7 @@ pub trait Observer {
 
     /// `sign` is 1 for an event that was added and -1 for one removed. `rank` is how many of
     /// its series precede it.
-    fn count(&mut self, event: EventId, rank: u32, sign: Word);
+    fn count(&mut self, event: EventId, rank: u32, sign: Weight);
 
     /// Called once the counted events are exactly those of `step`.
     fn reach(&mut self, step: StepId);
@@ -43,7 +44,7 @@ pub fn walk(tree: &Tree, wanted: impl Fn(StepId) -> bool, observer: &mut impl Ob
 }
 
 #[derive(Clone, Copy)]
-struct Counted {
+struct CountedEvent {
     event: EventId,
     series: Series,
     rank: u32,
@@ -51,7 +52,7 @@ struct Counted {
 
 #[derive(Clone, Copy, Default)]
 struct Position {
-    counted: Option<Counted>,
+    counted: Option<CountedEvent>,
     is_edited: bool,
 }
 
@@ -74,7 +75,7 @@ struct ObservedGraph {
 
 /// The item at `index` of a list that grows as needed.
 #[inline]
-pub fn grown<T: Default>(items: &mut Vec<T>, index: u32) -> &mut T {
+pub fn item_at<T: Default>(items: &mut Vec<T>, index: u32) -> &mut T {
     if items.len() <= index as usize {
         items.resize_with(index as usize + 1, T::default);
     }
@@ -85,8 +86,8 @@ impl ObservedGraph {
     #[inline]
     fn note_edits(&mut self, edits: &[(Pos, Option<EventId>)]) {
         for (pos, _) in edits {
-            let thread = grown(&mut self.threads, pos.thread);
-            let position = grown(&mut thread.positions, pos.index);
+            let thread = item_at(&mut self.threads, pos.thread);
+            let position = item_at(&mut thread.positions, pos.index);
             if !std::mem::replace(&mut position.is_edited, true) {
                 if thread.edited.is_empty() {
                     self.edited_threads.push(pos.thread);
@@ -144,10 +145,10 @@ impl Thread {
             if let Some(event) = event_at(index)
                 && let Some(series) = observer.series(event)
             {
-                let length = grown(series_lengths, series);
+                let length = item_at(series_lengths, series);
                 let rank = std::mem::replace(length, *length + 1);
                 observer.count(event, rank, ONE);
-                self.positions[index as usize].counted = Some(Counted {
+                self.positions[index as usize].counted = Some(CountedEvent {
                     event,
                     series,
                     rank,

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use trace::{Graph, Pos};
 
+use super::arrow_kind::ArrowKind;
 use super::focus::Focus;
 use super::tile::{LABEL_PITCH, badge};
 use super::view::{ExecutionView, Form, Item};
@@ -10,69 +11,9 @@ use crate::drawing::Drawing;
 use crate::geometry::Point;
 use crate::graph::arrows::{CROWDED_EVENTS, Relation};
 use crate::graph::routing::{Slot, Wire};
-use crate::scene::Stroke;
-use crate::theme::Ink;
 
-pub const CONFLICT: Stroke = Stroke::dashed(Ink::Error, 1.6);
-/// The width of the arrows of a focus.
-pub const STRESSED: f64 = 2.4;
 /// How far along its arrow a tag is. Two arrows that cross do so in their middles.
 const TAG_PLACE: f64 = 0.36;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ArrowKind {
-    Po,
-    Rf,
-    WeakRf,
-    Fr,
-    Create,
-    Join,
-    /// Between the two events of a report.
-    Conflict,
-    /// An edge that is no part of the focus.
-    Plain(Relation),
-}
-
-impl ArrowKind {
-    pub fn relation(self) -> Option<Relation> {
-        Some(match self {
-            ArrowKind::Po | ArrowKind::Conflict => return None,
-            ArrowKind::Rf => Relation::Rf,
-            ArrowKind::WeakRf => Relation::WeakRf,
-            ArrowKind::Fr => Relation::Fr,
-            ArrowKind::Create | ArrowKind::Join => Relation::Hb,
-            ArrowKind::Plain(relation) => relation,
-        })
-    }
-
-    /// Whether its first event has to run before its second.
-    pub fn is_causal(self) -> bool {
-        !matches!(self.relation(), None | Some(Relation::Co | Relation::Fr))
-    }
-
-    fn is_rf(self) -> bool {
-        matches!(self.relation(), Some(Relation::Rf | Relation::WeakRf))
-    }
-
-    fn stroke(self) -> Stroke {
-        let stroke = self.relation().map_or(CONFLICT, Relation::stroke);
-        match self {
-            ArrowKind::Plain(_) | ArrowKind::Conflict | ArrowKind::WeakRf => stroke,
-            _ => stroke.scaled(STRESSED / stroke.width),
-        }
-    }
-
-    fn tag(self) -> Option<&'static str> {
-        Some(match self {
-            ArrowKind::Po | ArrowKind::Conflict | ArrowKind::Plain(_) => return None,
-            ArrowKind::Rf => "rf",
-            ArrowKind::WeakRf => "weak rf",
-            ArrowKind::Fr => "fr",
-            ArrowKind::Create => "create",
-            ArrowKind::Join => "join",
-        })
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Arrow {

@@ -7,8 +7,8 @@ use analysis::findings::{Finding, MarkRole};
 use trace::relations::EdgeKind;
 use trace::{Pos, Trace};
 
-use super::arrows::ArrowKind;
-use super::tile::TileKind;
+use super::arrow_kind::ArrowKind;
+use super::tile_kind::TileKind;
 
 /// The default is about nothing, and gives a picture of the whole execution.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -3,10 +3,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use trace::Pos;
 
+use super::arrow_kind::po_stroke;
 use super::arrows::{self, Places};
-use super::rows::Row;
-use super::tile::{PADDING, TextBlock, TileKind};
-use super::{Contents, HEADING_HEIGHT, Picture};
+use super::contents::Contents;
+use super::picture::Picture;
+use super::rows::RowText;
+use super::tile::{PADDING, TextBlock};
+use super::tile_kind::TileKind;
 use crate::geometry::{Point, Rect, point};
 use crate::graph::columns::heading;
 use crate::graph::routing::{Grid, GridPlan, ROW_HEIGHT, ROW_SPACING, Slot};
@@ -21,8 +24,8 @@ const NARROWEST: f64 = 210.0;
 const WIDEST: f64 = 460.0;
 const SITE_SPACING: f64 = 14.0;
 
-pub fn arrange(contents: &Contents, threads: Vec<Vec<Row>>) -> Picture {
-    let is_idle = |rows: &Vec<Row>| rows.iter().all(|row| row.kind == TileKind::Gap);
+pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
+    let is_idle = |rows: &Vec<RowText>| rows.iter().all(|row| row.kind == TileKind::Gap);
     let (idle, columns): (Vec<_>, Vec<_>) = threads.into_iter().partition(is_idle);
     let share = (contents.view.width + GUTTER) / columns.len().max(1) as f64 - GUTTER;
     let text_width = share.clamp(NARROWEST, WIDEST) - 2.0 * PADDING;
@@ -77,7 +80,7 @@ pub fn arrange(contents: &Contents, threads: Vec<Vec<Row>>) -> Picture {
             let node = picture.add_row(row, rect, rect, text);
             if contents.view.style.po && (rank > 0 || slot.row > 0) {
                 let line = vec![point(x, above.1 + 1.0), point(x, rect.min.y - 1.0)];
-                (picture.drawing).edge([above.0, node], line, super::po_stroke(stressed[rank]));
+                (picture.drawing).edge([above.0, node], line, po_stroke(stressed[rank]));
             }
             nodes.insert(slot, node);
             above = (node, rect.max.y);
@@ -100,7 +103,7 @@ struct Text {
 }
 
 impl Text {
-    fn new(row: &Row, limit: f64) -> Text {
+    fn new(row: &RowText, limit: f64) -> Text {
         let mut block = TextBlock::labels(row, limit);
         let with_site = |site: &String| block.size.x + SITE_SPACING + text::width(site, CAPTION);
         let site_at_end = row.site.clone().filter(|site| with_site(site) <= limit);
@@ -120,7 +123,7 @@ impl Text {
     }
 
     /// The row's box within its slot, and the text for that.
-    fn place(mut self, row: &Row, slot: Rect) -> (Rect, Scene) {
+    fn place(mut self, row: &RowText, slot: Rect) -> (Rect, Scene) {
         // No arrow meets a gap, so it need not reach the sides of its column.
         let width = match row.kind {
             TileKind::Gap => self.width + 2.0 * PADDING,
@@ -140,7 +143,7 @@ impl Text {
 
 /// For each row of each column, its row in the grid: below its thread's previous row, and no higher
 /// than the rows that its arrows come from.
-fn levels(contents: &Contents, columns: &[Vec<Row>]) -> Vec<Vec<usize>> {
+fn levels(contents: &Contents, columns: &[Vec<RowText>]) -> Vec<Vec<usize>> {
     let mut row_of = FxHashMap::default();
     for (column, rows) in columns.iter().enumerate() {
         for (rank, row) in rows.iter().enumerate() {
@@ -184,11 +187,8 @@ fn levels(contents: &Contents, columns: &[Vec<Row>]) -> Vec<Vec<usize>> {
 }
 
 /// The threads that are all one gap get no column, but a line below the others.
-fn add_idle_threads(contents: &Contents, gaps: Vec<Row>, above: Point, picture: &mut Picture) {
-    let (limit, mut at) = (
-        above.x.max(WIDEST),
-        point(0.0, above.y + HEADING_HEIGHT / 2.0),
-    );
+fn add_idle_threads(contents: &Contents, gaps: Vec<RowText>, above: Point, picture: &mut Picture) {
+    let (limit, mut at) = (above.x.max(WIDEST), point(0.0, above.y + ROW_SPACING));
     for mut gap in gaps {
         let words = &mut gap.labels[0].1;
         *words = format!("{}, {words}", heading(contents.graph, gap.thread));

@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::arrow_kind::po_stroke;
 use super::arrows::{self, Places};
-use super::rows::Row;
-use super::tile::{PADDING, TextBlock, TileKind};
-use super::{Contents, Picture, po_stroke};
+use super::contents::Contents;
+use super::picture::Picture;
+use super::rows::RowText;
+use super::tile::{PADDING, TextBlock};
+use super::tile_kind::TileKind;
 use crate::geometry::{Rect, Transform, point};
 use crate::graph::columns::heading;
 use crate::graph::routing::{Grid, GridPlan, ROW_HEIGHT, Slot};
@@ -26,7 +29,7 @@ const MARGIN: f64 = 60.0;
 const LINE_INSET: f64 = 18.0;
 const LONGEST_SITE: usize = 28;
 
-pub fn arrange(contents: &Contents, rows: Vec<Row>) -> Picture {
+pub fn arrange(contents: &Contents, rows: Vec<RowText>) -> Picture {
     let labels = Vec::from_iter(rows.iter().map(|row| TextBlock::labels(row, WIDEST_LABEL)));
     let sources = source_texts(&rows, contents.view.width);
     let widest = |blocks: &[TextBlock]| blocks.iter().map(|at| at.size.x).fold(0.0, f64::max);
@@ -43,7 +46,7 @@ pub fn arrange(contents: &Contents, rows: Vec<Row>) -> Picture {
     let offsets: BTreeMap<_, _> = (threads.into_iter().zip(0..))
         .map(|(thread, rank)| (thread, f64::from(rank) * pitch))
         .collect();
-    let offset = |row: &Row| match row.kind {
+    let offset = |row: &RowText| match row.kind {
         TileKind::Gap => 0.0,
         _ => offsets[&row.thread],
     };
@@ -114,15 +117,15 @@ pub fn arrange(contents: &Contents, rows: Vec<Row>) -> Picture {
 }
 
 /// Each row's site and source on one line, and below that what the focus says about it.
-fn source_texts(rows: &[Row], picture_width: f64) -> Vec<TextBlock> {
+fn source_texts(rows: &[RowText], picture_width: f64) -> Vec<TextBlock> {
     let width = (picture_width * SOURCE_SHARE).max(NARROWEST_SOURCE);
-    let site = |row: &Row| Some(text::one_line(row.site.as_ref()?, LONGEST_SITE));
+    let site = |row: &RowText| Some(text::one_line(row.site.as_ref()?, LONGEST_SITE));
     let site_widths = rows
         .iter()
         .filter_map(site)
         .map(|site| text::width(&site, CAPTION));
     let indent = site_widths.fold(0.0, f64::max) + 2.0 * PADDING;
-    let block = |row: &Row| {
+    let block = |row: &RowText| {
         let mut block = TextBlock::default();
         if let Some(site) = site(row) {
             block.add(point(0.0, ROW_HEIGHT / 2.0), site, CAPTION, Ink::Muted);

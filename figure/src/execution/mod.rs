@@ -2,7 +2,9 @@
 //!
 //! `folding` turns events into items, `rows` finds their words, and one of the two forms places them.
 
+mod arrow_kind;
 mod arrows;
+mod contents;
 mod filter;
 mod focus;
 mod folding;
@@ -11,63 +13,23 @@ mod list_form;
 mod picture;
 mod rows;
 mod tile;
+mod tile_kind;
 mod view;
 
-pub use arrows::CONFLICT;
+pub use arrow_kind::CONFLICT;
 pub use filter::Filter;
 pub use focus::Focus;
-pub use picture::Picture;
-pub use tile::TileKind;
+pub use picture::{LEAST_TEXT_WIDTH, Picture};
+pub use tile_kind::TileKind;
 pub use view::{ExecutionView, Form, Item};
 
 use trace::relations::{Model, Relations};
-use trace::{Graph, Pos, Trace};
+use trace::{Graph, Trace};
 
-use crate::graph::diagram::PO;
-use crate::scene::Stroke;
 use crate::text;
-use arrows::{Arrow, ArrowKind};
+use contents::Contents;
 use folding::Folder;
-use rows::{Row, RowWriter};
-
-/// Above the first row.
-const HEADING_HEIGHT: f64 = 26.0;
-
-/// What both forms need besides their rows.
-struct Contents<'a> {
-    graph: Graph<'a>,
-    relations: &'a Relations,
-    focus: &'a Focus,
-    view: &'a ExecutionView,
-    arrows: Vec<Arrow>,
-}
-
-impl Contents<'_> {
-    /// The po edges of the focus.
-    fn po_edges(&self) -> impl Iterator<Item = (Pos, Pos)> + '_ {
-        let edges = self.focus.edges.iter();
-        edges.filter_map(|&(kind, from, to)| (kind == ArrowKind::Po).then_some((from, to)))
-    }
-
-    /// For each of one thread's rows, whether a po edge of the focus leads to it or through it.
-    fn stressed_po(&self, rows: &[Row]) -> Vec<bool> {
-        let mut latest = None;
-        let is_stressed = |row: &Row| {
-            let within = |at: Pos| self.po_edges().any(|(from, to)| from <= at && at < to);
-            let is_stressed = latest.is_some_and(within);
-            latest = row.events().last().map(|(event, _)| event).or(latest);
-            is_stressed
-        };
-        rows.iter().map(is_stressed).collect()
-    }
-}
-
-fn po_stroke(is_stressed: bool) -> Stroke {
-    match is_stressed {
-        true => PO.scaled(arrows::STRESSED / PO.width),
-        false => PO,
-    }
-}
+use rows::RowWriter;
 
 impl Picture {
     /// `graph` is one of `trace`'s, and the one that `focus` is about.

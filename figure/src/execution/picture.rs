@@ -2,23 +2,22 @@
 
 use trace::Pos;
 
-use super::HEADING_HEIGHT;
 use super::arrows::Arrow;
-use super::rows::Row;
+use super::rows::RowText;
 use super::tile::{LABEL_PITCH, TextBlock, draw_tile};
 use super::view::Item;
 use crate::drawing::{Drawing, Subject};
 use crate::geometry::{Point, Rect, Transform, point};
 use crate::graph::arrows::Relation;
 use crate::graph::routing::ROW_HEIGHT;
-use crate::legend::{legend_entries, wrap_legend};
-use crate::scene::{Scene, Shape, Stroke};
-use crate::text::{self, CAPTION};
+use crate::scene::{Scene, Shape};
+use crate::text::CAPTION;
 use crate::theme::Ink;
 
-const TITLE_SIZE: f64 = 15.0;
+/// Above the first row.
+const HEADING_HEIGHT: f64 = 26.0;
 /// A title, a remark and a legend wrap at the picture's width, or at this if that is less.
-const LEAST_TEXT_WIDTH: f64 = 480.0;
+pub const LEAST_TEXT_WIDTH: f64 = 480.0;
 
 #[derive(Clone, Debug)]
 struct Placed {
@@ -67,24 +66,6 @@ impl Picture {
         drawing
     }
 
-    /// The picture for a page of its own: below `title`, and above the key to what it shows.
-    pub fn figure(&self, title: &str) -> Drawing {
-        let (mut drawing, width) = (self.drawing(), self.size.x.max(LEAST_TEXT_WIDTH));
-        let legend = wrap_legend(legend_entries(&drawing.scene.shapes), width);
-        let scene = &mut drawing.scene;
-        scene.append(legend, Transform::shift(point(0.0, self.size.y + 8.0)));
-        let lines = text::wrapped(title, TITLE_SIZE, width, 3).into_iter();
-        for (line, rank) in lines.filter(|line| !line.is_empty()).rev().zip(1..) {
-            let at = point(0.0, -20.0 * f64::from(rank));
-            scene.text(at, line, TITLE_SIZE, Ink::Text);
-        }
-        let (mut page, outline) = (Drawing::default(), scene.bounds().expand(12.0));
-        let border = Stroke::solid(Ink::Border, 1.0);
-        (page.scene).rect(outline, 8.0, Some(Ink::Paper), Some(border));
-        page.append(drawing, Transform::IDENTITY);
-        page
-    }
-
     /// Every event, gap and folded call, with its place.
     pub fn items(&self) -> impl Iterator<Item = (&Item, Rect)> {
         self.items.iter().map(|placed| (&placed.item, placed.rect))
@@ -129,7 +110,7 @@ impl Picture {
     }
 
     /// Returns its node.
-    pub(super) fn add_row(&mut self, row: &Row, rect: Rect, reach: Rect, text: Scene) -> usize {
+    pub(super) fn add_row(&mut self, row: &RowText, rect: Rect, reach: Rect, text: Scene) -> usize {
         let node = draw_tile(row, rect, text, &mut self.drawing);
         // The read of a read-modify-write has the first line, and its write all below.
         let border = rect.min.y + (ROW_HEIGHT + LABEL_PITCH) / 2.0;

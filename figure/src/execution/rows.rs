@@ -8,7 +8,7 @@ use trace::{Graph, Pos, StackId, Trace};
 
 use super::focus::{Annotation, Failure, Focus};
 use super::folding::{Folder, before};
-use super::tile::TileKind;
+use super::tile_kind::TileKind;
 use super::view::Item;
 use crate::graph::rows::{label, role_note};
 use crate::text;
@@ -17,7 +17,7 @@ use crate::text;
 const FUNCTIONS_NAMED: usize = 2;
 
 #[derive(Clone, Debug, Default)]
-pub struct Row {
+pub struct RowText {
     pub thread: u32,
     pub kind: TileKind,
     /// One, or two for a read-modify-write. A fence to add and a failed assertion have no item.
@@ -33,7 +33,7 @@ pub struct Row {
     pub fixes: Vec<String>,
 }
 
-impl Row {
+impl RowText {
     /// Its events, each with the index of the label that stands for it.
     pub fn events(&self) -> impl Iterator<Item = (Pos, usize)> + '_ {
         let items = self.labels.iter().enumerate();
@@ -66,7 +66,7 @@ impl<'a> RowWriter<'a> {
 
     /// A row for each item, but one for both halves of a read-modify-write, and one for each fence
     /// to add. `has_arrow` says whether an arrow shows a read's write, so that its label need not.
-    pub fn rows(&mut self, items: &[Item], has_arrow: impl Fn(Pos) -> bool) -> Vec<Row> {
+    pub fn rows(&mut self, items: &[Item], has_arrow: impl Fn(Pos) -> bool) -> Vec<RowText> {
         let graph = self.graph;
         let are_halves = |a: &Item, b: &Item| match (a, b) {
             (&Item::Event(read), &Item::Event(write)) => {
@@ -87,7 +87,12 @@ impl<'a> RowWriter<'a> {
         rows
     }
 
-    fn add_events(&mut self, items: &[Item], has_arrow: impl Fn(Pos) -> bool, rows: &mut Vec<Row>) {
+    fn add_events(
+        &mut self,
+        items: &[Item],
+        has_arrow: impl Fn(Pos) -> bool,
+        rows: &mut Vec<RowText>,
+    ) {
         let (graph, tables, focus) = (self.graph, self.graph.tables(), self.focus);
         let events = || items.iter().flat_map(Item::events).copied();
         let ids: Vec<_> = events().filter_map(|event| graph.id_at(event)).collect();
@@ -114,11 +119,11 @@ impl<'a> RowWriter<'a> {
             .flatten();
         let fence = |side: fn(&Annotation) -> &Option<String>| {
             let words = annotations.iter().find_map(|at| side(at).as_ref())?;
-            Some(Row {
+            Some(RowText {
                 thread,
                 kind: TileKind::Fix,
                 labels: vec![(None, format!("fix: add a {words}"))],
-                ..Row::default()
+                ..RowText::default()
             })
         };
         rows.extend(fence(|annotation| &annotation.fence_before));
@@ -126,7 +131,7 @@ impl<'a> RowWriter<'a> {
         rows.extend(fence(|annotation| &annotation.fence_after));
     }
 
-    fn folded_row(&mut self, item: &Item) -> Row {
+    fn folded_row(&mut self, item: &Item) -> RowText {
         let events = item.events();
         let count = text::counted(events.len() as u64, "event");
         let (kind, stack, words) = match item {
@@ -139,7 +144,7 @@ impl<'a> RowWriter<'a> {
             }
             _ => (TileKind::Gap, StackId::EMPTY, count + &self.calls(events)),
         };
-        Row {
+        RowText {
             kind,
             labels: vec![(Some(item.clone()), words)],
             ..self.row_at(events[0].thread, stack)
@@ -165,14 +170,14 @@ impl<'a> RowWriter<'a> {
         calls.into_iter().enumerate().map(call).collect()
     }
 
-    pub fn failure_row(&mut self, failure: &Failure) -> Row {
-        let row = Row {
+    pub fn failure_row(&mut self, failure: &Failure) -> RowText {
+        let row = RowText {
             thread: failure.thread,
             kind: TileKind::Failure,
             labels: vec![(None, "fails".into())],
             numbers: vec![failure.number],
             notes: vec![failure.words.clone()],
-            ..Row::default()
+            ..RowText::default()
         };
         match failure.line.clone() {
             Some(Line { file, line }) => self.with_line(row, ShortLine { file, line }),
@@ -180,11 +185,11 @@ impl<'a> RowWriter<'a> {
         }
     }
 
-    fn row_at(&mut self, thread: u32, stack: StackId) -> Row {
+    fn row_at(&mut self, thread: u32, stack: StackId) -> RowText {
         let tables = self.graph.tables();
-        let row = Row {
+        let row = RowText {
             thread,
-            ..Row::default()
+            ..RowText::default()
         };
         match ShortLine::of(tables, tables.frame(stack).source()) {
             Some(line) => self.with_line(row, line),
@@ -192,7 +197,7 @@ impl<'a> RowWriter<'a> {
         }
     }
 
-    fn with_line(&mut self, row: Row, line: ShortLine) -> Row {
+    fn with_line(&mut self, row: RowText, line: ShortLine) -> RowText {
         let site = Some(line.to_string());
         let lines = self.files.entry(line.file).or_insert_with_key(|file| {
             let text = self
@@ -204,7 +209,7 @@ impl<'a> RowWriter<'a> {
             text.lines().map(words).collect()
         });
         let source = lines.get((line.line as usize).wrapping_sub(1)).cloned();
-        Row {
+        RowText {
             site,
             source,
             ..row

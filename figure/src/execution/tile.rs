@@ -1,11 +1,12 @@
 //! A row's words set in a box.
 
-use super::rows::Row;
+use super::rows::RowText;
+use super::tile_kind::TileKind;
 use super::view::Item;
 use crate::drawing::{Drawing, Subject};
 use crate::geometry::{Point, Rect, Transform, point};
 use crate::graph::routing::ROW_HEIGHT;
-use crate::scene::{Scene, Stroke};
+use crate::scene::Scene;
 use crate::text::{self, CAPTION, LABEL};
 use crate::theme::Ink;
 
@@ -18,54 +19,6 @@ const FIX_SIZE: f64 = 12.0;
 /// A mark's words get this many lines, and a line of source or a list of callers half as many.
 const NOTE_LINES: usize = 4;
 
-/// For one event, a later kind overrules an earlier one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum TileKind {
-    #[default]
-    Event,
-    Gap,
-    Call,
-    /// An event of the focus that is not at fault.
-    Involved,
-    TooWeak,
-    Failure,
-    Fix,
-}
-
-impl TileKind {
-    /// Its fill and its outline.
-    pub fn paint(self) -> (Option<Ink>, Option<Stroke>) {
-        let (fill, stroke) = match self {
-            TileKind::Event => return (Some(Ink::Event), None),
-            TileKind::Gap => (Ink::Canvas, Stroke::dashed(Ink::Border, 1.0)),
-            TileKind::Call => (Ink::Subtree, Stroke::solid(Ink::Border, 1.0)),
-            TileKind::Involved => (Ink::Paper, Stroke::solid(Ink::Po, 1.2)),
-            TileKind::TooWeak => (Ink::BlockedTint, Stroke::solid(Ink::Blocked, 1.6)),
-            TileKind::Failure => (Ink::ErrorTint, Stroke::solid(Ink::Error, 1.6)),
-            TileKind::Fix => (Ink::CompleteTint, Stroke::solid(Ink::Complete, 1.8)),
-        };
-        (Some(fill), Some(stroke))
-    }
-
-    pub fn draw(self, rect: Rect, scene: &mut Scene) {
-        let (fill, stroke) = self.paint();
-        scene.rect(rect, 5.0, fill, stroke);
-    }
-
-    pub fn is_in_focus(self) -> bool {
-        self >= TileKind::Involved
-    }
-
-    fn ink(self) -> Ink {
-        match self {
-            TileKind::Event | TileKind::Gap | TileKind::Call | TileKind::Involved => Ink::Muted,
-            TileKind::TooWeak => Ink::Blocked,
-            TileKind::Failure => Ink::Error,
-            TileKind::Fix => Ink::Complete,
-        }
-    }
-}
-
 /// Lines of text, one below the other. Its top left corner is the origin.
 #[derive(Clone, Debug, Default)]
 pub struct TextBlock {
@@ -75,7 +28,7 @@ pub struct TextBlock {
 
 impl TextBlock {
     /// A row's labels, each after its event's index.
-    pub fn labels(row: &Row, width: f64) -> TextBlock {
+    pub fn labels(row: &RowText, width: f64) -> TextBlock {
         let mut block = TextBlock::default();
         let (size, ink) = match row.kind {
             TileKind::Gap => (CAPTION, Ink::Muted),
@@ -111,14 +64,14 @@ impl TextBlock {
         }
     }
 
-    pub fn add_source(&mut self, row: &Row, width: f64) {
+    pub fn add_source(&mut self, row: &RowText, width: f64) {
         if let Some(source) = &row.source {
             self.add_lines(source, Ink::Text, width, NOTE_LINES / 2);
         }
     }
 
     /// Adds which call it was, what the finding says, and the fix.
-    pub fn add_remarks(&mut self, row: &Row, width: f64) {
+    pub fn add_remarks(&mut self, row: &RowText, width: f64) {
         if let Some(callers) = &row.callers {
             self.add_lines(callers, Ink::Muted, width, NOTE_LINES / 2);
         }
@@ -138,7 +91,7 @@ impl TextBlock {
 }
 
 /// Draws a row's box around `text`, and returns its node.
-pub fn draw_tile(row: &Row, rect: Rect, text: Scene, drawing: &mut Drawing) -> usize {
+pub fn draw_tile(row: &RowText, rect: Rect, text: Scene, drawing: &mut Drawing) -> usize {
     let subject = match row.labels[0].0 {
         Some(Item::Event(event)) => Subject::Event(event),
         _ => Subject::Other,

@@ -127,7 +127,8 @@ pub fn arrows(
     let is_drawn = |from: Pos, to: Pos| {
         let (a, b) = (slots[&from], slots[&to]);
         let is_near = a.column.abs_diff(b.column) <= 1 && a.row.abs_diff(b.row) <= 4;
-        let is_marked = |pos: Pos| changes.marks.contains_key(&pos) || is_reported(tree, span, pos);
+        let is_marked =
+            |pos: Pos| changes.by_event.contains_key(&pos) || is_reported(tree, span, pos);
         style.far_arrows || !is_crowded || is_near || is_marked(from) || is_marked(to)
     };
     let mut arrows = Vec::new();

@@ -19,7 +19,7 @@ pub enum EventChange {
 #[derive(Default)]
 pub struct Changes {
     /// For events that are there now.
-    pub marks: BTreeMap<Pos, EventChange>,
+    pub by_event: BTreeMap<Pos, EventChange>,
     /// The events that a revisit deleted. Another may have taken the position since.
     pub deleted: BTreeMap<Pos, EventId>,
 }
@@ -39,7 +39,7 @@ impl Changes {
                 {
                     // A write changes too when a new one comes before it in co, but that needs no mark.
                     if now.kind.is_read() && before.link != now.link {
-                        changes.marks.insert(pos, EventChange::Repointed);
+                        changes.by_event.insert(pos, EventChange::Repointed);
                     }
                     continue;
                 }
@@ -47,8 +47,8 @@ impl Changes {
                     .deleted
                     .extend(old.filter(|_| kind.is_revisit()).map(|old| (pos, old)));
                 match now {
-                    Some(_) => changes.marks.insert(pos, EventChange::Added),
-                    None => changes.marks.remove(&pos),
+                    Some(_) => changes.by_event.insert(pos, EventChange::Added),
+                    None => changes.by_event.remove(&pos),
                 };
             }
         }

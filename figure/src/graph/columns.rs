@@ -72,10 +72,10 @@ pub fn columns(
         .chain(changes.deleted.keys().map(|pos| pos.thread))
         .collect();
     let column = |&thread: &u32| {
-        let mark_of = |id: EventId| changes.marks.get(&tables.event(id).pos).copied();
+        let change_of = |id: EventId| changes.by_event.get(&tables.event(id).pos).copied();
         let mut rows: Vec<Row> = graph
             .thread_ids(thread)
-            .filter_map(|id| row(id, mark_of(id)))
+            .filter_map(|id| row(id, change_of(id)))
             .collect();
         let deleted = changes
             .deleted

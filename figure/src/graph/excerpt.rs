@@ -18,8 +18,9 @@ const ROWS: usize = 3;
 pub fn excerpt(tree: &Tree, graph: Graph, span: Span, changes: &Changes, columns: &mut [Column]) {
     let events: usize = columns.iter().map(|column| column.rows.len()).sum();
     if events <= SMALL_EVENTS && columns.len() <= SMALL_THREADS {
-        // A main thread that has only stored the handles of its threads is not worth a tall box.
-        let is_apart = || {
+        // The main thread often just stores the handles of the others. If no edge links it to them,
+        // shrink it, so that the box stays low.
+        let main_is_unlinked = || {
             graph.events().all(|event| {
                 event
                     .rf()
@@ -41,7 +42,7 @@ pub fn excerpt(tree: &Tree, graph: Graph, span: Span, changes: &Changes, columns
             && main.thread == 0
             && main.rows.len() > ROWS + 1
             && main.rows.iter().all(is_plain)
-            && is_apart()
+            && main_is_unlinked()
         {
             shrink(main);
         }
@@ -77,7 +78,7 @@ pub fn excerpt(tree: &Tree, graph: Graph, span: Span, changes: &Changes, columns
     }
     for column in columns {
         if open.contains(&column.thread) {
-            // A thread that only holds the source of an arrow shows just that.
+            // An unchanged thread with a subject, such as the write of an rf edge, shows only that.
             let latest =
                 if is_changed(column) || subjects.iter().all(|pos| pos.thread != column.thread) {
                     ROWS
@@ -107,7 +108,7 @@ fn subjects(tree: &Tree, graph: Graph, span: Span, changes: &Changes) -> Vec<Pos
         .flat_map(|report| [report.event, report.conflicting])
         .flatten();
     let repointed = changes
-        .marks
+        .by_event
         .iter()
         .filter(|&(_, &mark)| mark == EventChange::Repointed)
         .map(|(&pos, _)| pos);

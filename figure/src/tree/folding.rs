@@ -10,14 +10,14 @@ use super::step_set::StepSet;
 use crate::span::{Span, continues_chain, has_report, is_bookkeeping};
 
 /// A tree or subtree of up to this many boxes opens whole.
-const SMALL: usize = 16;
+const SMALL_TREE_BOXES: usize = 16;
 /// About how many boxes of a larger one open at a time.
 const BOXES_PER_OPENING: usize = 7;
 /// The children of one step that are shown at a time. A list of executions has thousands.
-const PAGE: usize = 100;
+const CHILDREN_PER_PAGE: usize = 100;
 
 /// The children of a step that are on show, and the steps under those before and after them.
-pub(crate) struct Page {
+pub(crate) struct ChildPage {
     pub before: Range<u32>,
     pub children: Vec<StepId>,
     pub after: Range<u32>,
@@ -131,7 +131,7 @@ impl Folding {
                     .take_while(|&sibling| sibling != child)
                     .count();
                 if let Some(pages) = &mut self.pages {
-                    pages.insert(parent, rank / PAGE);
+                    pages.insert(parent, rank / CHILDREN_PER_PAGE);
                 }
                 for sibling in self.page(tree, parent).children {
                     self.open_chain(tree, sibling);
@@ -141,14 +141,19 @@ impl Folding {
         }
     }
 
-    pub(crate) fn page(&self, tree: &Tree, parent: StepId) -> Page {
+    pub(crate) fn page(&self, tree: &Tree, parent: StepId) -> ChildPage {
         let (skipped, shown) = match &self.pages {
-            Some(pages) => (pages.get(&parent).map_or(0, |page| page * PAGE), PAGE),
+            Some(pages) => (
+                pages
+                    .get(&parent)
+                    .map_or(0, |page| page * CHILDREN_PER_PAGE),
+                CHILDREN_PER_PAGE,
+            ),
             None => (0, usize::MAX),
         };
         let children: Vec<_> = tree.children(parent).skip(skipped).take(shown).collect();
         let Range { start, end } = tree.subtree(parent);
-        Page {
+        ChildPage {
             before: start + 1..children.first().map_or(end, |first| first.0),
             after: children.last().map_or(end, |&last| tree.subtree(last).end)..end,
             children,
@@ -184,7 +189,7 @@ impl Folding {
 
     fn is_small(&self, tree: &Tree, first: StepId) -> bool {
         let mut next = first.0;
-        (0..SMALL).any(|_| {
+        (0..SMALL_TREE_BOXES).any(|_| {
             next = self.span_within(tree, StepId(next), u32::MAX).last.0 + 1;
             next == tree.subtree(first).end
         })

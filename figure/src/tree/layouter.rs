@@ -29,9 +29,9 @@ const HEAD: f64 = 16.0;
 pub struct TreeLayouter {
     cursor: Cursor,
     style: GraphStyle,
-    cards: FxHashMap<(Span, bool), Point>,
-    summaries: FxHashMap<Range<u32>, Point>,
-    captions: FxHashMap<trace::DeltaId, f64>,
+    card_sizes: FxHashMap<(Span, bool), Point>,
+    summary_sizes: FxHashMap<Range<u32>, Point>,
+    caption_widths: FxHashMap<trace::DeltaId, f64>,
 }
 
 impl TreeLayouter {
@@ -42,7 +42,7 @@ impl TreeLayouter {
         };
         if self.style != graph_style {
             self.style = graph_style;
-            self.cards.clear();
+            self.card_sizes.clear();
         }
         let scale = style.text_size / LABEL;
         let mut nodes = visible_nodes(tree, folding);
@@ -53,7 +53,7 @@ impl TreeLayouter {
         for (node, parent) in nodes.iter().filter_map(|node| Some((node, node.parent?))) {
             children[parent] += 1;
             if node.is_revisit {
-                let known = self.captions.entry(tree.delta_id(node.span.first));
+                let known = self.caption_widths.entry(tree.delta_id(node.span.first));
                 captions[parent] = captions[parent]
                     .max(*known.or_insert_with(|| caption_width(tree, node.span.first)) * scale);
             }
@@ -181,9 +181,9 @@ impl TreeLayouter {
             return Point::default();
         }
         let key = (node.span, node.is_hidden);
-        self.cards.get(&key).copied().unwrap_or_else(|| {
+        self.card_sizes.get(&key).copied().unwrap_or_else(|| {
             let size = self.card(tree, node).size;
-            self.cards.insert(key, size);
+            self.card_sizes.insert(key, size);
             size
         })
     }
@@ -194,7 +194,7 @@ impl TreeLayouter {
         }
         let steps = node.summarised.clone();
         *self
-            .summaries
+            .summary_sizes
             .entry(steps.clone())
             .or_insert_with(|| Summary::new(tree, steps).size() + point(1.0, 0.0))
     }

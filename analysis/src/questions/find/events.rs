@@ -12,7 +12,7 @@ use trace::{Event, EventId, Frame, Kind, Link, Tables, Value};
 type Test<'a> = Box<dyn Fn(EventId, &Event) -> bool + 'a>;
 
 /// Adds a note for each thread or line that no event has.
-pub fn fitting<'a>(
+pub fn event_matcher<'a>(
     tables: &'a Tables,
     pattern: &'a Pattern,
     notes: &mut Vec<String>,

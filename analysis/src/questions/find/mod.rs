@@ -8,9 +8,9 @@ mod tokens;
 pub use query::{MAX_NESTING, MAX_QUERY_BYTES, Query, QueryError};
 
 use super::executions::{caveats, is_execution};
-use super::sum::{Ends, Positions, Sum, Term, Word, ZERO};
+use super::sum::{GraphSum, LinkEnds, PositionNumbers, Term, Weight, ZERO};
 use super::walk::{Observer, Series, walk};
-use events::fitting;
+use events::event_matcher;
 use query::{Condition, Formula, Status};
 use rustc_hash::FxHashSet;
 use std::num::Wrapping;
@@ -62,17 +62,17 @@ enum Test {
 /// A query's conditions in the terms of one trace.
 struct Plan<'a> {
     trace: &'a Trace,
-    sums: Vec<Sum>,
+    sums: Vec<GraphSum>,
     /// For each event, the sums that it counts in, with the three weights of its [`Term`].
     terms: Vec<Vec<(u32, [i8; 3])>>,
-    ends: Vec<Ends>,
+    ends: Vec<LinkEnds>,
     names_inconsistent: bool,
     notes: Vec<String>,
 }
 
 impl<'a> Plan<'a> {
     fn new(trace: &'a Trace) -> Self {
-        let (events, mut positions) = (trace.tree.tables().events(), Positions::default());
+        let (events, mut positions) = (trace.tree.tables().events(), PositionNumbers::default());
         let mut notes = caveats(trace);
         if !trace.run.has_ends() {
             notes.push(
@@ -96,18 +96,18 @@ impl<'a> Plan<'a> {
         Ok(match condition {
             Condition::Status(status) => self.status(*status),
             Condition::Event(pattern) => {
-                let fits = fitting(tables, pattern, &mut self.notes)?;
+                let fits = event_matcher(tables, pattern, &mut self.notes)?;
                 self.count(|id, _| [fits(id).into(), 0, 0])
             }
             Condition::Final(pattern) => self.final_value(pattern)?,
             Condition::ReadsFrom(read, None) => {
-                let fits = fitting(tables, read, &mut self.notes)?;
+                let fits = event_matcher(tables, read, &mut self.notes)?;
                 let is_initial = |event: &Event| event.kind.is_read() && event.link == Link::Init;
                 self.count(|id, event| [(is_initial(event) && fits(id)).into(), 0, 0])
             }
             Condition::ReadsFrom(read, Some(write)) => {
-                let read_fits = fitting(tables, read, &mut self.notes)?;
-                let write_fits = fitting(tables, write, &mut self.notes)?;
+                let read_fits = event_matcher(tables, read, &mut self.notes)?;
+                let write_fits = event_matcher(tables, write, &mut self.notes)?;
                 self.count(|id, event| {
                     let as_read = event.kind.is_read() && read_fits(id);
                     let as_write = event.kind.is_write() && write_fits(id);
@@ -122,7 +122,7 @@ impl<'a> Plan<'a> {
     /// variables whose initial value fits, which only a read from INIT can show.
     fn final_value(&mut self, pattern: &query::Pattern) -> Result<Test, QueryError> {
         let tables = self.trace.tree.tables();
-        let fits = fitting(tables, pattern, &mut self.notes)?;
+        let fits = event_matcher(tables, pattern, &mut self.notes)?;
         let is_ordered = |event: &Event| event.kind.is_write() && event.link != Link::None;
         let writes = tables
             .events()
@@ -146,14 +146,14 @@ impl<'a> Plan<'a> {
             [fits - ends_initial, -cancels, fits]
         });
         if let Some(sum) = self.sums.last_mut() {
-            *sum = Sum::starting_at(Wrapping(fit_at_first.len() as u128));
+            *sum = GraphSum::starting_at(Wrapping(fit_at_first.len() as u128));
         }
         Ok(test)
     }
 
     fn count(&mut self, weights: impl Fn(EventId, &Event) -> [i8; 3]) -> Test {
         let sum = self.sums.len();
-        self.sums.push(Sum::default());
+        self.sums.push(GraphSum::default());
         for (id, event) in self.trace.tree.tables().events() {
             let weights = weights(id, event);
             if weights != [0; 3] {
@@ -204,12 +204,12 @@ struct Search<'a> {
 }
 
 impl Observer for Search<'_> {
-    /// Ranks are of no use here, so one series does for all.
+    /// A query ignores ranks, so all events are in one series.
     fn series(&self, event: EventId) -> Option<Series> {
         (!self.plan.terms[event.index()].is_empty()).then_some(0)
     }
 
-    fn count(&mut self, event: EventId, _: u32, sign: Word) {
+    fn count(&mut self, event: EventId, _: u32, sign: Weight) {
         for &(sum, weights) in &self.plan.terms[event.index()] {
             let [alone, as_source, as_target] = weights.map(|weight| Wrapping(weight as u128));
             let term = Term {

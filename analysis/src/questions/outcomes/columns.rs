@@ -22,7 +22,7 @@ pub struct Column {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Key {
+struct ColumnKey {
     reader: Option<u32>,
     /// For a read, the number that its thread's [`Callers`] give to the lines of its stack.
     path: Option<usize>,
@@ -30,9 +30,9 @@ struct Key {
 }
 
 /// For each thread, tells apart the calls in which it reads.
-struct Readers(FxHashMap<u32, Callers>);
+struct CallersByThread(FxHashMap<u32, Callers>);
 
-impl Readers {
+impl CallersByThread {
     fn new(tables: &Tables) -> Self {
         let mut sites = FxHashMap::<u32, Vec<_>>::default();
         for (id, read) in tables.events().filter(|(_, event)| event.kind.is_read()) {
@@ -41,22 +41,27 @@ impl Readers {
                 .or_default()
                 .push(tables.site(id));
         }
-        let callers = |(thread, sites)| (thread, Callers::new(tables, sites));
-        Self(sites.into_iter().map(callers).collect())
+        let of_thread = |(thread, sites)| (thread, Callers::new(tables, sites));
+        Self(sites.into_iter().map(of_thread).collect())
     }
 
     /// The lines of a key's stack, innermost first, and the calls that set it apart.
-    fn path(&self, key: Key) -> (&[(Name, u32)], &[Line]) {
+    fn path(&self, key: ColumnKey) -> (&[(Name, u32)], &[Line]) {
         let path = key.reader.zip(key.path);
         path.map_or((&[], &[]), |(thread, path)| self.0[&thread].path(path))
     }
 }
 
-impl Key {
-    fn of(tables: &Tables, id: EventId, observe: &Observe, readers: &Readers) -> Option<Self> {
+impl ColumnKey {
+    fn of(
+        tables: &Tables,
+        id: EventId,
+        observe: &Observe,
+        callers: &CallersByThread,
+    ) -> Option<Self> {
         let (event, thread) = (tables.event(id), tables.event(id).pos.thread);
         let (reader, path) = if event.kind.is_read() && !observe.ignore_reads {
-            let path = readers.0[&thread].path_number(tables.site(id));
+            let path = callers.0[&thread].path_number(tables.site(id));
             (Some(thread), path.filter(|_| event.source.is_known()))
         } else if event.kind.is_write() && event.link != Link::None && !observe.ignore_final_values
         {
@@ -71,8 +76,8 @@ impl Key {
         })
     }
 
-    fn column(self, tables: &Tables, readers: &Readers, with_folders: bool) -> Column {
-        let (variable, (lines, calls)) = (tables.name(self.location), readers.path(self));
+    fn column(self, tables: &Tables, callers: &CallersByThread, with_folders: bool) -> Column {
+        let (variable, (lines, calls)) = (tables.name(self.location), callers.path(self));
         let line = lines.first().map(|&(file, line)| Line {
             file: tables.name(file).into(),
             line,
@@ -104,28 +109,30 @@ impl Key {
     }
 }
 
+/// The columns of a trace, and the one that each event belongs to.
 #[derive(Debug, Clone)]
-pub struct Layout {
+pub struct ColumnSet {
     pub columns: Vec<Column>,
-    /// By the name of a column.
+    /// For the name of each column, the calls that set it apart.
     pub calls: FxHashMap<String, Vec<Line>>,
     event_columns: Vec<Option<u32>>,
-    /// By column of a final value, where some read shows what the variable starts with.
+    /// For the columns of final values: the variable's initial value, if some read of INIT shows it.
     initial_values: IndexMap<usize, Value, FxBuildHasher>,
 }
 
-impl Layout {
+impl ColumnSet {
     pub fn new(tables: &Tables, observe: &Observe, selection: &Selection) -> Self {
         let events = || tables.events().map(|(_, event)| event);
-        let readers = Readers::new(tables);
+        let callers = CallersByThread::new(tables);
         let key_of = |(id, _)| {
-            Key::of(tables, id, observe, &readers).filter(|key| selection.contains(key.location))
+            ColumnKey::of(tables, id, observe, &callers)
+                .filter(|key| selection.contains(key.location))
         };
         let keys: FxHashSet<_> = tables.events().filter_map(key_of).collect();
         let mut keys = Vec::from_iter(keys);
         keys.sort_by_cached_key(|&key| {
             // From the thread's own function inwards, which is close to program order.
-            let lines = readers.path(key).0.iter().rev();
+            let lines = callers.path(key).0.iter().rev();
             let lines: Vec<_> = lines
                 .map(|&(file, line)| (tables.name(file), line))
                 .collect();
@@ -137,7 +144,7 @@ impl Layout {
             )
         });
         let columns = |with_folders| -> Vec<_> {
-            let column = |key: &Key| key.column(tables, &readers, with_folders);
+            let column = |key: &ColumnKey| key.column(tables, &callers, with_folders);
             keys.iter().map(column).collect()
         };
         let names: FxHashSet<_> = columns(false).into_iter().map(|c| c.name).collect();
@@ -152,8 +159,9 @@ impl Layout {
             .filter(|(_, key)| key.reader.is_none())
             .filter_map(|(column, key)| Some((column, *starts.get(&key.location)?)));
         let columns = columns(names.len() < keys.len());
-        let calls =
-            |(column, &key): (&Column, &Key)| (column.name.clone(), readers.path(key).1.to_vec());
+        let calls = |(column, &key): (&Column, &ColumnKey)| {
+            (column.name.clone(), callers.path(key).1.to_vec())
+        };
         Self {
             calls: columns.iter().zip(&keys).map(calls).collect(),
             columns,

@@ -9,10 +9,13 @@ pub use table::OutcomeTable;
 pub(super) use table::cell;
 
 use super::executions::{caveats_on_complete, counts_as_complete};
-use super::sum::{Ends, Groups, ONE, Positions, Ranks, Sum, Term, Word, ZERO, weight};
+use super::sum::{
+    GraphSum, Groups, LinkEnds, ONE, PositionNumbers, RankWeights, Term, Weight, ZERO,
+    random_weight,
+};
 use super::variables::{Selection, UnknownVariable};
 use super::walk::{Observer, Series, walk};
-use columns::Layout;
+use columns::ColumnSet;
 use std::cmp::Reverse;
 use trace::{EventId, Graph, StepId, Tables, Trace, Value};
 
@@ -32,37 +35,37 @@ pub struct Outcomes {
     /// The complete executions.
     pub executions: u64,
     pub notes: Vec<String>,
-    layout: Layout,
+    column_set: ColumnSet,
 }
 
 pub fn outcomes(trace: &Trace, observe: &Observe) -> Result<Outcomes, UnknownVariable> {
     let tables = trace.tree.tables();
     let [selection] = Selection::in_each([tables], &observe.variables)?;
-    let layout = Layout::new(tables, observe, &selection);
-    let mut results = Results::new(tables, &layout);
+    let column_set = ColumnSet::new(tables, observe, &selection);
+    let mut grouper = OutcomeGrouper::new(tables, &column_set);
     let is_complete = |step| counts_as_complete(trace, step);
-    walk(&trace.tree, is_complete, &mut results);
+    walk(&trace.tree, is_complete, &mut grouper);
 
-    let executions = results.groups.executions();
-    let mut outcomes: Vec<_> = results.groups.0.into_values().collect();
+    let executions = grouper.groups.executions();
+    let mut outcomes: Vec<_> = grouper.groups.0.into_values().collect();
     outcomes.sort_unstable_by_key(|outcome| (Reverse(outcome.executions), outcome.step));
     Ok(Outcomes {
         outcomes,
         executions,
         notes: caveats_on_complete(trace, executions),
-        layout,
+        column_set,
     })
 }
 
 impl Outcomes {
     /// The reads by thread and line, then the final values by name.
     pub fn columns(&self) -> &[Column] {
-        &self.layout.columns
+        &self.column_set.columns
     }
 
     /// The calls that set a column apart from others of its thread and line, innermost first.
     pub fn calls_of(&self, column: &Column) -> &[super::Line] {
-        self.layout
+        self.column_set
             .calls
             .get(&column.name)
             .map_or(&[], Vec::as_slice)
@@ -71,54 +74,54 @@ impl Outcomes {
     /// The values in the graph of an outcome's step, each with the index of its column. They are
     /// sorted by column, and within one in program order.
     pub fn values(&self, graph: Graph) -> Vec<(usize, Value)> {
-        self.layout.values(graph)
+        self.column_set.values(graph)
     }
 }
 
-struct Observed {
+struct ObservedAccess {
     column: Series,
-    ends: Ends,
+    ends: LinkEnds,
     is_read: bool,
-    value: Word,
+    value: Weight,
 }
 
 #[derive(Default)]
-struct Results {
-    events: Vec<Option<Observed>>,
-    ranks: Ranks,
-    sum: Sum,
+struct OutcomeGrouper {
+    events: Vec<Option<ObservedAccess>>,
+    ranks: RankWeights,
+    sum: GraphSum,
     groups: Groups,
 }
 
-impl Results {
-    fn new(tables: &Tables, layout: &Layout) -> Self {
-        let (mut results, mut positions) = (Self::default(), Positions::default());
-        for column in 0..layout.columns.len() {
-            results.ranks.series(column.to_string());
+impl OutcomeGrouper {
+    fn new(tables: &Tables, column_set: &ColumnSet) -> Self {
+        let (mut grouper, mut positions) = (Self::default(), PositionNumbers::default());
+        for column in 0..column_set.columns.len() {
+            grouper.ranks.series(column.to_string());
         }
         let observed = tables.events().map(|(id, event)| {
-            let column = layout.column_of(id)?;
-            let weigh = |value| weight(&format!("{column} {}", tables.value_text(value)), 0);
+            let column = column_set.column_of(id)?;
+            let weigh = |value| random_weight(&format!("{column} {}", tables.value_text(value)), 0);
             // A write of the initial value weighs 0, so that it gives the same outcome as no write.
-            let initial = layout.initial_value(column).map_or(ZERO, weigh);
-            Some(Observed {
+            let initial = column_set.initial_value(column).map_or(ZERO, weigh);
+            Some(ObservedAccess {
                 column: column as Series,
                 ends: positions.ends(event),
                 is_read: event.kind.is_read(),
                 value: weigh(event.value) - initial,
             })
         });
-        results.events = observed.collect();
-        results
+        grouper.events = observed.collect();
+        grouper
     }
 }
 
-impl Observer for Results {
+impl Observer for OutcomeGrouper {
     fn series(&self, event: EventId) -> Option<Series> {
         Some(self.events[event.index()].as_ref()?.column)
     }
 
-    fn count(&mut self, event: EventId, rank: u32, sign: Word) {
+    fn count(&mut self, event: EventId, rank: u32, sign: Weight) {
         let Some(event) = &self.events[event.index()] else {
             return;
         };

@@ -82,7 +82,7 @@ impl CallTree {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-enum Key {
+enum NodeKey {
     Thread(Name),
     /// The stack of the call, and the function called. A pointer can call several from one place.
     Call(StackId, Name),
@@ -90,7 +90,7 @@ enum Key {
 }
 
 #[derive(Default)]
-struct Entry {
+struct NodeTotals {
     parent: Option<usize>,
     weight: f64,
     variables: BTreeSet<String>,
@@ -99,9 +99,9 @@ struct Entry {
 /// An account for each node of the call tree. A choice is charged to its site and all above it.
 #[derive(Default)]
 pub struct CallAccounts {
-    accounts: Accounts<Key>,
+    accounts: Accounts<NodeKey>,
     /// By the number of the account.
-    entries: Vec<Entry>,
+    entries: Vec<NodeTotals>,
 }
 
 impl CallAccounts {
@@ -114,15 +114,19 @@ impl CallAccounts {
     ) -> Option<usize> {
         let stacks: Vec<_> = tables.stack_and_callers(site).collect();
         let function = |stack| tables.frame(stack).function;
-        let thread = Key::Thread(function(*stacks.last()?));
-        let calls = (stacks.windows(2).rev()).map(|pair| Key::Call(pair[1], function(pair[0])));
+        let thread = NodeKey::Thread(function(*stacks.last()?));
+        let calls = (stacks.windows(2).rev()).map(|pair| NodeKey::Call(pair[1], function(pair[0])));
         let mut parent = None;
-        for key in [thread].into_iter().chain(calls).chain([Key::Site(site)]) {
+        for key in [thread]
+            .into_iter()
+            .chain(calls)
+            .chain([NodeKey::Site(site)])
+        {
             let number = self.accounts.number(key);
             if number == self.entries.len() {
-                self.entries.push(Entry {
+                self.entries.push(NodeTotals {
                     parent,
-                    ..Entry::default()
+                    ..NodeTotals::default()
                 });
             }
             parent = Some(number);
@@ -160,7 +164,7 @@ impl CallAccounts {
     fn up_from(
         &mut self,
         mut account: Option<usize>,
-        mut charge: impl FnMut(&mut Accounts<Key>, Option<usize>, &mut Entry),
+        mut charge: impl FnMut(&mut Accounts<NodeKey>, Option<usize>, &mut NodeTotals),
     ) {
         while let Some(entry) = account.map(|number| &mut self.entries[number]) {
             charge(&mut self.accounts, account, entry);
@@ -198,11 +202,11 @@ impl CallAccounts {
         CallTree { nodes, executions }
     }
 
-    fn node(&self, tables: &Tables, number: usize, key: Key, cost: Cost) -> CallNode {
+    fn node(&self, tables: &Tables, number: usize, key: NodeKey, cost: Cost) -> CallNode {
         let (kind, function, place) = match key {
-            Key::Thread(function) => (CallKind::Thread, function, StackId::EMPTY),
-            Key::Call(stack, function) => (CallKind::Call, function, stack),
-            Key::Site(stack) => (CallKind::Site, tables.frame(stack).function, stack),
+            NodeKey::Thread(function) => (CallKind::Thread, function, StackId::EMPTY),
+            NodeKey::Call(stack, function) => (CallKind::Call, function, stack),
+            NodeKey::Site(stack) => (CallKind::Site, tables.frame(stack).function, stack),
         };
         let function = Some(tables.name(function)).filter(|name| !name.is_empty());
         let (function, place) = (function.unwrap_or("?"), tables.frame(place));

@@ -92,7 +92,8 @@ pub enum Choice {
 #[derive(Default)]
 struct Account {
     cost: Cost,
-    /// Its choices on the current path, by kind. Only the outermost is charged.
+    /// How many of its choices lie on the current path, by kind. Only the outermost is charged, so
+    /// that an execution below several counts once.
     open: [u32; 3],
     executions_below_step: u64,
 }

@@ -50,6 +50,7 @@ pub fn endless(tree: &Tree) -> Option<Loop> {
     let usual = usual.unwrap_or_default();
     let graph = cursor.seek(tree, deepest);
     let all = rounds(graph);
+    // A line is suspect if it ran over a quarter more often than in the early execution.
     let is_growing = |key| {
         let rounds = all.get(&key).copied().unwrap_or(0);
         rounds >= MIN_ROUNDS && 4 * rounds > 5 * usual.get(&key).unwrap_or(&0)

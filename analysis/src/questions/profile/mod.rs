@@ -87,7 +87,7 @@ pub fn profile_with_calls(trace: &Trace) -> (Profile, CallTree) {
 
 /// The accounts that a revisit is charged to.
 #[derive(Clone, Copy)]
-struct Payers {
+struct ChargedAccounts {
     choice: Choice,
     line: Option<usize>,
     variable: Option<usize>,
@@ -95,13 +95,14 @@ struct Payers {
 }
 
 /// A revisit whose subtree is being counted.
-struct Open {
+struct OpenRevisit {
     step: StepId,
-    payers: Payers,
+    charged: ChargedAccounts,
     before: Counts,
     weight_before: f64,
 }
 
+/// The accounts of all lines, variables and calls, while the tree is scanned.
 #[derive(Default)]
 struct Ledger {
     lines: Accounts<Line>,
@@ -110,30 +111,31 @@ struct Ledger {
     line_variables: BTreeSet<(usize, usize)>,
     calls: CallAccounts,
     total: Counts,
-    /// Each execution adds the part of it that each of its choices gets.
+    /// The sum of 1/k over the executions so far, where k is the number of choices on the way to each.
+    /// It grows across a subtree by the weight of the choice at its root.
     weight: f64,
 }
 
 fn charge(tree: &Tree) -> (Profile, CallTree) {
     let (mut ledger, mut cursor) = (Ledger::default(), Cursor::default());
-    let mut payers_by_delta = vec![None; tree.tables().deltas().len()];
-    let mut path: Vec<Open> = Vec::new();
+    let mut charged_by_delta = vec![None; tree.tables().deltas().len()];
+    let mut path: Vec<OpenRevisit> = Vec::new();
     for step in tree.steps() {
         let delta = tree.delta(step);
         if delta.kind.is_revisit() {
-            let known = &mut payers_by_delta[tree.delta_id(step).index()];
-            let payers = known.unwrap_or_else(|| ledger.payers(tree, step, &mut cursor));
+            let known = &mut charged_by_delta[tree.delta_id(step).index()];
+            let charged = known.unwrap_or_else(|| ledger.accounts_of(tree, step, &mut cursor));
             // Remember them only if the delta itself holds the event. Otherwise the same delta
             // may revisit a different event at another step.
-            if known.is_none() && put_by(tree, step).is_some() {
-                *known = Some(payers);
+            if known.is_none() && event_in_delta(tree, step).is_some() {
+                *known = Some(charged);
             }
-            ledger.lines.open(payers.line, payers.choice);
-            ledger.variables.open(payers.variable, payers.choice);
-            ledger.calls.open(payers.site, payers.choice);
-            path.push(Open {
+            ledger.lines.open(charged.line, charged.choice);
+            ledger.variables.open(charged.variable, charged.choice);
+            ledger.calls.open(charged.site, charged.choice);
+            path.push(OpenRevisit {
                 step,
-                payers,
+                charged,
                 before: ledger.total,
                 weight_before: ledger.weight,
             });
@@ -141,18 +143,18 @@ fn charge(tree: &Tree) -> (Profile, CallTree) {
         if is_execution(tree, step) {
             let counts = Counts::of(tree, step);
             ledger.total += counts;
-            if let Some(Open { payers, .. }) = path.last() {
-                ledger.lines.charge_last(payers.line, counts);
-                ledger.variables.charge_last(payers.variable, counts);
-                ledger.calls.charge_last(payers.site, counts);
+            if let Some(OpenRevisit { charged, .. }) = path.last() {
+                ledger.lines.charge_last(charged.line, counts);
+                ledger.variables.charge_last(charged.variable, counts);
+                ledger.calls.charge_last(charged.site, counts);
                 ledger.weight += 1.0 / path.len() as f64;
             }
             while let Some(open) = path.pop_if(|open| tree.subtree(open.step).end == step.0 + 1) {
-                let (payers, below) = (open.payers, ledger.total - open.before);
-                (ledger.lines).close(payers.line, payers.choice, open.step, below);
-                (ledger.variables).close(payers.variable, payers.choice, open.step, below);
+                let (charged, below) = (open.charged, ledger.total - open.before);
+                (ledger.lines).close(charged.line, charged.choice, open.step, below);
+                (ledger.variables).close(charged.variable, charged.choice, open.step, below);
                 let weight = ledger.weight - open.weight_before;
-                (ledger.calls).close(payers.site, payers.choice, open.step, below, weight);
+                (ledger.calls).close(charged.site, charged.choice, open.step, below, weight);
             }
         }
     }
@@ -160,7 +162,7 @@ fn charge(tree: &Tree) -> (Profile, CallTree) {
     (ledger.into_profile(), calls)
 }
 
-fn put_by(tree: &Tree, step: StepId) -> Option<EventId> {
+fn event_in_delta(tree: &Tree, step: StepId) -> Option<EventId> {
     let delta = tree.delta(step);
     delta
         .puts()
@@ -169,23 +171,23 @@ fn put_by(tree: &Tree, step: StepId) -> Option<EventId> {
 
 /// The event that a step added or revisited. An optional revisit removes its own.
 fn event_of(tree: &Tree, step: StepId, cursor: &mut Cursor) -> Option<EventId> {
-    put_by(tree, step).or_else(|| {
+    event_in_delta(tree, step).or_else(|| {
         let pos = tree.delta(step).event;
         let kept = cursor.seek(tree, step).id_at(pos);
-        let in_sibling = || put_by(tree, tree.children(tree.parent(step)?).next()?);
+        let in_sibling = || event_in_delta(tree, tree.children(tree.parent(step)?).next()?);
         kept.or_else(in_sibling)
             .filter(|&id| tree.tables().event(id).pos == pos)
     })
 }
 
 impl Ledger {
-    fn payers(&mut self, tree: &Tree, step: StepId, cursor: &mut Cursor) -> Payers {
+    fn accounts_of(&mut self, tree: &Tree, step: StepId, cursor: &mut Cursor) -> ChargedAccounts {
         let (tables, id) = (tree.tables(), event_of(tree, step, cursor));
         let event = id.map(|id| tables.event(id));
         let line = event.and_then(|event| Line::of(tables, event.source));
         let location = event.map(|e| e.location).filter(|&l| l != Name::EMPTY);
         let variable = location.map(|name| without_allocation(tables.name(name)).into_owned());
-        let payers = Payers {
+        let charged = ChargedAccounts {
             choice: match tree.delta(step).kind {
                 StepKind::ForwardRead | StepKind::Backward => Choice::Rf,
                 StepKind::ForwardWrite => Choice::Co,
@@ -198,8 +200,9 @@ impl Ledger {
             line: line.map(|line| self.lines.number(line)),
             variable: variable.map(|variable| self.variables.number(variable)),
         };
-        self.line_variables.extend(payers.line.zip(payers.variable));
-        payers
+        self.line_variables
+            .extend(charged.line.zip(charged.variable));
+        charged
     }
 
     fn into_profile(self) -> Profile {

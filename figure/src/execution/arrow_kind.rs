@@ -1,0 +1,72 @@
+//! The kinds of arrow in a picture, and how each looks.
+
+use crate::graph::arrows::Relation;
+use crate::graph::diagram::PO;
+use crate::scene::Stroke;
+use crate::theme::Ink;
+
+pub const CONFLICT: Stroke = Stroke::dashed(Ink::Error, 1.6);
+/// The width of the arrows of a focus.
+const STRESSED: f64 = 2.4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ArrowKind {
+    Po,
+    Rf,
+    WeakRf,
+    Fr,
+    Create,
+    Join,
+    /// Between the two events of a report.
+    Conflict,
+    /// An edge that is no part of the focus.
+    Plain(Relation),
+}
+
+impl ArrowKind {
+    pub fn relation(self) -> Option<Relation> {
+        Some(match self {
+            ArrowKind::Po | ArrowKind::Conflict => return None,
+            ArrowKind::Rf => Relation::Rf,
+            ArrowKind::WeakRf => Relation::WeakRf,
+            ArrowKind::Fr => Relation::Fr,
+            ArrowKind::Create | ArrowKind::Join => Relation::Hb,
+            ArrowKind::Plain(relation) => relation,
+        })
+    }
+
+    /// Whether its first event has to run before its second.
+    pub fn is_causal(self) -> bool {
+        !matches!(self.relation(), None | Some(Relation::Co | Relation::Fr))
+    }
+
+    pub fn is_rf(self) -> bool {
+        matches!(self.relation(), Some(Relation::Rf | Relation::WeakRf))
+    }
+
+    pub fn stroke(self) -> Stroke {
+        let stroke = self.relation().map_or(CONFLICT, Relation::stroke);
+        match self {
+            ArrowKind::Plain(_) | ArrowKind::Conflict | ArrowKind::WeakRf => stroke,
+            _ => stroke.scaled(STRESSED / stroke.width),
+        }
+    }
+
+    pub fn tag(self) -> Option<&'static str> {
+        Some(match self {
+            ArrowKind::Po | ArrowKind::Conflict | ArrowKind::Plain(_) => return None,
+            ArrowKind::Rf => "rf",
+            ArrowKind::WeakRf => "weak rf",
+            ArrowKind::Fr => "fr",
+            ArrowKind::Create => "create",
+            ArrowKind::Join => "join",
+        })
+    }
+}
+
+pub fn po_stroke(is_stressed: bool) -> Stroke {
+    match is_stressed {
+        true => PO.scaled(STRESSED / PO.width),
+        false => PO,
+    }
+}

@@ -1,10 +1,10 @@
 //! Execution graphs: events with rf, co and the order in which they were added.
 
-use crate::Model;
 use crate::program::{Test, Value};
 use crate::set::{Id, Set};
 use std::ops::Index;
-use trace::{Kind, Ordering, Pos};
+use trace::relations::Views;
+use trace::{Kind, MemoryModel, Ordering, Pos};
 
 /// A write, or `None` for the initial value.
 pub type Write = Option<Id>;
@@ -65,8 +65,7 @@ pub struct Event {
     pub porf: Set,
     /// Itself, and what happens before it.
     pub hb: Set,
-    /// What happens before whoever acquires from this write.
-    pub released: Set,
+    pub views: Views<Set>,
 }
 
 #[derive(Debug, Clone)]
@@ -103,7 +102,7 @@ impl Graph {
             stamp: 0,
             porf: Set::EMPTY,
             hb: Set::EMPTY,
-            released: Set::EMPTY,
+            views: Views::default(),
         };
         Self {
             all: Set::EMPTY,
@@ -117,7 +116,7 @@ impl Graph {
     }
 
     /// Adds an event. A read or a write then needs [`set_rf`](Self::set_rf) or [`set_co`](Self::set_co).
-    pub fn add(&mut self, access: Access, model: Model) {
+    pub fn add(&mut self, access: Access, model: MemoryModel) {
         self.all |= Set::of(access.id);
         self.half_done = None;
         let event = &mut self.events[access.id];
@@ -128,7 +127,7 @@ impl Graph {
     }
 
     /// The read must be the last event of its thread.
-    pub fn set_rf(&mut self, read: Id, write: Write, test: &Test, model: Model) {
+    pub fn set_rf(&mut self, read: Id, write: Write, test: &Test, model: MemoryModel) {
         let access = self[read].access;
         let value = self.value_of(write, &access, test);
         self.half_done = access.updates(value).then_some(read);
@@ -149,12 +148,13 @@ impl Graph {
         self.finished = 0;
     }
 
-    fn derive(&mut self, id: Id, model: Model) {
+    fn derive(&mut self, id: Id, model: MemoryModel) {
         let Event { access, rf, .. } = self[id];
         let direct = Set::from(access.previous()) | rf.into();
         self.events[id].porf = Set::of(id) | direct.before(|event| self[event].porf);
-        self.events[id].hb = model.hb(self, id);
-        self.events[id].released = model.released(self, id);
+        let views = model.views(self, id, |known| &self[known].views);
+        self.events[id].hb = views.before | access.po() | Set::of(id);
+        self.events[id].views = views;
     }
 
     /// What `read` gets from `write`.

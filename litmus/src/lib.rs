@@ -1,8 +1,9 @@
 //! A small TruSt for litmus tests in herd's C format.
 //!
-//! [`parse`] reads a test, and [`record`] explores it into a trace. The algorithm is in `trust.rs`
-//! and the memory models are in `model.rs`.
+//! [`parse`] reads a test, and [`record`] explores it into a trace. The algorithm is in `trust.rs`,
+//! and `model.rs` connects it to the memory models.
 
+mod compat;
 mod condition;
 mod examples;
 mod graph;
@@ -17,8 +18,8 @@ mod thread;
 mod trust;
 mod verdict;
 
+pub use compat::Model;
 pub use examples::{EXAMPLES, Example};
-pub use model::Model;
 pub use parse::{SyntaxError, parse, read};
 pub use program::Test;
 pub use run::{Ending, Explored, Settings, record, record_into};

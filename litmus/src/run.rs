@@ -70,7 +70,7 @@ fn explore(
     poll: &mut dyn FnMut(Counts) -> ControlFlow<()>,
 ) -> io::Result<Explored> {
     let mut recording = Recording::new(test, settings.file, &session, poll);
-    let ending = trust::explore(test, settings.model, &mut recording).err();
+    let ending = trust::explore(test, settings.model.into(), &mut recording).err();
     let explored = recording.finish(ending);
     let reason = match explored.ending {
         Ending::Stopped => StopReason::Cancelled,

@@ -44,23 +44,6 @@ impl Set {
     pub fn before(self, relation: impl Fn(Id) -> Self) -> Self {
         self.iter().fold(Self::EMPTY, |all, id| all | relation(id))
     }
-
-    /// Whether a relation has no cycle among these events.
-    pub fn is_acyclic(self, relation: impl Fn(Id) -> Self) -> bool {
-        let edges: Vec<_> = self.iter().map(|id| (id, relation(id))).collect();
-        let mut rest = self;
-        loop {
-            let at_first = rest;
-            for &(id, predecessors) in &edges {
-                if (predecessors & rest).is_empty() {
-                    rest = rest - Self::of(id);
-                }
-            }
-            if rest == at_first {
-                return rest.is_empty();
-            }
-        }
-    }
 }
 
 impl FromIterator<Id> for Set {

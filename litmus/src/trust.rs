@@ -7,7 +7,8 @@ use crate::graph::{Access, Graph, Write};
 use crate::recording::Recording;
 use crate::set::{Id, Set};
 use crate::thread::{Machine, Next};
-use crate::{Ending, Model, Test};
+use crate::{Ending, Test, model};
+use trace::MemoryModel;
 
 /// One way of adding an event.
 #[derive(Debug, Clone, Copy)]
@@ -33,14 +34,14 @@ struct Branch {
 
 struct Explorer<'a, 'r> {
     test: &'a Test,
-    model: Model,
+    model: MemoryModel,
     machine: Machine,
     branches: Vec<Branch>,
     recording: &'a mut Recording<'r>,
 }
 
 /// Visits each consistent execution of the test exactly once.
-pub fn explore(test: &Test, model: Model, recording: &mut Recording) -> Result<(), Ending> {
+pub fn explore(test: &Test, model: MemoryModel, recording: &mut Recording) -> Result<(), Ending> {
     let mut explorer = Explorer {
         test,
         model,
@@ -58,7 +59,7 @@ pub fn explore(test: &Test, model: Model, recording: &mut Recording) -> Result<(
 impl Explorer<'_, '_> {
     /// The paper's VISIT.
     fn visit(&mut self, mut graph: Graph) -> Result<(), Ending> {
-        if !self.model.allows(&graph) {
+        if !model::allows(self.model, &graph) {
             self.recording.inconsistent();
             return Ok(());
         }

@@ -37,6 +37,11 @@ impl Kind {
         self.role() == Role::Write
     }
 
+    #[inline]
+    pub fn is_access(self) -> bool {
+        matches!(self.role(), Role::Read | Role::Write)
+    }
+
     /// Neither a read, a write nor a fence: left out of text blocks and of the hash.
     #[inline]
     pub fn is_bookkeeping(self) -> bool {
@@ -112,6 +117,19 @@ impl Ordering {
 
     pub fn releases(self) -> bool {
         matches!(self, Self::Release | Self::AcqRel | Self::SeqCst)
+    }
+
+    /// The weakest ordering that is at least as strong as both.
+    pub fn joined(self, other: Self) -> Self {
+        match (self.min(other), self.max(other)) {
+            (Self::Acquire, Self::Release) => Self::AcqRel,
+            (_, stronger) => stronger,
+        }
+    }
+
+    /// Whether this gives all that `other` gives.
+    pub fn covers(self, other: Self) -> bool {
+        self.joined(other) == self
     }
 }
 

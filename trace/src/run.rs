@@ -1,6 +1,8 @@
 //! What is known of a run beside its steps.
 
-use crate::{Header, Kind, Origin, Pos, RunEnd, SourceFile, StackId, StopReason, Tables};
+use crate::{
+    Header, Kind, MemoryModel, Origin, Pos, RunEnd, SourceFile, StackId, StopReason, Tables,
+};
 
 /// An error or a warning of the explorer.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -52,6 +54,11 @@ impl Run {
             }),
             ..Self::default()
         }
+    }
+
+    /// The model that the run was explored under; GenMC's default if the header names none that we know.
+    pub fn model(&self) -> MemoryModel {
+        MemoryModel::from_name(&self.header.model).unwrap_or_default()
     }
 
     /// Whether leaves say how they ended. Those of a text log do not.

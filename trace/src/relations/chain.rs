@@ -1,6 +1,7 @@
 //! Finds the chain of po and rf between two events that comes closest to being hb.
 
-use super::{Relations, is_acquire_fence, is_release_fence};
+use super::synchronisation::{is_acquire_fence, is_release_fence};
+use super::{Execution, Relations};
 use crate::{Event, Kind, Ordering, Pos};
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
@@ -61,18 +62,18 @@ enum Part {
 
 type State = (usize, Part);
 
-/// What it costs to blame an access. One with an ordering to strengthen is the likelier culprit.
-fn blame(access: &Event, is_strong_enough: bool) -> u64 {
+/// What it costs to blame an event that a proposed change makes strong enough.
+const CHANGED: u64 = 1;
+
+/// What it costs to blame any other access. One with an ordering to strengthen is the likelier culprit.
+fn blame(access: &Event) -> u64 {
     use Kind::*;
-    let is_plain = matches!(
-        access.kind,
-        Read | RmwRead | CasRead | Write | RmwWrite | CasWrite
-    );
-    match is_strong_enough {
-        true => 0,
-        false if is_plain && access.ordering != Ordering::NotAtomic => 1,
-        false => 8,
-    }
+    let has_ordering = access.ordering != Ordering::NotAtomic
+        && matches!(
+            access.kind,
+            Read | RmwRead | CasRead | Write | RmwWrite | CasWrite
+        );
+    if has_ordering { 1 << 20 } else { 8 << 20 }
 }
 
 impl Relations {
@@ -80,6 +81,17 @@ impl Relations {
     /// too weak. If none is, the chain shows hb. What `end` itself reads is no part of a chain,
     /// since a read cannot order itself.
     pub fn chain(&self, is_start: impl Fn(Pos) -> bool, end: Pos) -> Option<Vec<Edge>> {
+        self.chain_made_by(self, is_start, end)
+    }
+
+    /// Like [`chain`](Self::chain), but prefers one that is hb in `stronger`, a copy of this graph
+    /// with other orderings. Its weak edges are then those that those orderings mend.
+    pub fn chain_made_by(
+        &self,
+        stronger: &Self,
+        is_start: impl Fn(Pos) -> bool,
+        end: Pos,
+    ) -> Option<Vec<Edge>> {
         let end = (self.index(end)?, Part::Ordered);
         // Dijkstra's algorithm, backwards. Each state keeps its successor, and whether that took blame.
         let mut successors = FxHashMap::from_iter([(end, (end, false))]);
@@ -93,7 +105,7 @@ impl Relations {
             if state.1 == Part::Ordered && is_start(self.pos(state.0)) {
                 return Some(self.edges(state, end, &successors));
             }
-            for (earlier, blame) in self.predecessors(state).into_iter().flatten() {
+            for (earlier, blame) in self.predecessors(stronger, state).into_iter().flatten() {
                 queue.push(Reverse((
                     cost + blame,
                     length + 1,
@@ -106,30 +118,53 @@ impl Relations {
         None
     }
 
-    fn predecessors(&self, (at, part): State) -> [Option<(State, u64)>; 3] {
+    fn predecessors(&self, stronger: &Self, (at, part): State) -> [Option<(State, u64)>; 3] {
         use Part::*;
         let event = &self.events[at];
-        let free = |earlier: Option<usize>, part| earlier.map(|earlier| ((earlier, part), 0));
-        let (previous, rf) = (self.previous(at), self.rf(at));
+        // What it costs to rely on a property of this event's ordering, if it can be had.
+        let cost = |holds: &dyn Fn(Ordering) -> bool| {
+            let changed = stronger.events.get(at).unwrap_or(event);
+            (holds(event.ordering).then_some(0)).or(holds(changed.ordering).then_some(CHANGED))
+        };
+        let or_blame = |cost: Option<u64>| cost.or(Some(blame(event)));
+        let to = |earlier: Option<usize>, part, cost: Option<u64>| Some(((earlier?, part), cost?));
+        let (previous, rf, free) = (self.previous(at), self.rf(at), Some(0));
+        let atomic = cost(&|ordering| ordering != Ordering::NotAtomic);
         match part {
             Ordered => [
-                free(previous, Ordered),
-                free(previous.filter(|_| is_acquire_fence(event)), BeforeFence),
+                to(previous, Ordered, free),
+                to(
+                    previous,
+                    BeforeFence,
+                    cost(&|o| is_acquire_fence(event.kind, o)),
+                ),
                 match rf {
-                    Some(rf) => Some(((rf, Carrying), blame(event, self.model.acquires(event)))),
-                    None => free(self.sources[at], Ordered),
+                    Some(_) => to(rf, Carrying, or_blame(cost(&|o| self.model.acquires(o)))),
+                    None => to(self.sources[at], Ordered, free),
                 },
             ],
-            BeforeFence => [free(previous, BeforeFence), free(rf, Carrying), None],
-            Carrying => [
-                Some(((at, Ordered), blame(event, self.model.releases(event)))),
-                free(previous, BeforeWrite),
-                free(self.rmw_read(at), Passing),
+            BeforeFence => [
+                to(previous, BeforeFence, free),
+                to(rf, Carrying, atomic),
+                None,
             ],
-            Passing => [free(rf, Carrying), None, None],
+            Carrying => [
+                to(
+                    Some(at),
+                    Ordered,
+                    or_blame(cost(&|o| self.model.releases(o))),
+                ),
+                to(previous, BeforeWrite, atomic),
+                to(self.rmw_read(at), Passing, free),
+            ],
+            Passing => [to(rf, Carrying, free), None, None],
             BeforeWrite => [
-                free(previous, BeforeWrite),
-                free(is_release_fence(event).then_some(at), Ordered),
+                to(previous, BeforeWrite, free),
+                to(
+                    Some(at),
+                    Ordered,
+                    cost(&|o| is_release_fence(event.kind, o)),
+                ),
                 None,
             ],
         }
@@ -152,15 +187,21 @@ impl Relations {
                 _ => EdgeKind::Create,
             };
             match edges.last_mut() {
-                _ if from == to => lacks_release = is_weak,
+                _ if from == to => {}
                 Some(last) if (last.kind, kind) == (EdgeKind::Po, EdgeKind::Po) => last.to = to,
                 _ => edges.push(Edge {
                     kind,
                     from,
                     to,
-                    lacks_release: std::mem::take(&mut lacks_release),
-                    lacks_acquire: is_weak,
+                    lacks_release: kind == EdgeKind::Rf && std::mem::take(&mut lacks_release),
+                    lacks_acquire: false,
                 }),
+            }
+            // Blame on the writing side goes to the next rf edge, and on the reading side to the last.
+            if matches!(next.1, Part::Carrying | Part::BeforeWrite) {
+                lacks_release |= is_weak;
+            } else if let Some(last) = edges.iter_mut().rfind(|edge| edge.kind == EdgeKind::Rf) {
+                last.lacks_acquire |= is_weak;
             }
             state = next;
         }

@@ -1,16 +1,16 @@
-//! Happens-before, as vector clocks. Release sequences are those of C++20, as in GenMC: only
-//! read-modify-writes continue one. Locks and barriers are accesses like any other.
+//! Happens-before of a whole graph, as vector clocks.
 
-use super::{Relations, is_acquire_fence, is_release_fence};
+use super::synchronisation::is_acquire_fence;
+use super::{Execution, Prefix, Relations, Views};
 use crate::Pos;
 use std::sync::Arc;
 
 /// For each thread, one more than its greatest index. Events share a clock until it changes.
 #[derive(Debug, Clone, Default, PartialEq)]
-struct Clock(Arc<[u32]>);
+pub struct Clock(Arc<[u32]>);
 
 impl Clock {
-    fn get(&self, thread: usize) -> u32 {
+    pub(super) fn get(&self, thread: usize) -> u32 {
         self.0.get(thread).copied().unwrap_or(0)
     }
 
@@ -23,6 +23,24 @@ impl Clock {
         entries.all(|(thread, &entry)| entry <= self.get(thread))
     }
 
+    /// The last event of each thread of which this holds more than `earlier` does.
+    pub(super) fn advances<'a>(&'a self, earlier: Option<&'a Self>) -> impl Iterator<Item = Pos> {
+        let is_same = earlier.is_some_and(|earlier| Arc::ptr_eq(&self.0, &earlier.0));
+        let entries = if is_same { &[] } else { &self.0[..] };
+        let known = move |thread: u32| earlier.map_or(0, |earlier| earlier.get(thread as usize));
+        ((0..).zip(entries))
+            .filter(move |&(thread, &entry)| entry > known(thread))
+            .map(|(thread, &entry)| Pos::new(thread, entry - 1))
+    }
+
+    pub(super) fn with(&self, pos: Pos) -> Self {
+        let own = pos.thread as usize;
+        let entry = |at| self.get(at).max(if at == own { pos.index + 1 } else { 0 });
+        Self((0..self.0.len().max(own + 1)).map(entry).collect())
+    }
+}
+
+impl Prefix for Clock {
     fn join(&mut self, other: &Self) {
         if other.covers(self) {
             *self = other.clone();
@@ -31,25 +49,6 @@ impl Clock {
             self.0 = threads.map(|at| self.get(at).max(other.get(at))).collect();
         }
     }
-
-    fn with(&self, pos: Pos) -> Self {
-        let own = pos.thread as usize;
-        let entry = |at| self.get(at).max(if at == own { pos.index + 1 } else { 0 });
-        Self((0..self.0.len().max(own + 1)).map(entry).collect())
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub(super) struct Views {
-    /// What happens before the event, beside its own thread's earlier events.
-    before: Clock,
-    /// The thread's latest release fence, and what happens before it.
-    fenced: Clock,
-    last_fence: Option<usize>,
-    /// What an acquire fence would add here.
-    acquirable: Clock,
-    /// What a write hands to a reader that acquires.
-    released: Clock,
 }
 
 impl Relations {
@@ -76,7 +75,7 @@ impl Relations {
 
     /// The greatest index in `thread` that is this event or happens before it.
     pub fn clock(&self, event: Pos, thread: u32) -> Option<u32> {
-        let before = &self.views()[self.index(event)?].before;
+        let before = &self.all_views()[self.index(event)?].before;
         let own = (thread == event.thread).then_some(event.index);
         own.or(before.get(thread as usize).checked_sub(1))
     }
@@ -90,14 +89,19 @@ impl Relations {
         for (at, event) in self.events.iter().enumerate().rev() {
             next_fence = next_fence.filter(|_| self.next(at).is_some());
             if let Some(write) = self.rf(at) {
-                let acquirer = self.model.acquires(event).then_some(at).or(next_fence);
+                let acquirer = match self.model.acquires(event.ordering) {
+                    true => Some(at),
+                    false => next_fence.filter(|_| self.is_atomic(at)),
+                };
                 if let Some(acquirer) = acquirer {
                     self.add_sw_edges(write, acquirer, &mut edges);
                 }
             } else if let Some(source) = self.sources[at] {
                 edges.push((self.pos(source), event.pos));
             }
-            next_fence = is_acquire_fence(event).then_some(at).or(next_fence);
+            next_fence = is_acquire_fence(event.kind, event.ordering)
+                .then_some(at)
+                .or(next_fence);
         }
         edges.sort_unstable();
         edges.dedup();
@@ -106,7 +110,7 @@ impl Relations {
 
     /// Walks back along the release sequences that end in `write`.
     fn add_sw_edges(&self, write: usize, acquirer: usize, edges: &mut Vec<(Pos, Pos)>) {
-        let views = self.views();
+        let views = self.all_views();
         let previous = self.previous(acquirer);
         let known = previous.map_or_else(Clock::default, |at| views[at].before.clone());
         let mut known = known.with(self.pos(acquirer));
@@ -115,8 +119,12 @@ impl Relations {
             if known.covers(&views[write].released) {
                 break;
             }
-            let releases = self.model.releases(&self.events[write]);
-            let head = releases.then_some(write).or(views[write].last_fence);
+            let head = match self.model.releases(self.ordering(write)) {
+                true => Some(write),
+                false => self
+                    .last_release_fence(write)
+                    .filter(|_| self.is_atomic(write)),
+            };
             if let Some(head) = head.filter(|&head| !known.contains(self.pos(head))) {
                 edges.push((self.pos(head), self.pos(acquirer)));
                 known.join(&views[head].before.with(self.pos(head)));
@@ -124,15 +132,21 @@ impl Relations {
         }
     }
 
-    fn precedes(&self, first: Pos, second: usize) -> bool {
+    fn last_release_fence(&self, at: usize) -> Option<usize> {
+        let thread = self.pos(at).thread;
+        let fenced = self.all_views()[at].fenced.get(thread as usize);
+        self.index(Pos::new(thread, fenced.checked_sub(1)?))
+    }
+
+    pub(super) fn precedes(&self, first: Pos, second: usize) -> bool {
         if first.thread == self.pos(second).thread {
             first < self.pos(second)
         } else {
-            self.views()[second].before.contains(first)
+            self.all_views()[second].before.contains(first)
         }
     }
 
-    fn views(&self) -> &[Views] {
+    pub(super) fn all_views(&self) -> &[Views<Clock>] {
         self.views.get_or_init(|| {
             let order = self.order();
             let mut views = vec![Views::default(); self.events.len()];
@@ -140,7 +154,7 @@ impl Relations {
             for _ in 0..=order.broken_cycles {
                 let mut has_changed = false;
                 for &at in &order.events {
-                    let new = self.views_of(at, &views);
+                    let new = self.model.views(self, at, |known| &views[known]);
                     has_changed |= new != views[at];
                     views[at] = new;
                 }
@@ -150,39 +164,5 @@ impl Relations {
             }
             views
         })
-    }
-
-    fn views_of(&self, at: usize, views: &[Views]) -> Views {
-        let event = &self.events[at];
-        let previous = self.previous(at).map(|previous| views[previous].clone());
-        let mut own = previous.unwrap_or_default();
-        own.released = Clock::default();
-        if let Some(write) = self.rf(at) {
-            if self.model.acquires(event) {
-                own.before.join(&views[write].released);
-            } else {
-                own.acquirable.join(&views[write].released);
-            }
-        } else if let Some(source) = self.sources[at] {
-            own.before
-                .join(&views[source].before.with(self.pos(source)));
-        }
-        if is_acquire_fence(event) {
-            own.before.join(&own.acquirable);
-        }
-        if is_release_fence(event) {
-            (own.fenced, own.last_fence) = (own.before.with(event.pos), Some(at));
-        }
-        if event.kind.is_write() {
-            own.released = if self.model.releases(event) {
-                own.before.with(event.pos)
-            } else {
-                own.fenced.clone()
-            };
-            if let Some(continued) = self.rmw_read(at).and_then(|read| self.rf(read)) {
-                own.released.join(&views[continued].released);
-            }
-        }
-        own
     }
 }

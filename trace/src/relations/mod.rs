@@ -1,72 +1,56 @@
-//! Relations derived from a graph: hb, sw and fr, an order to step through it in, and the chains of
-//! po and rf that would order two events if their accesses were strong enough.
+//! The memory models, and the relations that they derive from a graph.
 //!
+//! `synchronisation.rs` defines happens-before and `axioms.rs` consistency, both for any
+//! [`Execution`]. [`Relations`] is the one for a trace's graphs, and answers questions about them.
 //! A malformed graph, with dangling or cyclic edges, gives some answer and no panic.
 
+mod axioms;
 mod chain;
+mod compat;
+mod consistency;
+mod execution;
 mod hb;
+mod locations;
 mod order;
+mod switches;
+mod synchronisation;
 
+pub use axioms::breaks_atomicity;
 pub use chain::{Edge, EdgeKind};
+pub use compat::Model;
+pub use consistency::Violation;
+pub use execution::{Execution, Prefix};
+pub use synchronisation::Views;
 
-use crate::{Event, Graph, Kind, Link, Name, Pos};
+use crate::{Event, Graph, Kind, Link, MemoryModel, Name, Ordering, Pos};
+use hb::Clock;
+use locations::Locations;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
-/// What makes a read synchronise. That is all in which GenMC's models differ about hb.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Model {
-    /// SC and TSO: every rf edge synchronises.
-    EveryRead,
-    /// RA, RC11 and IMM: a release, or a fence before it, with an acquire, or a fence after it.
-    #[default]
-    ReleaseAcquire,
-}
-
-impl Model {
-    /// For a header's model. An unknown one is taken for GenMC's default, RC11.
-    pub fn named(name: &str) -> Self {
-        match name.to_ascii_uppercase().as_str() {
-            "SC" | "TSO" => Self::EveryRead,
-            _ => Self::ReleaseAcquire,
-        }
-    }
-
-    fn releases(self, write: &Event) -> bool {
-        self == Self::EveryRead || write.ordering.releases()
-    }
-
-    fn acquires(self, read: &Event) -> bool {
-        self == Self::EveryRead || read.ordering.acquires()
-    }
-}
-
-/// GenMC lets the creation of a thread act as a release fence.
-fn is_release_fence(event: &Event) -> bool {
-    event.kind == Kind::ThreadCreate || (event.kind == Kind::Fence && event.ordering.releases())
-}
-
-/// GenMC lets a join act as an acquire fence.
-fn is_acquire_fence(event: &Event) -> bool {
-    event.kind == Kind::ThreadJoin || (event.kind == Kind::Fence && event.ordering.acquires())
-}
-
-/// A copy of a graph with its edges resolved. Building it is linear; hb is computed on first use.
+/// A copy of a graph with its edges resolved. Building it is linear; the rest is computed on first use.
 #[derive(Debug, Clone)]
 pub struct Relations {
-    model: Model,
+    model: MemoryModel,
     /// By position. The other columns, and all `usize`s here, are indices into this one.
     events: Vec<Event>,
     /// A read's write, the creation of a thread's first event, or the end that a join waited for.
     sources: Vec<Option<usize>>,
     /// The write that comes next in coherence after a write, or after the one that a read reads.
     overwriters: Vec<Option<usize>>,
-    views: OnceLock<Vec<hb::Views>>,
+    order: OnceLock<order::Order>,
+    locations: OnceLock<Locations>,
+    views: OnceLock<Vec<Views<Clock>>>,
 }
 
 impl Relations {
-    pub fn new(graph: Graph, model: Model) -> Self {
-        let events: Vec<Event> = graph.events().copied().collect();
+    pub fn of(graph: Graph, model: MemoryModel) -> Self {
+        Self::of_events(graph.events().copied().collect(), model)
+    }
+
+    /// For a graph that no trace holds, such as a part of one.
+    pub fn of_events(mut events: Vec<Event>, model: MemoryModel) -> Self {
+        events.sort_by_key(|event| event.pos);
         let index = |pos| events.binary_search_by_key(&pos, |event| event.pos).ok();
         let mut creations = FxHashMap::default();
         let mut successors = FxHashMap::<(Name, Link), usize>::default();
@@ -77,9 +61,13 @@ impl Relations {
                 successors.insert((event.location, event.link), at);
             }
         }
+        let last_of = |thread| {
+            let end = events.partition_point(|event| event.pos.thread <= thread);
+            (end.checked_sub(1)).filter(|&last| events[last].pos.thread == thread)
+        };
         let source = |event: &Event| match event.kind {
             Kind::ThreadStart => creations.get(&event.pos.thread).copied(),
-            Kind::ThreadJoin => index(graph.thread(event.child()?).next_back()?.pos),
+            Kind::ThreadJoin => last_of(event.child()?),
             _ => index(event.rf()?),
         };
         let overwriter = |event: &Event| {
@@ -95,7 +83,17 @@ impl Relations {
             sources: events.iter().map(source).collect(),
             overwriters: events.iter().map(overwriter).collect(),
             events,
+            order: OnceLock::new(),
+            locations: OnceLock::new(),
             views: OnceLock::new(),
+        }
+    }
+
+    /// Gives an event another ordering. Only happens-before has to be computed again.
+    pub fn set_ordering(&mut self, event: Pos, ordering: Ordering) {
+        if let Some(at) = self.index(event) {
+            self.events[at].ordering = ordering;
+            self.views.take();
         }
     }
 
@@ -114,38 +112,99 @@ impl Relations {
             .map(|write| self.pos(write))
     }
 
-    fn index(&self, pos: Pos) -> Option<usize> {
+    /// These events and all that lead to them over po, rf, creation and join, by position. They
+    /// form an execution that the program can reach, whatever else happened.
+    pub fn causes(&self, events: impl IntoIterator<Item = Pos>) -> Vec<Pos> {
+        let mut is_cause = vec![false; self.events.len()];
+        let mut pending: Vec<_> = events.into_iter().filter_map(|e| self.index(e)).collect();
+        while let Some(at) = pending.pop() {
+            if !std::mem::replace(&mut is_cause[at], true) {
+                pending.extend(self.previous(at).into_iter().chain(self.sources[at]));
+            }
+        }
+        let causes = self.events().filter(|&at| is_cause[at]);
+        causes.map(|at| self.pos(at)).collect()
+    }
+
+    /// An event's number as an [`Execution`].
+    pub fn index(&self, pos: Pos) -> Option<usize> {
         self.events
             .binary_search_by_key(&pos, |event| event.pos)
             .ok()
     }
 
-    fn pos(&self, at: usize) -> Pos {
+    /// The position of the event with this number.
+    pub fn pos(&self, at: usize) -> Pos {
         self.events[at].pos
-    }
-
-    fn previous(&self, at: usize) -> Option<usize> {
-        at.checked_sub(1)
-            .filter(|&before| self.pos(before).thread == self.pos(at).thread)
     }
 
     fn next(&self, at: usize) -> Option<usize> {
         Some(at + 1).filter(|&after| after < self.events.len() && self.previous(after).is_some())
     }
 
-    fn rf(&self, at: usize) -> Option<usize> {
-        self.sources[at].filter(|_| self.events[at].kind.is_read())
-    }
-
     fn fr(&self, at: usize) -> Option<usize> {
         self.overwriters[at]
             .filter(|&write| self.events[at].kind.is_read() && self.rmw_read(write) != Some(at))
     }
+}
 
-    /// The read half of a read-modify-write.
-    fn rmw_read(&self, write: usize) -> Option<usize> {
-        self.previous(write).filter(|&read| {
-            self.events[write].kind.is_rmw_write() && self.events[read].kind.is_read()
-        })
+impl Execution for Relations {
+    type Prefix = Clock;
+
+    fn events(&self) -> impl Iterator<Item = usize> {
+        0..self.events.len()
+    }
+
+    fn number_limit(&self) -> usize {
+        self.events.len()
+    }
+
+    fn kind(&self, event: usize) -> Kind {
+        self.events[event].kind
+    }
+
+    fn ordering(&self, event: usize) -> Ordering {
+        self.events[event].ordering
+    }
+
+    fn share_location(&self, first: usize, second: usize) -> bool {
+        let (first, second) = (&self.events[first], &self.events[second]);
+        first.location == second.location && first.kind.is_access() && second.kind.is_access()
+    }
+
+    fn previous(&self, event: usize) -> Option<usize> {
+        (event.checked_sub(1)).filter(|&before| self.share_thread(before, event))
+    }
+
+    fn share_thread(&self, first: usize, second: usize) -> bool {
+        self.pos(first).thread == self.pos(second).thread
+    }
+
+    fn source(&self, event: usize) -> Option<usize> {
+        self.sources[event]
+    }
+
+    fn overwritten(&self, write: usize) -> impl Iterator<Item = usize> {
+        self.locations().overwritten[write].iter().copied()
+    }
+
+    fn extended(&self, prefix: &Clock, event: usize) -> Clock {
+        prefix.with(self.pos(event))
+    }
+
+    fn views(&self, event: usize) -> &Views<Clock> {
+        &self.all_views()[event]
+    }
+
+    fn newly_before(&self, event: usize) -> impl Iterator<Item = usize> {
+        let earlier = self.previous(event).map(|at| &self.views(at).before);
+        (self.views(event).before.advances(earlier))
+            .filter(move |pos| pos.thread != self.pos(event).thread)
+            .filter_map(|pos| self.index(pos))
+    }
+
+    fn accesses_before(&self, access: usize) -> impl Iterator<Item = usize> {
+        (self.locations().threads_at(access))
+            .filter_map(move |thread| self.split_before(thread, access).0.last().copied())
     }
 }

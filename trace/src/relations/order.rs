@@ -1,6 +1,6 @@
 //! Puts a graph's events in one line.
 
-use super::Relations;
+use super::{Execution, Relations};
 use crate::Pos;
 use std::collections::BTreeSet;
 
@@ -13,6 +13,7 @@ struct Waiting {
     accesses: u32,
 }
 
+#[derive(Debug, Clone)]
 pub(super) struct Order {
     pub events: Vec<usize>,
     /// How often a cycle of po and rf, which IMM allows, had to be broken.
@@ -24,8 +25,8 @@ impl Relations {
     /// All events in an order that agrees with po, rf, creation and join, and stays in one thread
     /// as long as it can. If some interleaving gives this execution, the order is one.
     pub fn causal_order(&self) -> Vec<Pos> {
-        let order = self.order().events;
-        order.into_iter().map(|at| self.pos(at)).collect()
+        let order = self.order().events.iter();
+        order.map(|&at| self.pos(at)).collect()
     }
 
     /// Whether the execution is sequentially consistent.
@@ -73,7 +74,11 @@ impl Relations {
         Some(self.rmw_read(write).unwrap_or(write)).filter(|&later| later != at)
     }
 
-    pub(super) fn order(&self) -> Order {
+    pub(super) fn order(&self) -> &Order {
+        self.order.get_or_init(|| self.sort())
+    }
+
+    fn sort(&self) -> Order {
         let (count, effects) = (self.events.len(), self.effects());
         let mut waiting = vec![Waiting::default(); count];
         for (at, effects) in effects.iter().enumerate() {

@@ -111,7 +111,7 @@ fn store_buffering_needs_seq_cst() {
         (lines(&error, StaleRead), lines(&error, NewerWrite)),
         (vec![11], vec![10])
     );
-    assert!(error.chain.is_empty() && error.help[0].starts_with("memory_order_seq_cst"));
+    assert!(error.chain.is_empty() && error.help[0].contains("memory_order_seq_cst"));
 }
 
 #[test]
@@ -157,11 +157,7 @@ fn correct_programs_have_no_findings() {
 
 #[test]
 fn spins_and_assumptions_show_what_was_read() {
-    for (name, kind) in [
-        ("spin", Vacuous),
-        ("spin", Blocked),
-        ("spin-liveness", Error),
-    ] {
+    for (name, kind) in [("spin", Deadlock), ("spin-liveness", Error)] {
         let finding = only(name, kind);
         assert_eq!(
             (lines(&finding, Waits), lines(&finding, SeenWrite)),
@@ -195,7 +191,7 @@ fn leaks_are_counted_by_site() {
 }
 
 #[test]
-fn only_a_whole_run_is_a_vacuous_pass() {
+fn a_vacuous_pass_says_why_it_is_one() {
     assert!(
         only("unroll", Vacuous)
             .message
@@ -204,7 +200,13 @@ fn only_a_whole_run_is_a_vacuous_pass() {
     assert_eq!(kinds(&load("spin-liveness")), [Error]);
     let mut cut = load("spin");
     cut.run.end.as_mut().unwrap().reason = StopReason::StepLimit.into();
-    assert_eq!(kinds(&cut), [Blocked]);
+    let found = findings::find(&cut);
+    assert_eq!(kinds(&cut), [Deadlock, Vacuous]);
+    assert!(
+        found[1]
+            .message
+            .starts_with("recording stopped at the step limit")
+    );
 }
 
 #[test]

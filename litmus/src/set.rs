@@ -24,10 +24,6 @@ impl Set {
         self.0 >> id & 1 == 1
     }
 
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
     pub fn iter(mut self) -> impl Iterator<Item = Id> {
         std::iter::from_fn(move || {
             let id = (self.0 != 0).then(|| self.0.trailing_zeros() as Id)?;

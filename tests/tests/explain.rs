@@ -104,7 +104,7 @@ fn a_text_log_has_sentences_but_no_ends() {
     let all = cli(&[&"explain", &log])
         .succeeded()
         .said("does not say how its leaves ended");
-    assert!(all.stdout.starts_with("No findings. A text log"));
+    assert!(all.stdout.starts_with("vacuous") && all.stdout.contains("a text log holds no errors"));
     let step = cli(&[&"explain", &log, &"--step", &"5"]).succeeded();
     assert!(step.stdout.starts_with("Step 5: Forward revisit"));
 }
@@ -132,7 +132,7 @@ fn source_text_stays_text() {
 #[test]
 fn a_sample_or_a_cut_run_claims_no_pass() {
     let sample = explain_edited("mp", |trace| trace.run.sample = true);
-    assert!(sample.contains("one random execution"));
+    assert!(sample.starts_with("vacuous") && sample.contains("only sampled"));
     let cut = explain_edited("mp", |trace| trace.run.end = None);
-    assert!(cut.contains("before the trace breaks off"));
+    assert!(cut.starts_with("vacuous") && cut.contains("the trace breaks off"));
 }

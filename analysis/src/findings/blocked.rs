@@ -1,8 +1,10 @@
 //! What each blocked thread of an execution waits for.
 
-use super::{Finding, FindingKind, MarkRole, words};
-use trace::relations::{Model, Relations};
-use trace::{Event, Graph, Kind, Link, Name, Source, StepId};
+use super::spin_round::last_round;
+use super::{Explanation, FindingKind, MarkRole, words};
+use indexmap::IndexSet;
+use trace::relations::Relations;
+use trace::{Event, Graph, Kind, Link, MemoryModel, Name, Omissions, Source, StepId};
 
 /// How far before a block or an assertion a read is still taken to bear on it.
 const LOOK_BACK: usize = 32;
@@ -81,8 +83,17 @@ fn later_write<'a>(graph: Graph<'a>, relations: &Relations, read: &Event) -> Opt
     graph.get(newer.find(|write| write.thread != read.pos.thread)?)
 }
 
+/// In a text, a write may lack its location's name or its place in coherence.
+fn knows_newer_writes(graph: Graph, read: &Event) -> bool {
+    let mut writes = graph.events().filter(|event| event.kind.is_write());
+    !writes.any(|write| {
+        Omissions::is_unnamed(graph.tables(), write)
+            || (write.location == read.location && write.link == Link::None)
+    })
+}
+
 /// Marks a read and the write that it saw. `adverb` ends in a space, if there is one.
-pub fn mark_read(finding: &mut Finding, graph: Graph, read: &Event, adverb: &str) {
+pub fn mark_read(finding: &mut Explanation, graph: Graph, read: &Event, adverb: &str) {
     let (thread, action) = (read.pos.thread, words::action(graph, read));
     let origin = match read.link {
         Link::Init => ", the initial value",
@@ -93,7 +104,7 @@ pub fn mark_read(finding: &mut Finding, graph: Graph, read: &Event, adverb: &str
     mark_seen_write(finding, graph, read);
 }
 
-fn mark_seen_write(finding: &mut Finding, graph: Graph, read: &Event) {
+fn mark_seen_write(finding: &mut Explanation, graph: Graph, read: &Event) {
     if let Some(write) = read.rf().and_then(|pos| graph.get(pos)) {
         let thread = read.pos.thread;
         let label = format!("what thread {thread} saw: {}", words::clause(graph, write));
@@ -101,19 +112,27 @@ fn mark_seen_write(finding: &mut Finding, graph: Graph, read: &Event) {
     }
 }
 
-impl Wait<'_> {
+impl<'a> Wait<'a> {
     pub fn thread(&self) -> u32 {
         self.block.pos.thread
     }
 
     /// The event whose line the thread stands at.
-    pub fn subject(&self) -> &Event {
+    pub fn subject(&self) -> &'a Event {
         let read = self.read.filter(|_| self.reason != Reason::Assumption);
         read.unwrap_or(self.block)
     }
 
-    pub fn clause(&self, graph: Graph) -> String {
-        let location = self.read.map(|read| words::location(graph, read));
+    pub fn clause(&self, graph: Graph<'a>) -> String {
+        let locations = match self.reason {
+            Reason::Spin => self.reads(graph),
+            _ => Vec::from_iter(self.read),
+        };
+        let locations: IndexSet<_> = locations
+            .iter()
+            .map(|read| words::location(graph, read))
+            .collect();
+        let location = (!locations.is_empty()).then(|| words::list(Vec::from_iter(locations)));
         let doing = match (self.reason, location) {
             (Reason::Mutex, Some(mutex)) => format!("waits for the mutex {mutex}"),
             (Reason::Barrier, Some(barrier)) => format!("waits at the barrier {barrier}"),
@@ -123,7 +142,7 @@ impl Wait<'_> {
         format!("thread {} {doing}", self.thread())
     }
 
-    pub fn mark(&self, finding: &mut Finding, graph: Graph) {
+    pub fn mark(&self, finding: &mut Explanation, graph: Graph<'a>) {
         let role = match self.reason {
             Reason::Assumption => MarkRole::Assumption,
             _ => MarkRole::Waits,
@@ -131,67 +150,78 @@ impl Wait<'_> {
         finding.mark(graph, self.subject(), role, self.clause(graph));
     }
 
+    /// What keeps the thread where it is: the reads of its loop's last round, or its last read.
+    fn reads(&self, graph: Graph<'a>) -> Vec<&'a Event> {
+        let round = (self.reason == Reason::Spin).then(|| last_round(graph, self.block));
+        match round.filter(|round| round.is_exact) {
+            Some(round) => round.reads,
+            None => Vec::from_iter(self.read.filter(|_| self.reason != Reason::Barrier)),
+        }
+    }
+
     /// Marks where the thread stands, and what it has seen.
-    fn explain(&self, finding: &mut Finding, graph: Graph, relations: &Relations) {
+    fn explain(&self, finding: &mut Explanation, graph: Graph<'a>, relations: &Relations) {
         self.mark(finding, graph);
-        let Some(last) = self.read.filter(|_| self.reason != Reason::Barrier) else {
-            return;
-        };
-        // Only with -check-liveness does GenMC say where the loop's last round began.
-        let round: Vec<_> = backwards(graph, last).collect();
-        let start = round.iter().position(|event| event.kind == Kind::SpinStart);
-        let length = start.filter(|_| self.reason == Reason::Spin).unwrap_or(1);
-        for read in round[..length].iter().filter(|event| event.kind.is_read()) {
+        let own_mark = finding.marks.len() - 1;
+        let (thread, mut can_go_on) = (self.thread(), false);
+        for read in self.reads(graph) {
             if read.pos != self.subject().pos {
                 mark_read(finding, graph, read, "");
-            } else if let Some(mark) = finding.marks.last_mut() {
+            } else {
                 if self.reason == Reason::Spin {
-                    mark.label += &format!(", and last read {}", words::value(graph, read));
+                    finding.marks[own_mark].label +=
+                        &format!(", and last read {}", words::value(graph, read));
                 }
                 mark_seen_write(finding, graph, read);
             }
-            let (thread, location) = (self.thread(), words::location(graph, read));
+            let location = words::location(graph, read);
+            let named = format!(
+                "thread {thread}'s {} {} of {location}",
+                words::noun(read),
+                read.pos
+            );
             let note = match later_write(graph, relations, read) {
                 Some(write) => {
+                    can_go_on = true;
                     let label = format!("a later write: {}", words::clause(graph, write));
                     finding.mark(graph, write, MarkRole::NewerWrite, label);
-                    format!(
-                        "thread {thread} could have read a later write to {location}, so it is not stuck for good"
-                    )
+                    format!("{named} is stale: it could have read a later write")
                 }
                 None if self.reason == Reason::Mutex
                     && let Some(lock) = read.rf().filter(|lock| has_ended(graph, lock.thread)) =>
                 {
                     format!("thread {} ended without unlocking {location}", lock.thread)
                 }
-                None => {
-                    format!("no other thread overwrites what thread {thread} read from {location}")
-                }
+                None if !knows_newer_writes(graph, read) => continue,
+                None => format!("no other thread overwrites what {named} saw"),
             };
-            finding.notes.push(note);
+            finding.note(note);
+        }
+        if can_go_on {
+            finding.note(format!("so thread {thread} is not stuck for good"));
         }
     }
 
-    pub fn finding(&self, graph: Graph, step: StepId) -> Finding {
-        let mut finding = Finding::new(FindingKind::Blocked, step, self.clause(graph));
+    pub fn finding(&self, graph: Graph<'a>, step: StepId) -> Explanation {
+        let mut finding = Explanation::new(FindingKind::Blocked, step, self.clause(graph));
         self.explain(
             &mut finding,
             graph,
-            &Relations::new(graph, Model::default()),
+            &Relations::of(graph, MemoryModel::default()),
         );
         if self.reason == Reason::Spin {
             let note = "GenMC stops a loop after a round that changes nothing, such as a failed CAS; correct programs have such executions too";
-            finding.notes.push(note.into());
+            finding.note(note);
         }
         finding
     }
 }
 
 /// Explains the blocked threads; those that only wait to join come last.
-pub fn mark_all(finding: &mut Finding, graph: Graph) {
+pub fn mark_all(finding: &mut Explanation, graph: Graph) {
     let mut waits: Vec<_> = waits(graph).collect();
     waits.sort_by_key(|wait| wait.reason == Reason::Join);
-    let relations = Relations::new(graph, Model::default());
+    let relations = Relations::of(graph, MemoryModel::default());
     waits
         .iter()
         .for_each(|wait| wait.explain(finding, graph, &relations));

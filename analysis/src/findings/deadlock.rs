@@ -1,7 +1,7 @@
 //! Threads that wait for each other for good.
 
 use super::blocked::{Reason, Site, Wait, has_ended, last_events, site};
-use super::{Finding, FindingKind, MarkRole, barrier_round, words};
+use super::{Explanation, FindingKind, MarkRole, barrier_round, words};
 use trace::{Event, Graph, Kind, Ordering, StepId, Value};
 
 /// A wait, and the lock that it waits behind.
@@ -115,8 +115,13 @@ impl Deadlock<'_> {
         key
     }
 
-    pub fn finding(&self, graph: Graph, step: StepId) -> Finding {
-        let mut finding = Finding::new(FindingKind::Deadlock, step, self.message(graph));
+    /// Those that the message names.
+    pub fn threads(&self) -> Vec<u32> {
+        self.members.iter().map(|(wait, _)| wait.thread()).collect()
+    }
+
+    pub fn finding(&self, graph: Graph, step: StepId) -> Explanation {
+        let mut finding = Explanation::new(FindingKind::Deadlock, step, self.message(graph));
         for (wait, lock) in &self.members {
             wait.mark(&mut finding, graph);
             let mut note = wait.clause(graph);

@@ -1,24 +1,36 @@
 //! What went wrong, and why. docs/explain.md describes the findings for users.
 //!
-//! [`find`] surveys a whole trace and [`at_step`] one step. [`sentence`], [`addition_order`],
-//! [`barrier_round`] and [`choices`] serve stepping through an execution; the order that agrees
-//! with po and rf is [`Relations::causal_order`](trace::relations::Relations::causal_order).
-//! All text that they return is safe to print, but for the file in a [`Line`].
+//! [`explain`] surveys a whole trace and [`explain_step`] one step. [`sentence`],
+//! [`addition_order`], [`barrier_round`] and [`choices`] serve stepping through an execution; the
+//! order that agrees with po and rf is
+//! [`Relations::causal_order`](trace::relations::Relations::causal_order).
+//! All text that they return is safe to print, but for the names in a [`Line`] or a [`StackFrame`].
 
 mod blocked;
+mod call_stack;
+mod cause;
 mod census;
+mod compat;
 mod deadlock;
-mod finding;
-mod ordering;
+mod explanation;
+mod failed_cas;
+mod fix;
+mod hang;
+mod leak;
 mod reports;
 mod sentence;
-mod stale;
+mod spin_round;
 mod stepping;
 mod survey;
+mod vacuous;
 mod words;
 
 pub use crate::Line;
-pub use finding::{Finding, FindingKind, Mark, MarkRole};
+pub use call_stack::{CallStack, StackFrame};
+pub use cause::{EventOrders, KnownFailure};
+pub use compat::{Finding, Mark, at_step, find};
+pub use explanation::{Explanation, FindingKind, MarkRole, SourceMarker};
+pub use fix::{ChangeKind, CycleEdge, CycleRelation, Fix, OrderChange};
 pub use sentence::{event_sentence, sentence};
 pub use stepping::{BarrierRound, Choice, addition_order, barrier_round, choices};
-pub use survey::{at_step, find};
+pub use survey::{explain, explain_outcome, explain_step};

@@ -1,81 +1,100 @@
-//! GenMC's errors and warnings, each with its cause.
+//! GenMC's errors and warnings: which events each is about, and what it takes to be rid of it.
 
-use super::ordering::{explain_chain, explain_race, no_chain, with_ordering};
-use super::{Finding, FindingKind, Line, Mark, MarkRole, blocked, stale, words};
-use trace::relations::{Model, Relations};
-use trace::{Event, Graph, Kind, Link, Name, Report, StepId, printable};
+use super::cause::{self, Failure};
+use super::{
+    CallStack, Explanation, FindingKind, Line, MarkRole, SourceMarker, blocked, hang, words,
+};
+use trace::relations::Relations;
+use trace::{
+    Event, Graph, Kind, Link, Name, Omissions, Ordering, Report, StepId, Trace, printable,
+};
 
-pub fn explain(graph: Graph, model: Model, step: StepId, report: &Report) -> Finding {
+pub fn explain(trace: &Trace, graph: Graph, step: StepId, report: &Report) -> Explanation {
+    let mut finding = restate(trace, graph, step, report);
+    let Some(event) = report.event.and_then(|pos| graph.get(pos)) else {
+        return finding;
+    };
+    if let Some(flaw) = cause::flaw(trace, step, graph) {
+        finding.note(flaw);
+        return finding;
+    }
+    let relations = Relations::of(graph, trace.run.model());
+    if report.kind == "Liveness violation" {
+        hang::explain_reported(&mut finding, &trace.run, graph, &relations);
+        return finding;
+    }
+    let mut reported = Reported {
+        finding: &mut finding,
+        graph,
+        relations: &relations,
+        omissions: Omissions::of(&trace.run, graph),
+        event,
+    };
+    if let Some(failure) = reported.failure(report) {
+        let shows_last_read = matches!(failure, Failure::Reached(ref ends) if ends.len() == 1);
+        cause::diagnose(&mut finding, &trace.run, graph, failure);
+        if shows_last_read && finding.fixes.is_empty() {
+            mark_last_read(&mut finding, graph, event, report);
+        }
+    }
+    finding
+}
+
+fn is_assertion(report: &Report) -> bool {
+    report.line.is_some() || report.kind == "Safety violation"
+}
+
+/// What the report itself says.
+fn restate(trace: &Trace, graph: Graph, step: StepId, report: &Report) -> Explanation {
     let kind = match report.is_error {
         true => FindingKind::Error,
         false => FindingKind::Warning,
     };
-    let mut finding = Finding::new(kind, step, printable(&report.kind).into());
+    let mut finding = Explanation::new(kind, step, printable(&report.kind).into());
     let lines = report.message.lines().map(str::trim);
     let mut lines = lines.filter(|line| !line.is_empty()).map(printable);
     let event = report.event.and_then(|pos| graph.get(pos));
-    let other = report.conflicting.and_then(|pos| graph.get(pos));
-    let is_assertion = report.kind == "Safety violation";
-    if report.line.is_some() || is_assertion {
-        let label = lines.next().unwrap_or("it fails here".into());
-        finding.marks.push(Mark {
+    if is_assertion(report) {
+        let (tree, label) = (&trace.tree, lines.next().unwrap_or("it fails here".into()));
+        let line = (report.line.clone()).map(|(file, line)| Line { file, line });
+        let (stack, site) = (
+            tree.report_stack(step, report),
+            tree.report_site(step, report),
+        );
+        let stack = Some(CallStack::new(tree.tables(), stack, site))
+            .filter(|stack| !stack.frames.is_empty());
+        finding.marks.push(SourceMarker {
             role: MarkRole::Reported,
             event: None,
-            line: (report.line.clone()).map(|(file, line)| Line { file, line }),
+            stack: (stack.or_else(|| line.clone().map(CallStack::of_line))).unwrap_or_default(),
+            line,
             label: match report.event {
                 Some(pos) => format!("in thread {}: {label}", pos.thread),
                 None => label.into(),
             },
         });
     } else if let Some(event) = event.filter(|event| !event.kind.is_block()) {
-        finding.mark(
-            graph,
-            event,
-            MarkRole::Reported,
-            with_ordering(graph, event),
-        );
+        finding.mention(graph, event, MarkRole::Reported);
         if !graph.tables().name(event.location).is_empty() {
             finding.message += &format!(" ({})", words::location(graph, event));
         }
     }
     finding.notes.extend(lines.map(String::from));
-    if let Some(other) = other {
-        mark_other(&mut finding, graph, other);
-    }
-    let Some(event) = event else {
-        return finding;
-    };
-    let relations = Relations::new(graph, model);
-    let mut cause = Cause {
-        finding: &mut finding,
-        graph,
-        relations: &relations,
-        event,
-    };
-    match (report.kind.as_str(), other) {
-        _ if is_assertion => stale::explain(&mut finding, graph, &relations, event),
-        ("Liveness violation", _) => blocked::mark_all(&mut finding, graph),
-        ("Non-atomic race" | "Unordered writes" | "Malloc-free race", Some(other)) => {
-            explain_race(&mut finding, graph, &relations, [other, event]);
-        }
-        ("Unordered writes", None) => cause.unordered_write(),
-        ("Attempt to access non-allocated memory", _) => cause.unallocated(other),
-        ("Attempt to read from uninitialized memory", None) => cause.uninitialised(),
-        ("Attempt to access freed memory", _) => cause.freed(other),
-        ("Double-free error", None) => drop(cause.mark_free()),
-        ("Attempt to free non-allocated memory", None) => cause.mark_allocation(),
-        ("Invalid unlock() operation" | "Mixed-size accesses" | "Annotation error", None) => {
-            cause.last_write()
-        }
-        _ => {}
+    if let Some(other) = report.conflicting.and_then(|pos| graph.get(pos)) {
+        finding.mention(graph, other, MarkRole::Conflicting);
     }
     finding
 }
 
-fn mark_other(finding: &mut Finding, graph: Graph, other: &Event) {
-    if !finding.has_mark(other.pos) {
-        let label = with_ordering(graph, other);
-        finding.mark(graph, other, MarkRole::Conflicting, label);
+/// The value behind a failed assertion or a wild pointer most likely comes from there.
+fn mark_last_read(finding: &mut Explanation, graph: Graph, event: &Event, report: &Report) {
+    let last = match report.kind.as_str() {
+        "Safety violation" => Some(event),
+        "Attempt to access non-allocated memory" => words::previous(graph, event),
+        _ => None,
+    };
+    if let Some(read) = last.and_then(|last| blocked::last_read(graph, last)) {
+        blocked::mark_read(finding, graph, read, "last ");
     }
 }
 
@@ -83,15 +102,61 @@ fn ends_life(event: &Event) -> bool {
     matches!(event.kind, Kind::Free | Kind::StackFree | Kind::Retire)
 }
 
-struct Cause<'a> {
-    finding: &'a mut Finding,
+/// The event that GenMC reported, in its graph. GenMC does not always name the second event.
+struct Reported<'a> {
+    finding: &'a mut Explanation,
     graph: Graph<'a>,
     relations: &'a Relations,
-    /// The event that GenMC reported.
+    omissions: Omissions,
     event: &'a Event,
 }
 
-impl<'a> Cause<'a> {
+impl<'a> Reported<'a> {
+    /// There is none for a report whose condition we cannot check.
+    fn failure(&mut self, report: &Report) -> Option<Failure> {
+        let other = report.conflicting.and_then(|pos| self.graph.get(pos));
+        let reached = Some(Failure::Reached(vec![self.event.pos]));
+        match (report.kind.as_str(), other) {
+            _ if is_assertion(report) => reached,
+            ("Non-atomic race" | "Malloc-free race", _) => Some(self.race(other?, report.is_error)),
+            ("Unordered writes", _) => {
+                let other = self.conflicting(other.or_else(|| self.unordered_write()))?;
+                Some(self.race(other, false))
+            }
+            ("Attempt to access non-allocated memory", _) => self.unallocated(other),
+            ("Attempt to read from uninitialized memory", None) => self.uninitialised(),
+            ("Attempt to access freed memory", _) => self.freed(other),
+            ("Double-free error", _) => {
+                let first =
+                    self.conflicting(other.or_else(|| self.on_object().find(|at| ends_life(at))))?;
+                Some(Failure::Reached(vec![first.pos, self.event.pos]))
+            }
+            ("Attempt to free non-allocated memory", None) => {
+                self.mark_allocation();
+                reached
+            }
+            ("Invalid unlock() operation", None) => {
+                self.conflicting(self.last_write());
+                reached
+            }
+            ("Mixed-size accesses" | "Annotation error", None) => {
+                self.conflicting(self.last_write());
+                None
+            }
+            ("Attempt to read from uninitialized memory" | "Invalid join() operation", _) => {
+                reached
+            }
+            _ => None,
+        }
+    }
+
+    fn conflicting(&mut self, other: Option<&'a Event>) -> Option<&'a Event> {
+        other.inspect(|other| {
+            self.finding
+                .mention(self.graph, other, MarkRole::Conflicting)
+        })
+    }
+
     fn other_writes(&self) -> impl Iterator<Item = &'a Event> + use<'a> {
         let event = self.event;
         self.graph.events().filter(move |write| {
@@ -115,109 +180,132 @@ impl<'a> Cause<'a> {
 
     fn mark_allocation(&mut self) {
         if let Some(allocation) = self.allocation() {
-            let label = words::clause(self.graph, allocation);
             self.finding
-                .mark(self.graph, allocation, MarkRole::Allocation, label);
+                .mention(self.graph, allocation, MarkRole::Allocation);
         }
     }
 
-    fn mark_free(&mut self) -> Option<&'a Event> {
-        let free = self.on_object().find(|event| ends_life(event))?;
-        mark_other(self.finding, self.graph, free);
-        Some(free)
-    }
-
-    /// For `first`, which has to happen before `second`.
-    fn must_precede(&mut self, first: &Event, second: &Event) {
-        self.finding.notes.push(format!(
-            "the {} {} does not happen before the {} {}",
-            words::noun(first),
-            first.pos,
-            words::noun(second),
-            second.pos
-        ));
-        match self.relations.chain(|pos| pos == first.pos, second.pos) {
-            Some(chain) => explain_chain(self.finding, self.graph, chain),
-            None => self.finding.notes.push(no_chain(first, second)),
+    /// `first` has to happen before `later`. So do the accesses that lead to `later` and that
+    /// `is_like` accepts: a fix that left one of them out would only move the error there.
+    fn unordered(&self, first: &Event, later: &Event, is_like: impl Fn(&Event) -> bool) -> Failure {
+        let causes = self
+            .relations
+            .causes(words::previous(self.graph, later).map(|event| event.pos));
+        let others = causes.into_iter().filter_map(|pos| self.graph.get(pos));
+        let others = others
+            .filter(|other| other.pos != first.pos && other.kind.is_access() && is_like(other));
+        let others = others.filter(|other| !self.relations.happens_before(other.pos, later.pos));
+        Failure::Unordered {
+            earlier: [first]
+                .into_iter()
+                .chain(others)
+                .map(|event| event.pos)
+                .collect(),
+            later: later.pos,
         }
     }
 
-    fn unallocated(&mut self, named: Option<&'a Event>) {
-        if let Some(allocation) = named.or_else(|| self.allocation()) {
-            mark_other(self.finding, self.graph, allocation);
-            return self.must_precede(allocation, self.event);
-        }
-        let note = "the address is in no variable and in no allocation of this execution";
-        self.finding.notes.push(note.into());
-        let before = words::previous(self.graph, self.event);
-        if let Some(read) = before.and_then(|before| blocked::last_read(self.graph, before)) {
-            blocked::mark_read(self.finding, self.graph, read, "last ");
-        }
+    /// Either may come first, so it is the one that po and rf put first. An error stands for all
+    /// races of its access, since the explorer stops there; a warning only for its own.
+    fn race(&self, other: &Event, stands_for_all: bool) -> Failure {
+        let (first, later) = match self.relations.causes([other.pos]).contains(&self.event.pos) {
+            true => (self.event, other),
+            false => (other, self.event),
+        };
+        self.unordered(first, later, |access| {
+            stands_for_all
+                && access.location == later.location
+                && (access.kind.is_write() || later.kind.is_write())
+                && access.ordering.min(later.ordering) == Ordering::NotAtomic
+        })
     }
 
-    fn uninitialised(&mut self) {
-        let (graph, read) = (self.graph, self.event);
-        let writes: Vec<_> = self.other_writes().map(|write| write.pos).collect();
-        let is_write = |pos| writes.binary_search(&pos).is_ok();
-        let chain = self.relations.chain(is_write, read.pos);
-        let linked = chain.and_then(|chain| chain.first().map(|edge| edge.from));
-        match (linked.or(writes.first().copied())).and_then(|pos| graph.get(pos)) {
+    fn unallocated(&mut self, named: Option<&'a Event>) -> Option<Failure> {
+        if let Some(allocation) = self.conflicting(named.or_else(|| self.allocation())) {
+            let access = self.event;
+            let initialises = |write: &Event| {
+                write.kind.is_write()
+                    && write.location == access.location
+                    && write.link == Link::Init
+            };
+            return Some(self.unordered(allocation, access, initialises));
+        }
+        if self.omissions.allocations {
+            self.finding
+                .note("the text does not say what allocation the address is in, if any");
+            return None;
+        }
+        self.finding
+            .note("the address is in no variable and in no allocation of this execution");
+        Some(Failure::Reached(vec![self.event.pos]))
+    }
+
+    fn uninitialised(&mut self) -> Option<Failure> {
+        let location = words::location(self.graph, self.event);
+        let causes = self.relations.causes([self.event.pos]);
+        let is_cause = |write: &&Event| causes.binary_search(&write.pos).is_ok();
+        match self.other_writes().next() {
+            // The reason of the fix names the write that matters.
+            _ if self.other_writes().any(|write| is_cause(&write)) => {}
+            _ if self.omissions.allocations => {
+                self.finding.note(format!(
+                    "the text does not show whether anything has written {location}"
+                ));
+                return None;
+            }
             Some(write) => {
-                mark_other(self.finding, graph, write);
-                self.must_precede(write, read);
+                self.conflicting(Some(write));
+                let (write, read) = (words::named(write), words::named(self.event));
+                self.finding.note(format!(
+                    "no chain of po and rf leads from {write} to {read}"
+                ));
             }
             None => {
-                let location = words::location(graph, read);
-                let note = format!("nothing has written {location} so far in this execution");
-                self.finding.notes.push(note);
+                self.finding.note(format!(
+                    "nothing has written {location} so far in this execution"
+                ));
                 self.mark_allocation();
             }
         }
+        Some(Failure::Uninitialised(self.event.pos))
     }
 
-    /// GenMC reports whichever of the access and the free it added last, and not always the other.
-    fn freed(&mut self, other: Option<&'a Event>) {
-        let Some(other) = other.or_else(|| self.mark_free()) else {
-            return;
-        };
+    /// GenMC reports whichever of the access and the free it added last.
+    fn freed(&mut self, other: Option<&'a Event>) -> Option<Failure> {
+        let other =
+            self.conflicting(other.or_else(|| self.on_object().find(|event| ends_life(event))))?;
         let (access, free) = match ends_life(self.event) {
             true => (other, self.event),
             false => (self.event, other),
         };
-        match self.relations.chain(|pos| pos == free.pos, access.pos) {
-            Some(_) => self.finding.notes.push(format!(
-                "po and rf lead from the free {} to the {} {}, so the free really comes first",
-                free.pos,
-                words::noun(access),
-                access.pos
-            )),
-            None => self.must_precede(access, free),
-        }
+        // A hazard pointer, and not happens-before alone, makes an access to retired memory safe.
+        (free.kind != Kind::Retire).then(|| {
+            self.unordered(access, free, |other| {
+                free.object != Name::EMPTY && other.object == free.object
+            })
+        })
     }
 
     /// When this warning counts as an error, GenMC names only one of the writes.
-    fn unordered_write(&mut self) {
+    fn unordered_write(&self) -> Option<&'a Event> {
         let (relations, event) = (self.relations, self.event);
         let is_unordered = |write: &&Event| {
             !(relations.happens_before(write.pos, event.pos)
                 || relations.happens_before(event.pos, write.pos)
                 || write.kind.is_rmw_write() && event.kind.is_rmw_write())
         };
-        if let Some(other) = self.other_writes().find(is_unordered) {
-            mark_other(self.finding, self.graph, other);
-            explain_race(self.finding, self.graph, relations, [other, event]);
-        }
+        self.other_writes()
+            .find(is_unordered)
+            .filter(|_| !self.omissions.bookkeeping)
     }
 
-    /// Shows the write that the access conflicts with: the one it reads, or else the latest.
-    fn last_write(&mut self) {
+    /// The write that the access conflicts with: the one it reads, or else the latest.
+    fn last_write(&self) -> Option<&'a Event> {
         let is_latest = |write: &&Event| {
             let mut newer = self.relations.newer_writes(write.pos);
             write.link != Link::None && newer.next().is_none_or(|newer| newer == self.event.pos)
         };
         let seen = self.event.link.pos().and_then(|pos| self.graph.get(pos));
-        if let Some(write) = seen.or_else(|| self.other_writes().find(is_latest)) {
-            mark_other(self.finding, self.graph, write);
-        }
+        seen.or_else(|| self.other_writes().find(is_latest))
     }
 }

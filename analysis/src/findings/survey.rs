@@ -1,58 +1,48 @@
 //! Goes through a trace once, and groups what its executions have in common.
 
 use super::blocked::{self, Reason, Site, last_events, site};
-use super::census::{Census, is_free};
-use super::{Finding, FindingKind, MarkRole, deadlock, reports, words};
+use super::cause::{self, Failure};
+use super::census::Census;
+use super::{Explanation, FindingKind, deadlock, failed_cas, hang, leak, reports, vacuous, words};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use trace::relations::Model;
-use trace::{Cursor, End, Event, Graph, Kind, Report, StepId, Trace, Value};
+use trace::{Cursor, End, Event, Graph, Kind, Report, StepId, Trace};
+
+/// How many events of complete executions are searched for races that GenMC misses.
+const MAX_EVENTS_RECHECKED: usize = 2_000_000;
 
 /// All findings, the gravest kind first. Time is linear in the trace.
-pub fn find(trace: &Trace) -> Vec<Finding> {
-    let (tree, run) = (&trace.tree, &trace.run);
+pub fn explain(trace: &Trace) -> Vec<Explanation> {
+    let tree = &trace.tree;
     let mut survey = Survey::new(trace);
     let may_leak = |(_, event): (_, &Event)| event.kind == Kind::Malloc;
-    if tree.total().blocked > 0 || survey.has_kills || tree.tables().events().any(may_leak) {
+    if tree.total().blocked > 0
+        || survey.has_kills
+        || survey.events_to_recheck > 0
+        || tree.tables().events().any(may_leak)
+    {
         let mut census = Census::new(tree);
         for step in tree.steps().skip(1) {
             census.enter(tree, step);
             survey.visit(&census, step);
         }
     }
-    let complete = survey.complete;
     let mut findings = reported(
         trace,
         tree.reports().iter().map(|(at, report)| (*at, report)),
     );
-    findings.extend(
-        survey
-            .groups
-            .into_values()
-            .map(|(mut finding, executions)| {
-                let (total, noun) = match finding.kind {
-                    FindingKind::Leak => (complete, "complete execution"),
-                    FindingKind::Vacuous => (complete + tree.total().blocked, "execution"),
-                    _ => (tree.total().blocked, "blocked execution"),
-                };
-                finding.message += &format!(", in {executions} of {}", words::count(total, noun));
-                finding.executions = Some(executions);
-                finding
-            }),
-    );
-    let has_failed = !tree.failing_steps().is_empty();
-    let is_whole = run.is_finished() && !run.sample && run.has_ends() && run.has_tree();
-    if has_failed {
+    findings.extend(survey.counted_findings());
+    if tree.failing_steps().is_empty() {
+        findings.splice(..0, vacuous::of_run(trace, &findings));
+    } else {
         findings.retain(|finding| finding.kind != FindingKind::Vacuous);
-    } else if is_whole && tree.total().complete == 0 {
-        findings.insert(0, nothing_completes(trace, &findings));
     }
     findings.sort_by_key(|finding| (finding.kind, finding.step));
     findings
 }
 
 /// The findings of one step alone: its reports and, at a leaf, its waits and leaks.
-pub fn at_step(trace: &Trace, step: StepId) -> Vec<Finding> {
+pub fn explain_step(trace: &Trace, step: StepId) -> Vec<Explanation> {
     let tree = &trace.tree;
     let mut findings = reported(trace, tree.reports_at(step).map(|report| (step, report)));
     if tree.leaf(step).is_some() {
@@ -61,87 +51,138 @@ pub fn at_step(trace: &Trace, step: StepId) -> Vec<Finding> {
         let (mut census, mut survey) = (Census::new(tree), Survey::new(trace));
         path.iter().rev().for_each(|&at| census.enter(tree, at));
         survey.visit(&census, step);
-        findings.extend(survey.groups.into_values().map(|(finding, _)| finding));
+        findings.extend(survey.groups.into_values().map(|group| group.finding));
     }
     findings.sort_by_key(|finding| finding.kind);
     findings
+}
+
+/// Takes the whole execution of a step for an error, as when it satisfies a litmus test's
+/// condition, and finds the changes that forbid it.
+pub fn explain_outcome(trace: &Trace, step: StepId) -> Explanation {
+    let mut finding = Explanation::new(FindingKind::Error, step, "An unwanted outcome".into());
+    let mut cursor = Cursor::default();
+    let graph = cursor.seek(&trace.tree, step);
+    match cause::flaw(trace, step, graph) {
+        Some(flaw) => finding.note(flaw),
+        None => cause::diagnose(&mut finding, &trace.run, graph, Failure::Whole),
+    }
+    finding
 }
 
 /// Each worker reports a warning anew; reports about the same lines are given once.
 fn reported<'a>(
     trace: &Trace,
     reports: impl Iterator<Item = (StepId, &'a Report)>,
-) -> Vec<Finding> {
-    let model = Model::named(&trace.run.header.model);
+) -> Vec<Explanation> {
     let (mut cursor, mut seen) = (Cursor::default(), FxHashSet::default());
     let explain = |(step, report): (StepId, &'a Report)| {
         let graph = cursor.seek(&trace.tree, step);
         let mut sites = [report.event, report.conflicting].map(|pos| graph.get(pos?).map(site));
         sites.sort_unstable();
         seen.insert((report.is_error, &report.kind, &report.line, sites))
-            .then(|| reports::explain(graph, model, step, report))
+            .then(|| reports::explain(trace, graph, step, report))
     };
     reports.filter_map(explain).collect()
 }
 
-fn nothing_completes(trace: &Trace, others: &[Finding]) -> Finding {
-    let tree = &trace.tree;
-    let first = |end| tree.steps().find(|&step| tree.end(step) == Some(end));
-    let step = first(End::Blocked).or_else(|| first(End::Moot));
-    let message = format!(
-        "no execution is complete ({} blocked), so finding no error proves little",
-        tree.total().blocked
-    );
-    let mut finding = Finding::new(FindingKind::Vacuous, step.unwrap_or_default(), message);
-    let mut cursor = Cursor::default();
-    let graph = cursor.seek(tree, finding.step);
-    blocked::mark_all(&mut finding, graph);
-    let is_cause =
-        |other: &Finding| (other.kind, other.step) == (FindingKind::Deadlock, finding.step);
-    if others.iter().any(is_cause) {
-        finding.marks.truncate(1);
-        finding.notes = vec!["this execution ends in a deadlock".into()];
-    }
-    finding
-}
-
+/// What the executions of a group have in common.
 #[derive(PartialEq, Eq, Hash)]
-enum Group {
+enum Key {
     Deadlock(Vec<(Site, Option<Site>)>),
-    Blocked(Reason, Site, bool),
+    Hang(Vec<Site>),
+    /// With the thread.
+    Blocked(u32, Reason, Site),
     Leak(Site),
     CutOff(Site),
+    HiddenRace([Option<Site>; 2]),
+}
+
+struct Group {
+    /// That of the first execution.
+    finding: Explanation,
+    executions: u64,
+    /// The last step that was counted.
+    last: StepId,
+    /// The threads that the finding's message names.
+    threads: Vec<u32>,
+    has_other_threads: bool,
 }
 
 struct Survey<'a> {
     trace: &'a Trace,
     has_kills: bool,
+    events_to_recheck: usize,
     complete: u64,
-    /// The finding of each group's first execution, and the number of its executions.
-    groups: IndexMap<Group, (Finding, u64), FxBuildHasher>,
-    /// The last step that counted for each group.
-    counted: Vec<StepId>,
+    groups: IndexMap<Key, Group, FxBuildHasher>,
 }
 
 impl<'a> Survey<'a> {
     fn new(trace: &'a Trace) -> Self {
-        let mut events = trace.tree.tables().events();
+        let tables = trace.tree.tables();
+        let may_hide_races =
+            trace.tree.failing_steps().is_empty() && failed_cas::may_hide_races(&trace.run, tables);
         Self {
             trace,
-            has_kills: events.any(|(_, event)| event.kind == Kind::ThreadKill),
+            has_kills: tables
+                .events()
+                .any(|(_, event)| event.kind == Kind::ThreadKill),
+            events_to_recheck: if may_hide_races {
+                MAX_EVENTS_RECHECKED
+            } else {
+                0
+            },
             complete: 0,
             groups: IndexMap::default(),
-            counted: Vec::new(),
         }
     }
 
-    fn count(&mut self, group: Group, step: StepId, finding: impl FnOnce() -> Finding) {
-        let entry = self.groups.entry(group);
-        let index = entry.index();
-        let (_, executions) = entry.or_insert_with(|| (finding(), 0));
-        self.counted
-            .resize(self.counted.len().max(index + 1), StepId::ROOT);
-        *executions += u64::from(std::mem::replace(&mut self.counted[index], step) != step);
+    fn count(
+        &mut self,
+        key: Key,
+        step: StepId,
+        threads: &[u32],
+        finding: impl FnOnce() -> Explanation,
+    ) {
+        let group = self.groups.entry(key).or_insert_with(|| Group {
+            finding: finding(),
+            executions: 0,
+            last: StepId::ROOT,
+            threads: threads.to_vec(),
+            has_other_threads: false,
+        });
+        if std::mem::replace(&mut group.last, step) != step {
+            group.executions += 1;
+            group.has_other_threads |= group.threads != threads;
+        }
+    }
+
+    /// Each group's finding, with the number of its executions.
+    fn counted_findings(self) -> impl Iterator<Item = Explanation> {
+        let (complete, blocked) = (self.complete, self.trace.tree.total().blocked);
+        self.groups.into_values().map(
+            move |Group {
+                      mut finding,
+                      executions,
+                      has_other_threads,
+                      ..
+                  }| {
+                let (total, noun) = match finding.kind {
+                    // The search for these may have stopped early.
+                    FindingKind::Warning => return finding,
+                    FindingKind::Leak => (complete, "complete execution"),
+                    FindingKind::Vacuous => (complete + blocked, "execution"),
+                    _ => (blocked, "blocked execution"),
+                };
+                let share = format!("{executions} of {}", words::count(total, noun));
+                finding.message += &match has_other_threads {
+                    true => format!("; these or other threads do so in {share}"),
+                    false => format!(", in {share}"),
+                };
+                finding.executions = Some(executions);
+                finding
+            },
+        )
     }
 
     fn visit(&mut self, census: &Census, step: StepId) {
@@ -159,67 +200,69 @@ impl<'a> Survey<'a> {
         if self.has_kills {
             for kill in last_events(graph).filter(|last| last.kind == Kind::ThreadKill) {
                 is_cut = true;
-                let finding = || cut_off(graph, step, kill, run.header.unroll);
-                self.count(Group::CutOff(site(kill)), step, finding);
+                let finding = || vacuous::cut_off(graph, step, kill, run.header.unroll);
+                self.count(Key::CutOff(site(kill)), step, &[], finding);
             }
         }
         if !is_complete {
-            self.visit_blocked(census, step);
-        } else if !is_cut && run.has_tree() {
-            // A thread that was cut off had no chance to free. A printed graph names no allocation.
+            return self.visit_blocked(census, step);
+        }
+        // A thread that was cut off had no chance to free. A printed graph names no allocation.
+        if !is_cut && run.has_tree() {
             for site in census.leaking_sites() {
-                self.count(Group::Leak(site), step, || leak(graph, step, site));
+                self.count(Key::Leak(site), step, &[], || {
+                    leak::finding(graph, step, site)
+                });
             }
+        }
+        if self.events_to_recheck > 0 {
+            self.recheck(graph, step);
+        }
+    }
+
+    fn recheck(&mut self, graph: Graph, step: StepId) {
+        let run = &self.trace.run;
+        self.events_to_recheck = self.events_to_recheck.saturating_sub(graph.ids().count());
+        if let Some(race) = failed_cas::hidden_race(run, graph) {
+            let key = Key::HiddenRace([race.0, race.1].map(|pos| graph.get(pos).map(site)));
+            self.count(key, step, &[], || {
+                failed_cas::explain_hidden_race(run, graph, step, race)
+            });
         }
     }
 
     fn visit_blocked(&mut self, census: &Census, step: StepId) {
-        let Trace { tree, run, .. } = self.trace;
+        let trace @ Trace { tree, run, .. } = self.trace;
         let graph = census.graph(tree);
         let waits: Vec<_> = blocked::waits(graph).collect();
         let is_stale = |read: &Event| census.is_stale(tree, read);
         let deadlocks = deadlock::find(graph, &waits, run.has_tree(), is_stale);
         for deadlock in &deadlocks {
             let finding = || deadlock.finding(graph, step);
-            self.count(Group::Deadlock(deadlock.key()), step, finding);
+            self.count(
+                Key::Deadlock(deadlock.key()),
+                step,
+                &deadlock.threads(),
+                finding,
+            );
         }
         if !deadlocks.is_empty() || tree.is_failing(step) {
             return;
         }
+        if hang::is_hang(run, graph, &waits, is_stale) {
+            let finding = || hang::finding(trace, graph, step, &waits);
+            return self.count(
+                Key::Hang(hang::key(&waits)),
+                step,
+                &hang::threads(&waits),
+                finding,
+            );
+        }
         // A join is only ever the consequence of something else.
         let only_joins = waits.iter().all(|wait| wait.reason == Reason::Join);
         for wait in (waits.iter()).filter(|wait| only_joins || wait.reason != Reason::Join) {
-            let is_stale = wait.read.is_some_and(is_stale);
-            let group = Group::Blocked(wait.reason, site(wait.subject()), is_stale);
-            self.count(group, step, || wait.finding(graph, step));
+            let key = Key::Blocked(wait.thread(), wait.reason, site(wait.subject()));
+            self.count(key, step, &[], || wait.finding(graph, step));
         }
     }
-}
-
-fn cut_off(graph: Graph, step: StepId, kill: &Event, unroll: Option<u32>) -> Finding {
-    let by = unroll.map(|bound| format!(" by -unroll={bound}"));
-    let message = format!("a thread is cut off{}", by.unwrap_or_default());
-    let mut finding = Finding::new(FindingKind::Vacuous, step, message);
-    finding.mark(graph, kill, MarkRole::CutOff, words::clause(graph, kill));
-    let note = "nothing that the thread would do from here on was checked";
-    finding.notes.push(note.into());
-    let help = unroll.map(|_| "raise -unroll until no thread is cut off, if the loop has a bound");
-    finding.help.extend(help.map(String::from));
-    finding
-}
-
-fn leak(graph: Graph, step: StepId, at: Site) -> Finding {
-    let frees = graph.events().filter(|event| is_free(event));
-    let freed: FxHashSet<_> = frees.map(|free| free.object).collect();
-    let mut finding = Finding::new(FindingKind::Leak, step, "memory is never freed".into());
-    let allocations = graph.events().filter(|event| event.kind == Kind::Malloc);
-    for leaked in allocations.filter(|event| site(event) == at && !freed.contains(&event.object)) {
-        let size = match leaked.value {
-            Value::Unsigned(bytes) => format!(" ({})", words::count(bytes, "byte")),
-            _ => String::new(),
-        };
-        let label = words::clause(graph, leaked) + &size;
-        finding.mark(graph, leaked, MarkRole::Allocation, label);
-    }
-    finding
 }

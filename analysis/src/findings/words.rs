@@ -1,6 +1,6 @@
 //! Phrases about events.
 
-use super::Line;
+use super::{Line, failed_cas};
 use trace::{Event, Graph, Kind, Link, Name, Ordering, Pos, Value, printable};
 
 pub fn quoted(graph: Graph, name: Name) -> String {
@@ -55,9 +55,23 @@ pub fn noun(event: &Event) -> &'static str {
         Unlock => "unlock",
         Malloc | StackAlloc => "allocation",
         Free | StackFree | Retire => "free",
+        Fence => "fence",
         kind if kind.is_read() => "read",
         kind if kind.is_write() => "write",
         _ => "event",
+    }
+}
+
+/// "the write (1, 2)".
+pub fn named(event: &Event) -> String {
+    format!("the {} {}", noun(event), event.pos)
+}
+
+/// "a, b and c".
+pub fn list(mut items: Vec<String>) -> String {
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} and {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
     }
 }
 
@@ -80,6 +94,19 @@ pub fn clause(graph: Graph, event: &Event) -> String {
         graph.thread_title(event.pos.thread),
         action(graph, event)
     )
+}
+
+/// "thread 1 writes 42 to `x` (relaxed)".
+pub fn with_ordering(graph: Graph, event: &Event) -> String {
+    let clause = clause(graph, event);
+    if !event.kind.is_access() {
+        return clause;
+    }
+    let order = ordering(failed_cas::written_ordering(graph, event));
+    match failed_cas::has_failed(graph, event) && event.link != Link::None {
+        true => format!("{clause} (a CAS that fails, {order})"),
+        false => format!("{clause} ({order})"),
+    }
 }
 
 pub fn action(graph: Graph, event: &Event) -> String {
@@ -139,6 +166,17 @@ pub fn previous<'a>(graph: Graph<'a>, event: &Event) -> Option<&'a Event> {
     graph.get(Pos::new(event.pos.thread, event.pos.index.checked_sub(1)?))
 }
 
+pub fn next<'a>(graph: Graph<'a>, event: &Event) -> Option<&'a Event> {
+    graph.get(Pos::new(event.pos.thread, event.pos.index + 1))
+}
+
 fn follows_lock(graph: Graph, block: &Event) -> bool {
     previous(graph, block).is_some_and(|read| read.kind == Kind::LockRead)
+}
+
+/// The event that stands for a whole operation: the read of a read-modify-write.
+pub fn operation<'a>(graph: Graph<'a>, event: &'a Event) -> &'a Event {
+    let read =
+        previous(graph, event).filter(|read| event.kind.is_rmw_write() && read.kind.is_read());
+    read.unwrap_or(event)
 }

@@ -1,13 +1,19 @@
 //! Lays a finding out as a compiler would.
 
-use analysis::findings::{Finding, FindingKind, Line, Mark};
+use analysis::ShortLine;
+use analysis::findings::{Explanation, FindingKind, Fix, Line, MarkRole, SourceMarker};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use indexmap::IndexSet;
 use std::collections::HashMap;
 use std::ops::Range;
 use trace::{Run, printable};
 
 /// More labels than this on one line hide it.
 const MAX_LABELS: usize = 4;
+const MAX_STACKS: usize = 8;
+const MAX_ALTERNATIVES: usize = 2;
+/// The end of an interleaving is what leads to the failure, so a long one loses its beginning.
+const MAX_INTERLEAVED: usize = 40;
 
 pub struct Printer {
     renderer: Renderer,
@@ -50,7 +56,7 @@ impl Printer {
         }
     }
 
-    pub fn render(&self, finding: &Finding) -> String {
+    pub fn render(&self, finding: &Explanation) -> String {
         let level = match finding.kind {
             FindingKind::Error | FindingKind::Deadlock => Level::ERROR,
             FindingKind::Blocked => Level::NOTE,
@@ -92,10 +98,14 @@ impl Printer {
             Some(line) => format!("{line}: {}", label(mark)),
             None => label(mark),
         });
-        let notes = notes.chain(finding.notes.iter().cloned());
+        let notes = (notes
+            .chain(stacks(finding))
+            .chain(finding.notes.iter().cloned()))
+        .chain(interleaving(finding));
+        let help = finding.help.iter().cloned().chain(alternatives(finding));
         let group = group
             .elements(notes.map(|note| Level::NOTE.message(note)))
-            .elements(finding.help.iter().map(|help| Level::HELP.message(help)));
+            .elements(help.map(|help| Level::HELP.message(help)));
         self.renderer.render(&[group])
     }
 
@@ -105,18 +115,74 @@ impl Printer {
     }
 }
 
-fn label(mark: &Mark) -> String {
+fn label(mark: &SourceMarker) -> String {
     match mark.event {
         Some(pos) => format!("{pos} {}", mark.label),
         None => mark.label.clone(),
     }
 }
 
-fn labels<'a>(marks: impl Iterator<Item = &'a Mark>) -> Vec<String> {
+fn labels<'a>(marks: impl Iterator<Item = &'a SourceMarker>) -> Vec<String> {
     let mut labels: Vec<_> = marks.map(label).collect();
     if labels.len() > MAX_LABELS {
         let more = labels.drain(MAX_LABELS - 1..).count();
         labels.push(format!("and {more} more"));
     }
     labels
+}
+
+fn stacks(finding: &Explanation) -> Option<String> {
+    let row = |mark: &SourceMarker| {
+        let subject = mark
+            .event
+            .map_or("the failure".into(), |pos| pos.to_string());
+        Some(format!("\n  {subject} {}", mark.stack.summary()?))
+    };
+    // The events that a fix changes or that the report names come before those on the way.
+    let mut marks: Vec<_> = finding.marks.iter().collect();
+    marks.sort_by_key(|mark| matches!(mark.role, MarkRole::Link | MarkRole::SeenWrite));
+    let rows: IndexSet<_> = marks.into_iter().filter_map(row).collect();
+    let rows: String = rows.into_iter().take(MAX_STACKS).collect();
+    (!rows.is_empty()).then(|| format!("call stacks, innermost first:{rows}"))
+}
+
+fn interleaving(finding: &Explanation) -> Option<String> {
+    let all = &finding.interleaving;
+    let thread = |mark: &SourceMarker| mark.event.map(|pos| pos.thread);
+    let switches = (all.chunk_by(|a, b| thread(a) == thread(b)).count()).checked_sub(1)?;
+    let mut text = format!(
+        "the interleaving, with {switches} {}:",
+        if switches == 1 { "switch" } else { "switches" }
+    );
+    let (hidden, shown) = all.split_at(all.len().saturating_sub(MAX_INTERLEAVED));
+    if !hidden.is_empty() {
+        text += &format!("\n  ... {} more, which --json lists", hidden.len());
+    }
+    let place = |mark: &SourceMarker| {
+        let short = |Line { file, line }| ShortLine { file, line }.to_string();
+        mark.line.clone().map(short).unwrap_or_default()
+    };
+    let width = shown.iter().map(|mark| place(mark).chars().count()).max()?;
+    text.extend(
+        shown
+            .iter()
+            .map(|mark| format!("\n  {:width$}  {}", place(mark), label(mark))),
+    );
+    Some(text)
+}
+
+fn alternatives(finding: &Explanation) -> Vec<String> {
+    let others = finding.fixes.get(1..).unwrap_or_default();
+    let advice = |fix: &Fix| {
+        let changes: Vec<_> = fix
+            .changes
+            .iter()
+            .map(|change| change.advice.as_str())
+            .collect();
+        format!("or instead, {}", changes.join(";\nand "))
+    };
+    let mut lines: Vec<_> = others.iter().take(MAX_ALTERNATIVES).map(advice).collect();
+    let more = others.len().saturating_sub(MAX_ALTERNATIVES);
+    lines.extend((more > 0).then(|| format!("--json lists {more} more")));
+    lines
 }

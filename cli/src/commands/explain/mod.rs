@@ -2,7 +2,7 @@ mod diagnostic;
 mod json;
 
 use crate::{input, output};
-use analysis::findings::{self, Finding, FindingKind};
+use analysis::findings::{self, Explanation, FindingKind};
 use anyhow::{Context, Result};
 use diagnostic::Printer;
 use std::io::{IsTerminal, Write, stdout};
@@ -21,10 +21,10 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Also show where the threads of ordinary blocked executions stand
+    #[arg(long)]
+    blocked: bool,
 }
-
-/// Correct programs have blocked executions too, so they must not bury the findings.
-const MAX_BLOCKED_SHOWN: usize = 3;
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let trace = input::load(&args.file)?;
@@ -38,36 +38,48 @@ pub fn run(args: Args) -> Result<ExitCode> {
         explain_step(&trace, step, args.json, &printer)?;
     } else {
         input::warn_if_no_ends(&args.file, &trace.run);
-        let found = input::with_progress("analysing", || None, || findings::find(&trace));
+        let found = input::with_progress("analysing", || None, || findings::explain(&trace));
         if args.json {
             output::print_json(&json::findings(&found))?;
         } else {
-            print_all(&trace, &found, &printer)?;
+            print_all(&trace, &found, args.blocked, &printer)?;
         }
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn print_all(trace: &Trace, found: &[Finding], printer: &Printer) -> Result<()> {
+fn print_all(
+    trace: &Trace,
+    found: &[Explanation],
+    shows_blocked: bool,
+    printer: &Printer,
+) -> Result<()> {
     let mut out = stdout().lock();
     let (faults, blocked) =
         found.split_at(found.partition_point(|finding| finding.kind < FindingKind::Blocked));
-    // Beside an error they are noise, and a vacuous pass has shown the first already.
-    let has_error = !trace.tree.failing_steps().is_empty();
-    let is_new = |blocked: &&Finding| faults.iter().all(|fault| fault.step != blocked.step);
-    let blocked: Vec<_> = blocked.iter().filter(is_new).collect();
-    let shown = if has_error { 0 } else { MAX_BLOCKED_SHOWN };
-    for finding in faults.iter().chain(blocked.iter().copied().take(shown)) {
+    for finding in if shows_blocked { found } else { faults } {
         writeln!(out, "{}\n", printer.render(finding))?;
     }
-    if !has_error && blocked.len() > shown {
-        let more = blocked.len() - shown;
-        writeln!(out, "Causes of blocking that only --json lists: {more}.")?;
+    // Correct programs have blocked executions too, so they must not bury the findings.
+    if let [first, others @ ..] = blocked
+        && !shows_blocked
+        && faults.iter().all(|fault| fault.kind >= FindingKind::Leak)
+    {
+        let others = match others.len() {
+            0 => String::new(),
+            1 => ", and 1 more cause".into(),
+            count => format!(", and {count} more causes"),
+        };
+        writeln!(
+            out,
+            "Blocked, as is normal: {}{others}. --blocked shows where.",
+            first.message
+        )?;
     }
     Ok(writeln!(out, "{}", summary(trace, faults))?)
 }
 
-fn summary(trace: &Trace, faults: &[Finding]) -> String {
+fn summary(trace: &Trace, faults: &[Explanation]) -> String {
     let Trace { tree, run, .. } = trace;
     let kinds = faults.chunk_by(|a, b| a.kind == b.kind);
     let counts = kinds.map(|kind| format!("{} {}", kind[0].kind.name(), kind.len()));
@@ -88,7 +100,7 @@ fn summary(trace: &Trace, faults: &[Finding]) -> String {
         _ => format!("{complete} complete ({stopped} of them failing)"),
     };
     let scope = if !run.has_ends() {
-        "A text log holds no errors and no ends; record a trace to have them explained".into()
+        "A text log does not count its executions".into()
     } else if run.sample {
         "This is one random execution from estimation, not an exploration".into()
     } else if run.is_finished() {
@@ -102,7 +114,7 @@ fn summary(trace: &Trace, faults: &[Finding]) -> String {
 fn explain_step(trace: &Trace, step: StepId, as_json: bool, printer: &Printer) -> Result<()> {
     let (tree, mut cursor) = (&trace.tree, Cursor::default());
     let sentence = findings::sentence(tree, &mut cursor, step);
-    let found = findings::at_step(trace, step);
+    let found = findings::explain_step(trace, step);
     let event = tree.delta(step).event;
     let choices = findings::choices(tree, step).remove(&event);
     let choices = choices.unwrap_or_default();

@@ -1,0 +1,163 @@
+//! Finds the cause of a failure by asking the memory model which changes would rule it out.
+//!
+//! One method serves every kind of failure. `failure.rs` cuts the graph down to what leads to it,
+//! `slots.rs` lists what could be edited, `trial.rs` judges one set of edits, and `repairs.rs`
+//! looks for the cheapest sets with `search.rs`. The other files put the result into words.
+
+mod advice;
+mod failure;
+mod known;
+mod logic;
+mod reason;
+mod repairs;
+mod search;
+mod slots;
+mod trial;
+
+pub use failure::Failure;
+pub use known::{EventOrders, KnownFailure};
+
+use super::{Explanation, failed_cas, words};
+use repairs::Repairs;
+use trace::relations::{Relations, Violation};
+use trace::{Event, Graph, Kind, MemoryModel, Omissions, Ordering, Run, StepId, Trace};
+use trial::Trial;
+
+/// A failure, and the execution that has it.
+struct Case<'a> {
+    run: &'a Run,
+    graph: Graph<'a>,
+    model: MemoryModel,
+    failure: &'a Failure,
+    /// The part of the graph that leads to the failure, with the orders that the source gives.
+    events: Vec<Event>,
+}
+
+impl<'a> Case<'a> {
+    fn new(run: &'a Run, graph: Graph<'a>, failure: &'a Failure) -> Self {
+        let model = requested_model(run);
+        let mut events = failure.events(graph, &Relations::of(graph, model));
+        events.retain(|event| {
+            !matches!(
+                event.kind,
+                Kind::LoopBegin | Kind::SpinStart | Kind::Optional
+            )
+        });
+        for event in &mut events {
+            event.ordering = failed_cas::written_ordering(graph, event);
+        }
+        Self {
+            run,
+            graph,
+            model,
+            failure,
+            events,
+        }
+    }
+
+    /// The edits that a fix may make.
+    fn slots(&self) -> Vec<slots::Slot> {
+        let is_atomic = |event: &Event| event.ordering != Ordering::NotAtomic;
+        let mut slots = slots::orders(self.graph, &self.events, is_atomic);
+        slots.extend(slots::fences(self.graph, &self.events));
+        slots
+    }
+}
+
+/// GenMC switches to RA by itself for a program without relaxed or seq_cst accesses, and would
+/// switch back for one that has been given some.
+fn requested_model(run: &Run) -> MemoryModel {
+    let is_requested = |model: &MemoryModel| {
+        let mut flags = run.header.arguments.iter().take_while(|word| *word != "--");
+        flags.any(|flag| flag.trim_start_matches('-') == model.lowercase_name())
+    };
+    match run.model() {
+        MemoryModel::Ra if failed_cas::is_genmc(run) => {
+            let mut candidates = [MemoryModel::Ra, MemoryModel::Imm].into_iter();
+            candidates.find(is_requested).unwrap_or_default()
+        }
+        model => model,
+    }
+}
+
+/// What is wrong with the graph of a failure itself, if anything is. It then explains nothing.
+pub fn flaw(trace: &Trace, step: StepId, graph: Graph) -> Option<String> {
+    let Trace { run, .. } = trace;
+    // A text may have been edited, and it need not say what model it was made under.
+    let blame = match (run.has_tree(), failed_cas::is_genmc(run)) {
+        (true, true) => "GenMC itself may be at fault, and not the program",
+        (true, false) => "the explorer itself may be at fault, and not the program",
+        (false, _) => "the text may be damaged or from another model, or GenMC itself at fault",
+    };
+    if let Err(reason) = trace::check_graph(trace, step, graph) {
+        return Some(format!("the graph is malformed ({reason}), so {blame}"));
+    }
+    let reason = match Relations::of(graph, run.model()).violation()? {
+        Violation::ThinAir => "po and rf form a cycle".into(),
+        Violation::Atomicity(write) => format!("the read-modify-write {write} is not atomic"),
+        Violation::Coherence { earlier, later } => {
+            format!("{earlier} happens before {later}, but has a newer value")
+        }
+        Violation::Cycle(events) => {
+            let events = events.iter().map(ToString::to_string).collect();
+            format!("it has a cycle through {}", words::list(events))
+        }
+        _ => "it breaks an axiom".into(),
+    };
+    Some(format!(
+        "{} forbids this execution ({reason}), so {blame}",
+        run.model()
+    ))
+}
+
+/// Gives a finding its fixes and their reason, or says that no ordering helps. The graph must have
+/// no [`flaw`].
+pub fn diagnose(finding: &mut Explanation, run: &Run, graph: Graph, failure: Failure) {
+    let omissions = Omissions::of(run, graph);
+    if omissions.events {
+        return finding.note("the text lacks a part of the graph, so no cause can be checked");
+    }
+    let case = Case::new(run, graph, &failure);
+    if Trial::new(&case.events, &[], &failure, case.model)
+        .cure([])
+        .is_some()
+    {
+        failed_cas::explain_false_error(finding, run, graph, &case.events);
+    } else {
+        let mut repairs = Repairs::new(&case.events, case.slots(), &failure, case.model);
+        let found = repairs.find();
+        let fixes = found.fixes.iter();
+        finding.fixes = fixes
+            .map(|fix| advice::fix(&case, &mut repairs, fix))
+            .collect();
+        match found
+            .fixes
+            .first()
+            .and_then(|best| repairs.trial.cure(best.iter().copied()))
+        {
+            Some(cure) => explain_best(finding, &case, &cure),
+            None => logic::explain(finding, &case, omissions),
+        }
+        if found.has_hit_limit {
+            finding.note(
+                "the search for fixes reached its limit, so there may be smaller or other ones",
+            );
+        }
+    }
+    finding.failure = Some(failure);
+}
+
+fn explain_best(finding: &mut Explanation, case: &Case, cure: &trial::Cure) {
+    let Some(best) = finding.fixes.first().cloned() else {
+        return;
+    };
+    reason::explain(finding, case, cure, &best);
+    for change in &best.changes {
+        failed_cas::note_ignored_order(finding, case.run, case.graph, change);
+        finding.help.push(change.advice.clone());
+    }
+    if case.model == MemoryModel::Imm {
+        finding.note("IMM also orders events by their dependencies, which a trace lacks, so less may suffice");
+    }
+    (finding.chain, finding.cycle) = (best.chain, best.cycle);
+}

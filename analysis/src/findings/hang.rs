@@ -1,0 +1,131 @@
+//! Threads that spin for ever: nothing else can run, and their loops have nothing new to see.
+
+use super::blocked::{self, Reason, Site, Wait, last_events, site};
+use super::cause::{self, Failure};
+use super::spin_round::last_round;
+use super::{Explanation, FindingKind, barrier_round, failed_cas, words};
+use trace::relations::Relations;
+use trace::{Event, Graph, Kind, Omissions, Run, StepId, Trace};
+
+/// Why an execution in which threads spin need not be a hang.
+enum Doubt<'a> {
+    /// The thread of this last event could go on, if the explorer had let it.
+    Pruned(&'a Event),
+    /// This read has a newer write to see.
+    Stale(&'a Event),
+}
+
+/// `waits` are all those of the graph. `is_stale` says whether a read could have read a later write.
+fn doubt<'a>(
+    graph: Graph<'a>,
+    waits: &[Wait<'a>],
+    is_stale: impl Fn(&Event) -> bool,
+) -> Option<Doubt<'a>> {
+    let last_reads = waits
+        .iter()
+        .filter(|wait| matches!(wait.reason, Reason::Spin | Reason::Mutex));
+    // This settles nearly every blocked execution, and is cheap.
+    if let Some(read) = last_reads
+        .filter_map(|wait| wait.read)
+        .find(|read| is_stale(read))
+    {
+        return Some(Doubt::Stale(read));
+    }
+    let is_for_good = |wait: &Wait| match wait.reason {
+        Reason::Spin | Reason::Mutex | Reason::Join => true,
+        Reason::Barrier => {
+            barrier_round(graph, wait.block.pos).is_some_and(|round| !round.is_full())
+        }
+        Reason::Assumption | Reason::Other => false,
+    };
+    let is_running = |last: &&Event| last.kind != Kind::ThreadEnd && !last.kind.is_block();
+    let pruned = waits
+        .iter()
+        .find(|wait| !is_for_good(wait))
+        .map(|wait| wait.block);
+    if let Some(last) = pruned.or_else(|| last_events(graph).find(is_running)) {
+        return Some(Doubt::Pruned(last));
+    }
+    let spinners = waits.iter().filter(|wait| wait.reason == Reason::Spin);
+    let reads = spinners.flat_map(|wait| last_round(graph, wait.block).reads);
+    let mut reads = reads
+        .flat_map(|read| [Some(read), source_of_expectation(graph, read)])
+        .flatten();
+    reads.find(|read| is_stale(read)).map(Doubt::Stale)
+}
+
+/// A compare-exchange that fails may expect what the thread read last, even before the loop. If
+/// that is out of date, the next round expects something else.
+fn source_of_expectation<'a>(graph: Graph<'a>, cas: &'a Event) -> Option<&'a Event> {
+    let previous = |event: &&'a Event| words::previous(graph, event);
+    let first = previous(&cas).filter(|_| failed_cas::has_failed(graph, cas));
+    let mut earlier = std::iter::successors(first, previous);
+    let access = earlier.find(|event| event.kind.is_access() && event.location == cas.location);
+    access.filter(|access| access.kind == Kind::Read && access.value != cas.value)
+}
+
+fn spinners<'a, 'b>(waits: &'b [Wait<'a>]) -> impl Iterator<Item = &'b Wait<'a>> {
+    waits.iter().filter(|wait| wait.reason == Reason::Spin)
+}
+
+pub fn is_hang(run: &Run, graph: Graph, waits: &[Wait], is_stale: impl Fn(&Event) -> bool) -> bool {
+    spinners(waits).next().is_some() && doubt(graph, waits, is_stale).is_none() && {
+        let omissions = Omissions::of(run, graph);
+        !(omissions.events || omissions.coherence || omissions.location_names)
+    }
+}
+
+/// Equal for hangs in the same loops, whichever threads run them.
+pub fn key(waits: &[Wait]) -> Vec<Site> {
+    let mut key: Vec<_> = spinners(waits).map(|wait| site(wait.subject())).collect();
+    key.sort_unstable();
+    key.dedup();
+    key
+}
+
+pub fn threads(waits: &[Wait]) -> Vec<u32> {
+    spinners(waits).map(Wait::thread).collect()
+}
+
+pub fn finding(trace: &Trace, graph: Graph, step: StepId, waits: &[Wait]) -> Explanation {
+    let message = match &spinners(waits).collect::<Vec<_>>()[..] {
+        [only] => format!("{} for ever", only.clause(graph)),
+        _ => {
+            let threads = threads(waits).iter().map(u32::to_string).collect();
+            format!("threads {} spin for ever", words::list(threads))
+        }
+    };
+    let mut finding = Explanation::new(FindingKind::Deadlock, step, message);
+    blocked::mark_all(&mut finding, graph);
+    finding.note("no other thread can run any more");
+    match cause::flaw(trace, step, graph) {
+        Some(flaw) => finding.note(flaw),
+        None => cause::diagnose(&mut finding, &trace.run, graph, Failure::Whole),
+    }
+    finding
+}
+
+/// For GenMC's own liveness error, which it also reports where a thread was only pruned.
+pub fn explain_reported(finding: &mut Explanation, run: &Run, graph: Graph, relations: &Relations) {
+    blocked::mark_all(finding, graph);
+    let waits: Vec<_> = blocked::waits(graph).collect();
+    match doubt(graph, &waits, |read| {
+        relations.newer_writes(read.pos).next().is_some()
+    }) {
+        Some(Doubt::Pruned(last)) => {
+            finding.message += ", which may come from pruning";
+            finding.note(format!(
+                "{}, and could otherwise go on and end the wait; so this need not be a hang of the real program",
+                words::clause(graph, last)
+            ));
+        }
+        Some(Doubt::Stale(read)) => {
+            finding.mention(graph, read, super::MarkRole::StaleRead);
+            let read = words::named(read);
+            finding.note(format!(
+                "{read} is stale, so the loop's next round may differ, and this need not be a hang"
+            ));
+        }
+        None => cause::diagnose(finding, run, graph, Failure::Whole),
+    }
+}

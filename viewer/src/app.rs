@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use eframe::egui::{Ui, ViewportCommand};
 
+use crate::source::SourceMessage;
 use crate::window::{Panels, keys};
-use crate::{Message, Panel, State, update};
+use crate::{Message, Panel, State, open, update};
 
 /// How often the progress of a task is drawn.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(30);
@@ -39,17 +40,21 @@ impl App {
                 .filter(|_| !self.state.is_quitting),
         );
         let dropped = ui.input(|input| {
-            input
-                .raw
-                .dropped_files
-                .first()
-                .map(|file| file.path().to_owned())
+            let files = input.raw.dropped_files.iter();
+            files.map(|file| file.path().to_owned()).collect()
         });
-        messages.extend(dropped.map(|path| Message::Open { path, step: None }));
+        messages.extend(open::message_for(dropped));
         self.panels.show(ui, &self.state, &mut messages);
 
         self.was_changed = !messages.is_empty();
         for message in messages {
+            if matches!(message, Message::ResetLayout) {
+                self.panels.reset_layout();
+            }
+            self.panels.is_layout_edited |= matches!(
+                message,
+                Message::Toggle(_) | Message::Source(SourceMessage::Toggle)
+            );
             update(&mut self.state, message);
         }
         match (is_closing, self.state.is_quitting) {
@@ -64,8 +69,13 @@ impl App {
         }
     }
 
+    /// Whether a pane has been moved, resized, opened or closed since the last call.
+    pub fn take_layout_change(&mut self) -> bool {
+        std::mem::take(&mut self.panels.is_layout_edited)
+    }
+
     /// Whether the last frame showed all that there is to show.
     pub fn is_settled(&self) -> bool {
-        !self.was_changed && !self.state.is_busy() && self.panels.canvas.is_complete
+        !self.was_changed && !self.state.is_busy() && self.panels.contents.canvas.is_complete
     }
 }

@@ -6,30 +6,34 @@ use std::sync::{Arc, Weak};
 
 use analysis::findings::{Finding, Line};
 use figure::{Relation, Scene};
-use trace::{Pos, StepId, Trace};
+use trace::{Pos, StepId, Trace, Wrappers};
 
 use crate::findings::{self, Findings};
 use crate::inspector::{annotation, overlay};
-use crate::job::Waker;
-use crate::source::{Editor, Source};
+use crate::outbox::Outbox;
+use crate::source::{ExternalEditor, Source};
+use crate::stack::{CallStack, StackMessage};
 use crate::stepping::{Execution, Order};
-use crate::{Document, Notice, TreeMessage};
+use crate::{Document, Message, Notice, TreeMessage};
 
 #[derive(Debug, Default)]
 pub struct Debugger {
     pub findings: Findings,
     pub source: Source,
+    pub stack: CallStack,
     /// That of the selected step.
     pub execution: Option<Execution>,
     pub order: Order,
     /// Those of [`OVERLAYS`](crate::inspector::OVERLAYS) that are on.
     pub overlays: Vec<Relation>,
-    pub editor: Editor,
+    pub editor: ExternalEditor,
     /// Explains what is drawn over the inspector's graph.
     pub key: Vec<Scene>,
     /// The document and the trace that all this is about.
     subject: (Option<u64>, Weak<Trace>),
     program: String,
+    /// Those by which the site in `stack` was chosen.
+    wrappers: Wrappers,
     /// What is drawn over the graph and beside the source is out of date.
     pub(crate) is_stale: bool,
 }
@@ -84,7 +88,7 @@ impl Debugger {
                 Findings::default()
             };
             self.source.is_wanted &= is_rerun;
-            self.execution = None;
+            (self.execution, self.stack) = Default::default();
         }
         if is_new_trace {
             self.subject = (Some(document.id), Arc::downgrade(&document.trace));
@@ -104,6 +108,9 @@ impl Debugger {
         // In a trace that grows, the same execution may come back under another number.
         if is_new_trace && before.is_some_and(|before| execution.resume(&before)) {
             self.execution = Some(execution);
+            if document.trace.tree.tables().wrappers() != &self.wrappers {
+                self.show_line(document);
+            }
             return;
         }
         self.execution = Some(execution);
@@ -115,15 +122,38 @@ impl Debugger {
     pub(crate) fn show_line(&mut self, document: &Document) {
         let tree = &document.trace.tree;
         let graph = document.inspector.cursor.graph(tree);
-        let line_of = |pos| Line::of(graph, graph.get(pos)?);
-        let line = match (self.event(), self.marked_finding()) {
-            (Some(event), _) => line_of(event),
-            (None, Some(finding)) => findings::culprit(finding).and_then(|mark| mark.line.clone()),
-            (None, None) => document
-                .selected
-                .and_then(|step| line_of(tree.delta(step).event)),
+        let tables = tree.tables();
+        let (event, mut line) = match (self.event(), self.marked_finding()) {
+            (Some(event), _) => (Some(event), None),
+            (None, Some(finding)) => findings::culprit(finding)
+                .map(|mark| (mark.event, mark.line.clone()))
+                .unwrap_or_default(),
+            (None, None) => (document.selected.map(|step| tree.delta(step).event), None),
         };
-        self.source.show(&document.trace, line.as_ref());
+        let id = (event.filter(|_| document.selected.is_some())).and_then(|pos| graph.id_at(pos));
+        line = line.or_else(|| Line::of(graph, tables.event(id?)));
+        self.wrappers.clone_from(tables.wrappers());
+        self.stack = id.map_or_else(CallStack::default, |id| {
+            CallStack::new(tables, tables.stack(id), tables.site(id))
+        });
+        let site = self.stack.current_frame();
+        let column = site
+            .filter(|site| Some(&site.line) == line.as_ref())
+            .map_or(0, |site| site.column);
+        self.source.show(&document.trace, line.as_ref(), column);
+    }
+
+    pub(crate) fn update_stack(
+        &mut self,
+        document: &mut Document,
+        message: StackMessage,
+    ) -> Result<(), Notice> {
+        self.stack.update(message);
+        let frame = self.stack.current_frame();
+        let frame = frame.ok_or(Notice::hint("select an event first, to see its calls"))?;
+        self.source.is_wanted = true;
+        (self.source).show(&document.trace, Some(&frame.line), frame.column);
+        Ok(())
     }
 
     fn annotate(&mut self, document: &mut Document) {
@@ -153,15 +183,12 @@ impl Debugger {
 
     /// Runs after every message and before every frame. A trace that grows keeps its
     /// `Document::id`, but is a new `Arc` in which steps may have other numbers.
-    pub(crate) fn catch_up(
-        &mut self,
-        document: &mut Document,
-        notices: &mut Vec<Notice>,
-        waker: &Waker,
-    ) {
-        notices.extend(self.editor.take_failure().map(Notice::Error));
+    pub(crate) fn catch_up(&mut self, document: &mut Document, is_growing: bool, out: &mut Outbox) {
+        if let Some(reason) = self.editor.take_failure() {
+            out.fail(&reason);
+        }
         self.follow(document);
-        match self.findings.poll(&document.trace, waker) {
+        match self.findings.poll(&document.trace, is_growing, &out.waker) {
             Ok(false) => {}
             Ok(true) => {
                 if let Some(step) = document.selected {
@@ -172,8 +199,13 @@ impl Debugger {
                     self.show_line(document);
                 }
                 self.is_stale = true;
+                // A litmus test has no file, and its editor must stay while it is typed in.
+                if self.findings.has_failure() && document.path.is_some() && document.is_untouched()
+                {
+                    out.send(Message::ShowFailure);
+                }
             }
-            Err(reason) => notices.push(Notice::Error(reason)),
+            Err(reason) => out.fail(&reason),
         }
         let needs_annotation = self.execution.is_some() && document.inspector.needs_annotation();
         if std::mem::take(&mut self.is_stale) || needs_annotation {

@@ -1,8 +1,6 @@
 //! Names files, and writes them so that a failure destroys nothing.
 
-use std::fs::Permissions;
-use std::io::{self, BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use trace::printable;
@@ -22,33 +20,20 @@ pub fn typed(text: &str) -> PathBuf {
     }
 }
 
-pub fn is_same(a: &Path, b: &Path) -> bool {
-    a.canonicalize()
-        .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+/// A list of paths as it is typed into a field.
+pub fn listed(paths: &[PathBuf]) -> String {
+    let quoted = paths.iter().map(|path| {
+        let path = path.to_string_lossy();
+        shlex::try_quote(&path).map_or_else(|_| path.to_string(), Into::into)
+    });
+    quoted.collect::<Vec<_>>().join(" ")
 }
 
-/// Writes beside `path` and renames. A link keeps pointing to its file.
+/// A failure leaves an older file as it was.
 pub fn write(
     path: &Path,
     content: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> Result<(), String> {
-    let replace = || {
-        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let permissions = match target.metadata() {
-            Ok(existing) if existing.is_file() => existing.permissions(),
-            Ok(_) => return Err(io::Error::other("it is not a regular file")),
-            Err(_) => Permissions::from_mode(0o666),
-        };
-        let mut staged = tempfile::Builder::new()
-            .permissions(permissions)
-            .tempfile_in(target.parent().unwrap_or(&target))
-            // The temporary name would only confuse.
-            .map_err(|error| error.kind())?;
-        let mut out = BufWriter::new(&mut staged);
-        content(&mut out)?;
-        out.flush()?;
-        drop(out);
-        Ok(staged.persist(&target).map(drop)?)
-    };
-    replace().map_err(|error| format!("cannot write {}: {error}", path.display()))
+    safe_file::write(path, |out| content(out))
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))
 }

@@ -10,12 +10,13 @@ use clap::{Parser, ValueEnum};
 use eframe::egui::{Context, RawInput, Ui, ViewportBuilder, ViewportCommand};
 use figure::Theme;
 use genmc_trace_viewer::litmus::LitmusMessage;
-use genmc_trace_viewer::run::{self, Form, RunMessage};
+use genmc_trace_viewer::run::{Form, RunMessage};
 use genmc_trace_viewer::screenshot::Screenshot;
 use genmc_trace_viewer::tools::Tool;
-use genmc_trace_viewer::{App, Message, Notice, State, files, update};
+use genmc_trace_viewer::wrappers::WrappersMessage;
+use genmc_trace_viewer::{App, Message, Notice, Remembered, State, update};
 use runner::Model;
-use trace::MemoryModel;
+use trace::{MemoryModel, Wrappers};
 
 /// Shows the exploration tree of a trace, a program or a litmus test.
 #[derive(Parser)]
@@ -23,6 +24,12 @@ use trace::MemoryModel;
 struct Arguments {
     /// A trace, a text log, a program to run, or a .litmus test; `-` is standard input
     file: Option<PathBuf>,
+    /// Further files of the program
+    #[arg(value_name = "MORE")]
+    more_files: Vec<PathBuf>,
+    /// Take each file's macros, headers and standard from this compile_commands.json, or its folder
+    #[arg(long, value_name = "FILE")]
+    compile_commands: Option<String>,
     /// Select this step and open the path to it
     #[arg(long, value_name = "N", requires = "file")]
     step: Option<u64>,
@@ -41,6 +48,12 @@ struct Arguments {
     /// The GenMC to run [default: $GENMC, or genmc on the path]
     #[arg(long, value_name = "PATH")]
     genmc: Option<String>,
+    /// Take the files or functions that match for wrappers, whose events go by their callers
+    #[arg(long, value_name = "GLOB")]
+    wrappers: Vec<String>,
+    /// Take the files or functions that match for no wrappers
+    #[arg(long, value_name = "GLOB")]
+    no_wrappers: Vec<String>,
     /// Show this tool below the tree
     #[arg(long, value_enum)]
     tool: Option<Tool>,
@@ -57,6 +70,7 @@ enum ThemeName {
     Dark,
 }
 
+const LAYOUT_KEY: &str = "layout";
 const SMALLEST_WINDOW: [f32; 2] = [640.0, 400.0];
 
 fn window_size(text: &str) -> Result<[f32; 2], String> {
@@ -97,7 +111,7 @@ fn run(arguments: Arguments) -> Result<()> {
         );
     }
     if let (Some(input), Some(output)) = (&arguments.file, &arguments.screenshot)
-        && files::is_same(input, output)
+        && safe_file::is_same(input, output)
     {
         bail!(
             "the screenshot would overwrite the input, {}",
@@ -106,8 +120,10 @@ fn run(arguments: Arguments) -> Result<()> {
     }
     let state = first_state(&arguments)?;
     let outcome = RefCell::new(Ok(()));
-    let window = Window {
+    let mut window = Window {
         app: App::new(state),
+        // A screenshot must look the same for everyone.
+        remembers: arguments.screenshot.is_none(),
         screenshot: arguments.screenshot.map(Screenshot::new),
         outcome: &outcome,
         titled: None,
@@ -117,16 +133,22 @@ fn run(arguments: Arguments) -> Result<()> {
         .with_min_inner_size(SMALLEST_WINDOW);
     let options = eframe::NativeOptions {
         viewport: viewport.with_app_id("genmc-trace"),
+        persist_window: false,
         ..Default::default()
     };
-    eframe::run_native("genmc-trace", options, Box::new(|_| Ok(Box::new(window)))).map_err(
-        |error| match error {
-            eframe::Error::WinitEventLoop(_) => anyhow!(
-                "cannot open a window: the display does not answer, or its libraries are missing"
-            ),
-            error => anyhow!("cannot open a window: {error}"),
-        },
-    )?;
+    let create: eframe::AppCreator = Box::new(|context| {
+        let storage = context.storage.filter(|_| window.remembers);
+        if let Some(saved) = storage.and_then(|storage| eframe::get_value(storage, LAYOUT_KEY)) {
+            Remembered::restore(saved, &mut window.app);
+        }
+        Ok(Box::new(window))
+    });
+    eframe::run_native("genmc-trace", options, create).map_err(|error| match error {
+        eframe::Error::WinitEventLoop(_) => anyhow!(
+            "cannot open a window: the display does not answer, or its libraries are missing"
+        ),
+        error => anyhow!("cannot open a window: {error}"),
+    })?;
     outcome.into_inner()
 }
 
@@ -137,6 +159,13 @@ fn first_state(arguments: &Arguments) -> Result<State> {
         ThemeName::Dark => Theme::Dark,
     };
     update(&mut state, Message::SetTheme(theme));
+    let mut wrappers = Wrappers::default();
+    for (globs, is_wrapper) in [(&arguments.wrappers, true), (&arguments.no_wrappers, false)] {
+        for glob in globs {
+            wrappers.add(glob, is_wrapper)?;
+        }
+    }
+    update(&mut state, WrappersMessage::Replace(wrappers).into());
     let asked = arguments.model.as_deref().unwrap_or_default();
     let model = MemoryModel::from_name(asked);
     // `N=3` needs no quotes here, though a shell would take it for an assignment.
@@ -152,6 +181,7 @@ fn first_state(arguments: &Arguments) -> Result<State> {
         model,
         defines: words(&arguments.defines)?,
         include_dirs: words(&arguments.include_dirs)?,
+        compile_commands: arguments.compile_commands.clone().unwrap_or_default(),
         genmc: arguments.genmc.clone().unwrap_or_default(),
         ..Form::default()
     };
@@ -165,11 +195,16 @@ fn first_state(arguments: &Arguments) -> Result<State> {
         if model.is_some() && is_litmus && litmus_model.is_none() {
             bail!("a litmus test runs under sc, tso, ra or rc11, not {asked}");
         }
-        if model.is_some() && !is_litmus && !run::is_program(&path) {
+        if model.is_some() && !is_litmus && !runner::is_program(&path) {
             bail!("--model is for a program or a litmus test; a trace has its model already");
         }
         let step = arguments.step;
-        update(&mut state, Message::Open { path, step });
+        if arguments.more_files.is_empty() {
+            update(&mut state, Message::Open { path, step });
+        } else {
+            let files = [&[path], &arguments.more_files[..]].concat();
+            update(&mut state, Message::OpenSeveral { files, step });
+        }
     }
     if let Some(tool) = arguments.tool {
         update(&mut state, Message::ShowTool(tool));
@@ -180,12 +215,18 @@ fn first_state(arguments: &Arguments) -> Result<State> {
 struct Window<'a> {
     app: App,
     screenshot: Option<Screenshot>,
+    /// Whether the layout is read from and written to the user's settings.
+    remembers: bool,
     outcome: &'a RefCell<Result<()>>,
     /// The document that the title names.
     titled: Option<u64>,
 }
 
 impl eframe::App for Window<'_> {
+    fn persist_egui_memory(&self) -> bool {
+        false
+    }
+
     /// A screenshot must not depend on where the pointer happens to be.
     fn raw_input_hook(&mut self, _: &Context, input: &mut RawInput) {
         if self.screenshot.is_some() {
@@ -196,6 +237,15 @@ impl eframe::App for Window<'_> {
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
         self.app.panels.help.cpu_seconds = frame.info().cpu_usage;
         self.app.ui(ui);
+        // Saved at once, since a viewer is often ended with Ctrl-C.
+        if self.remembers
+            && !ui.input(|input| input.pointer.any_down())
+            && self.app.take_layout_change()
+            && let Some(storage) = frame.storage_mut()
+        {
+            eframe::set_value(storage, LAYOUT_KEY, &Remembered::of(&self.app));
+            storage.flush();
+        }
         if let Some(document) = self
             .app
             .state

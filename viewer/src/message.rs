@@ -14,16 +14,23 @@ use crate::litmus::LitmusMessage;
 use crate::questions::QuestionMessage;
 use crate::run::RunMessage;
 use crate::source::SourceMessage;
+use crate::stack::StackMessage;
 use crate::stepping::SteppingMessage;
 use crate::tools::Tool;
 use crate::tree::TreeMessage;
-use crate::{Confirmation, Notice};
+use crate::wrappers::WrappersMessage;
+use crate::{Arrangement, Confirmation, Notice};
 
 #[derive(Clone, Debug)]
 pub enum Message {
     /// Loads a trace, runs a program or explores a litmus test, and then goes to `step`.
     Open {
         path: PathBuf,
+        step: Option<u64>,
+    },
+    /// Runs the program that these files make up. One of them may be a `compile_commands.json`.
+    OpenSeveral {
+        files: Vec<PathBuf>,
         step: Option<u64>,
     },
     /// Shows the system's file dialog.
@@ -70,6 +77,10 @@ pub enum Message {
     /// Does not ask.
     Quit,
     Toggle(Panel),
+    Arrange(Arrangement),
+    /// Gives the window to the first finding of a trace that has just opened.
+    ShowFailure,
+    ResetLayout,
     ShowTool(Tool),
     SetTheme(Theme),
     SetMargin(f64),
@@ -81,6 +92,8 @@ pub enum Message {
     Findings(FindingsMessage),
     Source(SourceMessage),
     Stepping(SteppingMessage),
+    Stack(StackMessage),
+    Wrappers(WrappersMessage),
     Litmus(LitmusMessage),
     Run(RunMessage),
     Question(QuestionMessage),
@@ -94,15 +107,31 @@ pub enum Purpose {
     Compare,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A part of the window that is either open or closed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Panel {
     Open,
+    Tree,
     Overview,
     Legend,
     Inspector,
+    Details,
+    Stack,
     Help,
     Tools,
     Export,
+}
+
+impl Panel {
+    /// The others open and close with the task at hand.
+    pub(crate) const OPEN_AT_FIRST: [Panel; 6] = [
+        Panel::Tree,
+        Panel::Overview,
+        Panel::Legend,
+        Panel::Inspector,
+        Panel::Details,
+        Panel::Stack,
+    ];
 }
 
 /// Lets a feature's own message be sent wherever a [`Message`] can.
@@ -123,6 +152,8 @@ feature_messages!(
     Findings(FindingsMessage),
     Source(SourceMessage),
     Stepping(SteppingMessage),
+    Stack(StackMessage),
+    Wrappers(WrappersMessage),
     Litmus(LitmusMessage),
     Run(RunMessage),
     Question(QuestionMessage),

@@ -47,7 +47,7 @@ impl Screenshot {
 fn save(image: &ColorImage, path: &Path) -> Result<()> {
     let (width, height) = (image.width().try_into()?, image.height().try_into()?);
     let pixels: Vec<u8> = image
-        .pixels()
+        .pixels
         .iter()
         .flat_map(|pixel| [pixel.r(), pixel.g(), pixel.b()])
         .collect();

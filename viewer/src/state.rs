@@ -1,29 +1,33 @@
 //! All that the viewer knows.
 
 use figure::{Theme, TreeStyle};
+use trace::StepId;
 
 use crate::export::Exports;
 use crate::follow::Follow;
-use crate::job::{Job, JobContext};
-use crate::litmus::Editor;
+use crate::litmus::LitmusEditor;
 use crate::notices::{Confirmation, Notice};
 use crate::outbox::Outbox;
 use crate::questions::Questions;
 use crate::run::Runs;
+use crate::task::Task;
 use crate::tools::Tool;
-use crate::{Debugger, Document, Message, Panel, update};
+use crate::wrappers::WrapperChoices;
+use crate::{Debugger, Document, Panel, update};
 
 #[derive(Debug, Default)]
 pub struct State {
     pub document: Option<Document>,
     pub settings: Settings,
+    pub arrangement: Arrangement,
+    pub wrappers: WrapperChoices,
     pub task: Option<Task>,
     /// Shown under the toolbar until they are dismissed.
     pub notices: Vec<Notice>,
     pub debugger: Debugger,
     /// The tab that is on show, or was when the tools were closed.
     pub tool: Option<Tool>,
-    pub litmus: Editor,
+    pub litmus: LitmusEditor,
     pub run: Runs,
     pub follow: Option<Follow>,
     pub questions: Questions,
@@ -33,14 +37,13 @@ pub struct State {
     pub(crate) outbox: Outbox,
 }
 
-/// The job that the user is waiting for. It has a progress bar, and ends in a message.
-#[derive(Debug)]
-pub struct Task {
-    /// Such as `Loading run.gtrace`.
-    pub description: String,
-    pub(crate) job: Job<Option<Message>>,
-    /// The document that it asks about. Its result is dropped if another is on show by then.
-    pub(crate) document: Option<u64>,
+/// What the window is arranged around. Each has its own layout of the panes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Arrangement {
+    #[default]
+    Tree,
+    /// The selected step's execution, with neither the tree nor the tools.
+    Execution,
 }
 
 impl State {
@@ -69,25 +72,17 @@ impl State {
             || self.export.writing().is_some()
     }
 
-    pub(crate) fn start_task(
-        &mut self,
-        description: String,
-        work: impl FnOnce(&JobContext<()>) -> Result<Option<Message>, String> + Send + 'static,
-    ) -> &mut Task {
-        let (job, document) = (Job::start(&self.outbox.waker, work), None);
-        self.task.insert(Task {
-            description,
-            job,
-            document,
-        })
+    pub fn selected_step(&self) -> Option<StepId> {
+        self.document.as_ref()?.selected
     }
 
     pub fn tool_on_show(&self) -> Option<Tool> {
-        self.tool.filter(|_| self.settings.shows(Panel::Tools))
+        let has_room = self.arrangement == Arrangement::Tree;
+        (self.tool).filter(|_| has_room && self.settings.shows(Panel::Tools))
     }
 
     pub(crate) fn show_tool(&mut self, tool: Tool) {
-        self.tool = Some(tool);
+        (self.tool, self.arrangement) = (Some(tool), Arrangement::Tree);
         self.settings.show(Panel::Tools, true);
     }
 
@@ -101,7 +96,7 @@ impl State {
     }
 
     /// Keeps only the warnings about the trace that is on show.
-    pub(crate) fn clear_answers(&mut self) {
+    pub(crate) fn clear_errors_and_hints(&mut self) {
         self.notices
             .retain(|notice| matches!(notice, Notice::Warning(_)));
     }
@@ -120,7 +115,7 @@ impl Default for Settings {
         Settings {
             theme: Theme::default(),
             style: TreeStyle::default(),
-            shown: vec![Panel::Overview, Panel::Legend, Panel::Inspector],
+            shown: Panel::OPEN_AT_FIRST.into(),
         }
     }
 }
@@ -128,6 +123,12 @@ impl Default for Settings {
 impl Settings {
     pub fn shows(&self, panel: Panel) -> bool {
         self.shown.contains(&panel)
+    }
+
+    pub(crate) fn reopen_panels(&mut self) {
+        for panel in Panel::OPEN_AT_FIRST {
+            self.show(panel, true);
+        }
     }
 
     pub fn show(&mut self, panel: Panel, shown: bool) {

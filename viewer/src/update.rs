@@ -1,16 +1,20 @@
 //! Applies messages to the state.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use trace::{StepId, Trace, printable};
+use trace::Trace;
 
 use crate::findings::FindingsMessage;
-use crate::follow::{Follow, growth};
-use crate::open::{self, no_such_step};
+use crate::follow::{Follow, Stamp};
 use crate::source::SourceMessage;
 use crate::stepping::SteppingMessage;
+use crate::task::Task;
 use crate::tools::Tool;
-use crate::{Debugger, Document, Message, Notice, Panel, State, TreeMessage};
+use crate::tree::go_to;
+use crate::{
+    Arrangement, Debugger, Document, Message, Notice, Panel, State, TreeMessage, files, open,
+};
 
 pub fn update(state: &mut State, message: Message) {
     apply(state, message);
@@ -19,14 +23,9 @@ pub fn update(state: &mut State, message: Message) {
 
 /// Takes in what the background jobs have done.
 pub(crate) fn poll(state: &mut State) {
-    if let Some(result) = state.task.as_ref().and_then(|task| task.job.poll().1)
-        && let Some(task) = state.task.take()
-        && (task.document.is_none()
-            || task.document == state.document.as_ref().map(|document| document.id))
-        && let Some(message) = result.unwrap_or_else(|reason| Some(Notice::error(&reason).into()))
-    {
-        update(state, message);
-    }
+    (state.task).take_if(|task| task.poll(state.document.as_ref(), &mut state.outbox));
+    // A file that has just been loaded stops the other jobs, whose news must not follow it.
+    catch_up(state);
     state.litmus.poll(&mut state.outbox);
     state.run.poll(&mut state.outbox);
     state.export.poll(&mut state.outbox);
@@ -38,15 +37,24 @@ pub(crate) fn poll(state: &mut State) {
     (state.questions).poll(state.document.as_ref(), tool, &state.outbox.waker);
 }
 
-/// Applies what the tools have sent, and leaves the state ready to be drawn.
+/// Applies what the features have sent, and leaves the state ready to be drawn.
 fn catch_up(state: &mut State) {
-    while !state.outbox.messages.is_empty() {
+    loop {
         for message in std::mem::take(&mut state.outbox.messages) {
             apply(state, message);
         }
+        if let Some(document) = &mut state.document {
+            let is_growing = state.follow.as_ref().is_some_and(Follow::has_grown);
+            let out = &mut state.outbox;
+            state.wrappers.apply_to(document, is_growing, out);
+            state.debugger.catch_up(document, is_growing, out);
+        }
+        if state.outbox.messages.is_empty() {
+            break;
+        }
     }
-    if let Some(document) = &mut state.document {
-        (state.debugger).catch_up(document, &mut state.notices, &state.outbox.waker);
+    if state.selected_step().is_none() {
+        state.arrangement = Arrangement::Tree;
     }
 }
 
@@ -64,6 +72,8 @@ fn apply(state: &mut State, message: Message) {
         Message::Findings(message) => debug(state, message, Debugger::update_findings),
         Message::Source(message) => debug(state, message, Debugger::update_source),
         Message::Stepping(message) => debug(state, message, Debugger::update_stepping),
+        Message::Stack(message) => debug(state, message, Debugger::update_stack),
+        Message::Wrappers(message) => state.wrappers.update(message),
         Message::Litmus(message) => state.litmus.update(message, &mut state.outbox),
         Message::Run(message) => state.run.update(message, &mut state.outbox),
         Message::Question(message) => {
@@ -72,24 +82,36 @@ fn apply(state: &mut State, message: Message) {
         }
         Message::Export(message) => {
             state.settings.show(Panel::Export, false);
-            state.clear_answers();
+            state.clear_errors_and_hints();
             if let Some(document) = &state.document {
                 state.export.update(message, document, &mut state.outbox);
             }
         }
-        Message::Open { path, step } => open::open(state, path, step),
-        Message::Compare(path) => open::compare(state, path),
+        Message::Open { path, step } => {
+            state.settings.show(Panel::Open, false);
+            state.clear_errors_and_hints();
+            state.task = open::open(path, step, &mut state.outbox);
+        }
+        Message::OpenSeveral { files, step } => {
+            state.clear_errors_and_hints();
+            open::open_several(files, step, &mut state.outbox);
+        }
+        Message::Compare(path) => {
+            state.clear_errors_and_hints();
+            state.task = Some(open::compare(path, &state.outbox));
+        }
         Message::Browse(purpose) => {
-            state.start_task("Choosing a file".into(), move |_| Ok(open::browse(purpose)));
+            let browse = move |_: &_| Ok(open::browse(purpose));
+            state.task = Some(Task::start("Choosing a file".into(), &state.outbox, browse));
         }
         Message::Loaded {
             path,
             stamp,
             trace,
             step,
-        } => open::show_file(state, path, stamp, trace, step),
-        Message::Show { name, trace, step } => open::show(state, name, trace, step),
-        Message::MakeWayFor(tool) => open::make_way(state, Some(tool)),
+        } => show_file(state, path, stamp, trace, step),
+        Message::Show { name, trace, step } => show(state, name, trace, step),
+        Message::MakeWayFor(tool) => make_way(state, Some(tool)),
         Message::Follow { path, name, step } => {
             state.follow = Some(Follow::start(&state.outbox.waker, path, name, None, step));
         }
@@ -99,8 +121,19 @@ fn apply(state: &mut State, message: Message) {
                 state.notices = open::warnings(&document.trace, false);
             }
         }
-        Message::GoToStepOf(trace, step) => go_to_step_of(state, &trace, step),
-        Message::GoTo(text) => go_to(state, &text),
+        Message::GoToStepOf(trace, step) => {
+            if let Some(document) = &state.document {
+                go_to::step_of(&trace, step, document, &mut state.outbox);
+            }
+        }
+        Message::GoTo(text) => {
+            state.clear_errors_and_hints();
+            if let Some(document) = &state.document
+                && let Some(search) = go_to::typed(&text, document, &mut state.outbox)
+            {
+                state.task = Some(search);
+            }
+        }
         Message::Cancel => state.task = None,
         Message::Notify(notice) => {
             state.clear_hints();
@@ -118,12 +151,21 @@ fn apply(state: &mut State, message: Message) {
         }
         Message::Close | Message::Quit => state.is_quitting = true,
         Message::ShowTool(tool) => state.show_tool(tool),
-        Message::Toggle(Panel::Tools) if state.tool.is_none() => {
-            state.show_tool(if state.document.is_some() {
-                Tool::Profile
-            } else {
-                Tool::Litmus
-            });
+        Message::Toggle(Panel::Tools) if state.tool_on_show().is_none() => {
+            let first = (state.document.as_ref()).map_or(Tool::Litmus, |_| Tool::Profile);
+            state.show_tool(state.tool.unwrap_or(first));
+        }
+        Message::Arrange(arrangement) => arrange(state, arrangement),
+        Message::ShowFailure => {
+            // One who has asked for another tool is not after the failure.
+            if matches!(state.tool_on_show(), None | Some(Tool::Run)) {
+                apply(state, FindingsMessage::Pick(0).into());
+                state.arrangement = Arrangement::Execution;
+            }
+        }
+        Message::ResetLayout => {
+            state.settings.reopen_panels();
+            state.debugger.source.user_choice = None;
         }
         Message::Toggle(panel) => state.settings.show(panel, !state.settings.shows(panel)),
         Message::SetTheme(theme) => state.settings.theme = theme,
@@ -163,59 +205,58 @@ fn debug<M>(
     }
 }
 
-fn go_to(state: &mut State, text: &str) {
-    state.clear_answers();
-    let Some(trace) = state
-        .document
-        .as_ref()
-        .map(|document| document.trace.clone())
-    else {
-        return;
-    };
-    let digits = text
-        .trim()
-        .trim_start_matches("Hash:")
-        .trim_start_matches('#')
-        .trim()
-        .replace([',', '_'], "");
-    let parsed = digits
-        .strip_prefix("0x")
-        .map_or_else(|| digits.parse(), |hex| u64::from_str_radix(hex, 16));
-    let Ok(number) = parsed else {
-        return state.notices.push(Notice::Hint(format!(
-            "`{}` is neither a step number nor a hash",
-            printable(text.trim())
-        )));
-    };
-    match trace.tree.step(number) {
-        Some(step) => apply(state, TreeMessage::Select(step).into()),
-        None if u32::try_from(number).is_ok() => state
-            .notices
-            .push(Notice::Hint(no_such_step(&trace, number))),
-        None => {
-            let document = state.document.as_ref().map(|document| document.id);
-            let task = state.start_task(format!("Looking for the hash {number}"), move |_| {
-                let step = trace.tree.find_hash(number);
-                let step = step.ok_or_else(|| format!("no graph has the hash {number}"))?;
-                Ok(Some(Message::GoToStepOf(trace, step)))
-            });
-            task.document = document;
-        }
+/// With no step selected, the execution to show is that of the open finding.
+fn arrange(state: &mut State, arrangement: Arrangement) {
+    if arrangement == Arrangement::Execution && state.selected_step().is_none() {
+        let message = match state.debugger.findings.open {
+            Some(finding) => FindingsMessage::Pick(finding).into(),
+            None => Notice::hint("select a step first, to see its execution").into(),
+        };
+        apply(state, message);
+    }
+    state.arrangement = arrangement;
+}
+
+/// Gives up all that would replace the document, and what was said about earlier attempts.
+fn make_way(state: &mut State, for_tool: Option<Tool>) {
+    (state.task, state.follow) = (None, None);
+    if for_tool != Some(Tool::Litmus) {
+        state.litmus.abandon();
+    }
+    if for_tool != Some(Tool::Run) {
+        state.run.abandon();
+    }
+    state.clear_errors_and_hints();
+}
+
+/// Shows a file, and follows it if it has no end yet.
+fn show_file(
+    state: &mut State,
+    path: PathBuf,
+    stamp: Option<Stamp>,
+    trace: Arc<Trace>,
+    step: Option<u64>,
+) {
+    make_way(state, None);
+    let name = files::name(&path);
+    show(state, name.clone(), trace.clone(), step);
+    if let Some(document) = &mut state.document {
+        document.path = Some(path.clone());
+    }
+    if let Some(stamp) = stamp.filter(|_| trace.warnings.iter().any(open::is_cut)) {
+        let known = Some((trace, stamp));
+        state.follow = Some(Follow::start(&state.outbox.waker, path, name, known, None));
     }
 }
 
-fn go_to_step_of(state: &mut State, earlier: &Arc<Trace>, step: StepId) {
-    let Some(Document { trace, .. }) = &state.document else {
-        return;
-    };
-    let step = match Arc::ptr_eq(earlier, trace) {
-        true => Some(step),
-        false => growth::same_step(&earlier.tree, &trace.tree, step),
-    };
-    match step {
-        Some(step) => apply(state, TreeMessage::Select(step).into()),
-        None => (state.notices).push(Notice::hint("that step has moved; try again")),
+fn show(state: &mut State, name: String, trace: Arc<Trace>, step: Option<u64>) {
+    state.notices = open::warnings(&trace, false);
+    let selected = step.and_then(|number| trace.tree.step(number));
+    if let Some(number) = step.filter(|_| selected.is_none()) {
+        state.fail(&go_to::no_such_step(&trace, number));
     }
+    let style = state.settings.style.clone();
+    state.document = Some(Document::new(name, trace, style, selected));
 }
 
 fn restyle(state: &mut State, change: impl FnOnce(&mut figure::TreeStyle)) {

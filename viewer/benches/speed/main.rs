@@ -14,7 +14,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use genmc_trace_viewer::camera::{Camera, Motion};
-use genmc_trace_viewer::{Control, InspectorMessage, Message, TreeMessage};
+use genmc_trace_viewer::{Control, InspectorMessage, Message, Pane, TreeMessage};
 use trace::StepId;
 use window::{Window, cpu_milliseconds};
 
@@ -93,6 +93,14 @@ fn measure(path: &Path) -> Result<()> {
         (peak_bytes()? - empty) / steps as f64
     );
 
+    // A trace with an error opens on that execution. This goes back to the tree.
+    window.send(TreeMessage::Reset);
+    for pane in [Pane::Findings, Pane::Source] {
+        if pane.is_visible(&window.app.state) {
+            window.send(pane.toggle());
+        }
+    }
+    window.settle();
     for _ in 0..2 {
         println!(
             "  with compact mode {}",
@@ -159,7 +167,7 @@ fn draw(window: &mut Window) {
     for zoom in ZOOMS {
         look_at_a_crowd(window, zoom);
         let frames = window.pan([500.0, 500.0]);
-        let boxes = window.app.panels.canvas.boxes_in_sight;
+        let boxes = window.app.panels.contents.canvas.boxes_in_sight;
         report(&format!("pan at {}%, {boxes} boxes", zoom * 100.0), frames);
     }
     look_at_a_crowd(window, 0.45);

@@ -105,7 +105,7 @@ type Painter = Box<dyn FnOnce(&Tree) -> Result<Drawing, export::Error> + Send>;
 
 /// Takes what it needs from the document, which may change while the file is written.
 fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
-    if (document.path.as_ref()).is_some_and(|input| files::is_same(input, &request.path)) {
+    if (document.path.as_ref()).is_some_and(|input| safe_file::is_same(input, &request.path)) {
         return Err("it is the file on show".into());
     }
     let (trace, folding) = (Arc::clone(&document.trace), document.folding.clone());

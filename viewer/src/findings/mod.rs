@@ -32,6 +32,8 @@ pub struct Findings {
     had_faults: bool,
     /// The trace has changed since the last search began.
     is_outdated: bool,
+    /// The last search began while the trace was still being written.
+    was_growing: bool,
     search: Option<Job<Vec<Finding>>>,
 }
 
@@ -45,6 +47,12 @@ impl Findings {
     pub fn faults(&self) -> usize {
         self.list
             .partition_point(|finding| finding.kind != FindingKind::Blocked)
+    }
+
+    /// Whether the gravest finding is an execution that went wrong.
+    pub(crate) fn has_failure(&self) -> bool {
+        let gravest = self.opened().and(self.list.first());
+        gravest.is_some_and(|it| matches!(it.kind, FindingKind::Error | FindingKind::Deadlock))
     }
 
     pub(crate) fn opened(&self) -> Option<&Finding> {
@@ -65,12 +73,24 @@ impl Findings {
     }
 
     /// Returns whether a new list has come. One search runs at a time, however fast a trace grows.
-    pub(crate) fn poll(&mut self, trace: &Arc<Trace>, waker: &Waker) -> Result<bool, String> {
+    pub(crate) fn poll(
+        &mut self,
+        trace: &Arc<Trace>,
+        is_growing: bool,
+        waker: &Waker,
+    ) -> Result<bool, String> {
+        self.is_outdated |= self.was_growing && !is_growing;
         let ended = self.search.as_ref().and_then(|search| search.poll().1);
         self.search.take_if(|_| ended.is_some());
         if self.search.is_none() && std::mem::take(&mut self.is_outdated) {
             let trace = trace.clone();
-            self.search = Some(Job::start(waker, move |_| Ok(findings::find(&trace))));
+            self.was_growing = is_growing;
+            self.search = Some(Job::start(waker, move |_| {
+                let mut found = findings::find(&trace);
+                // That a run has proved little so far is no news while it goes on.
+                found.retain(|finding| !is_growing || finding.kind != FindingKind::Vacuous);
+                Ok(found)
+            }));
         }
         let Some(ended) = ended else { return Ok(false) };
 
@@ -155,7 +175,10 @@ impl Debugger {
         self.pick_finding(document, finding)?;
         if let Some(mark) = self.findings.list[finding].marks.get(index).cloned() {
             self.select_event(document, mark.event);
-            self.source.show(&document.trace, mark.line.as_ref());
+            if self.source.line != mark.line.as_ref().map(|line| line.line) || mark.event.is_none()
+            {
+                self.source.show(&document.trace, mark.line.as_ref(), 0);
+            }
         }
         Ok(())
     }

@@ -12,7 +12,8 @@ use crate::widgets::{View, file_name, link, prose};
 /// How many findings are listed, and how many marks of one.
 const LISTED: usize = 100;
 
-pub fn show(ui: &mut Ui, view: &mut View, height: f32) {
+pub fn show(ui: &mut Ui, view: &mut View) {
+    let height = ui.available_height();
     let findings = &view.state.debugger.findings;
     if findings.list.is_empty() {
         ui.weak(if findings.is_pending() {

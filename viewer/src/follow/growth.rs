@@ -35,8 +35,8 @@ impl Growth {
     }
 }
 
-/// The step of `new` that the same changes target to. A step whose ancestors another worker had not
-/// yet written has none.
+/// The step of `new` that is reached from the root by the same deltas as `step` is in `old`.
+/// `None` if another worker had not yet written the ancestors of `step`.
 pub fn same_step(old: &Tree, new: &Tree, step: StepId) -> Option<StepId> {
     let path: Vec<_> = std::iter::successors(Some(step), |&step| old.parent(step)).collect();
     path.windows(2).rev().try_fold(StepId::ROOT, |at, pair| {

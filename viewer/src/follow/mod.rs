@@ -13,6 +13,7 @@ use trace::Trace;
 use self::growth::Growth;
 use crate::job::{Job, JobContext, Waker};
 use crate::outbox::Outbox;
+use crate::tree::go_to;
 use crate::{Document, Notice, TreeMessage, open};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
@@ -72,6 +73,11 @@ impl Follow {
         self.is_writer_gone.store(true, Ordering::Relaxed);
     }
 
+    /// A file with no end that has not grown may be that of a run that crashed.
+    pub fn has_grown(&self) -> bool {
+        self.has_grown
+    }
+
     pub fn is_ending(&self) -> bool {
         self.is_writer_gone.load(Ordering::Relaxed)
     }
@@ -115,7 +121,7 @@ impl Follow {
         match (&result, self.step.zip(document.as_ref())) {
             (Some(Ok(())), Some((number, document))) => match document.trace.tree.step(number) {
                 Some(step) => out.send(TreeMessage::Select(step)),
-                None => out.fail(&open::no_such_step(&document.trace, number)),
+                None => out.fail(&go_to::no_such_step(&document.trace, number)),
             },
             (Some(Err(reason)), _) => out.fail(reason),
             _ => {}

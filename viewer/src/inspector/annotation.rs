@@ -61,7 +61,7 @@ pub fn annotated(
         }
     }
     annotator.ring_event(tree, execution);
-    annotator.mark_standings(execution);
+    annotator.mark_latest_events(execution);
     if let Some(finding) = finding {
         annotator.number_marks(finding);
     }
@@ -141,9 +141,9 @@ impl Annotator {
     }
 
     /// At the last event that is shown of those that each thread has run.
-    fn mark_standings(&mut self, execution: &Execution) {
+    fn mark_latest_events(&mut self, execution: &Execution) {
         let pointer = |scene: &mut Scene, at| scene.centered_text(at, '▶', 15.0, Ink::Selection);
-        for (&thread, &latest) in &execution.standings {
+        for (&thread, &latest) in &execution.latest_events {
             if let Some((_, rect)) = self.places.range(Pos::new(thread, 0)..=latest).next_back() {
                 pointer(
                     &mut self.drawing.scene,

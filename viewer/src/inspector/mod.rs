@@ -1,6 +1,7 @@
 //! The selected step's whole graph, large.
 
 pub(crate) mod annotation;
+mod bar;
 mod key;
 pub(crate) mod overlay;
 pub(crate) mod panel;

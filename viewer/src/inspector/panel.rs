@@ -1,181 +1,20 @@
 //! The panel for the selected step: what it is, switches, and its whole graph.
 
-use eframe::egui::{CursorIcon, Frame, Panel, RichText, ScrollArea, Sense, Sides, Ui};
-use figure::text::{counted, grouped};
-use figure::{Ink, Outcome, Stroke};
-use trace::{EventId, StepId, Tables, printable};
+use eframe::egui::{CursorIcon, Sense, Ui};
+use figure::{Ink, Stroke};
+use trace::{EventId, Tables, printable};
 
-use super::{InspectorMessage, OVERLAYS, key};
+use super::{InspectorMessage, bar, key};
 use crate::camera::Motion;
 use crate::paint::from_vec;
-use crate::stepping::{self, SteppingMessage};
-use crate::tree::{Document, TreeMessage};
+use crate::stepping::SteppingMessage;
+use crate::tree::Document;
 use crate::widgets::gestures::{self, Wheel};
-use crate::widgets::{View, picture, prose};
+use crate::widgets::{View, picture};
 
-const LOW: f32 = 480.0;
-const STEPPER_HEIGHT: f32 = 132.0;
-
-pub fn show(ui: &mut Ui, view: &mut View, document: &Document, step: StepId) {
-    widen_once(ui);
-    let title = |ui: &mut Ui| drop(ui.heading(format!("Step {}", grouped(step.0.into()))));
-    Sides::new().show(ui, title, |ui| {
-        view.button(ui, "Close", "Select nothing (Esc)", TreeMessage::Deselect);
-        view.button(
-            ui,
-            "Fit graph",
-            "Show the whole graph",
-            InspectorMessage::Camera(Motion::Fit),
-        );
-    });
-    // Where height is scarce the graph comes first, and the details take scrolling to.
-    let is_low = ui.available_height() < LOW;
-    ScrollArea::vertical()
-        .max_height(ui.available_height() * if is_low { 0.25 } else { 0.4 })
-        .auto_shrink([false, true])
-        .show(ui, |ui| {
-            if let Some(execution) = &view.state.debugger.execution {
-                ui.label(prose(view, &execution.sentence, Ink::Text));
-            }
-            if is_low {
-                switches(ui, view, document);
-                facts(ui, view, document, step);
-            } else {
-                facts(ui, view, document, step);
-                ui.separator();
-                switches(ui, view, document);
-            }
-        });
-    ui.separator();
-    // Its height is fixed, so that the graph stays still while one steps through it.
-    Panel::bottom("stepper")
-        .frame(Frame::NONE)
-        .resizable(false)
-        .exact_size(STEPPER_HEIGHT.min(ui.available_height() * 0.33))
-        .show(ui, |ui| stepping::panel::show(ui, view, document));
+pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
+    ui.horizontal_wrapped(|ui| bar::show(ui, view, document));
     graph(ui, view, document);
-}
-
-/// The inspector opens at a share of the window, however much the other panels have taken.
-fn widen_once(ui: &mut Ui) {
-    let id = ui.scope_id().with("widened");
-    if !ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(id), true)) {
-        ui.set_min_width(ui.ctx().content_rect().width() * 0.36);
-    }
-}
-
-fn facts(ui: &mut Ui, view: &View, document: &Document, step: StepId) {
-    let tree = &document.trace.tree;
-    let graph = document.inspector.cursor.graph(tree);
-    let line = |ui: &mut Ui, text: String, ink: Ink| {
-        drop(ui.label(RichText::new(text).monospace().color(view.color(ink))))
-    };
-    let delta = tree.delta(step);
-    match (
-        figure::revisit_caption(tree, step),
-        graph.id_at(delta.event),
-    ) {
-        _ if step == StepId::ROOT => line(ui, "the empty graph".into(), Ink::Muted),
-        (Some([kind, events]), _) => line(ui, format!("{kind}: {events}"), Ink::Revisit),
-        (None, Some(id)) if delta.kind == trace::StepKind::Extension => line(
-            ui,
-            format!("extension: {}", tree.tables().line(id)),
-            Ink::Extension,
-        ),
-        (None, _) => line(ui, delta.kind.name().into(), Ink::Extension),
-    }
-    for report in tree.reports_at(step) {
-        let outcome = Outcome::of_report(report);
-        let place = report
-            .line
-            .as_ref()
-            .map_or_else(String::new, |(file, line)| {
-                format!(" at {}:{line}", printable(file))
-            });
-        line(
-            ui,
-            format!("{} {}{place}", outcome.sign(), printable(&report.kind)),
-            outcome.ink(),
-        );
-        for text in report
-            .message
-            .lines()
-            .filter(|text| !text.trim().is_empty())
-        {
-            line(ui, format!("  {}", printable(text)), outcome.ink());
-        }
-    }
-    if let Some(outcome) = tree
-        .end(step)
-        .filter(|_| !tree.is_failing(step))
-        .map(Outcome::Ended)
-    {
-        line(
-            ui,
-            format!("{} {}", outcome.sign(), outcome.word()),
-            outcome.ink(),
-        );
-    }
-    if tree.leaf(step).is_some_and(|leaf| leaf.witness) {
-        let (outcome, condition) = (Outcome::Witness, &document.trace.run.header.condition);
-        let text = format!(
-            "{} satisfies the condition: {}",
-            outcome.sign(),
-            printable(condition)
-        );
-        line(ui, text, outcome.ink());
-    }
-    let events = counted(graph.ids().count() as u64, "event");
-    let below = counted(tree.subtree(step).len() as u64 - 1, "step");
-    line(
-        ui,
-        format!("{events}, {below} below, hash {}", graph.hash()),
-        Ink::Muted,
-    );
-}
-
-fn switches(ui: &mut Ui, view: &mut View, document: &Document) {
-    let style = &document.inspector.style;
-    ui.horizontal_wrapped(|ui| {
-        view.checkbox(ui, style.po, "po", InspectorMessage::TogglePo);
-        view.checkbox(ui, style.rf, "rf", InspectorMessage::ToggleRf);
-        view.checkbox(ui, style.co, "co", InspectorMessage::ToggleCo);
-        for (relation, name) in OVERLAYS {
-            let is_on = view.state.debugger.overlays.contains(&relation);
-            view.checkbox(ui, is_on, name, SteppingMessage::ToggleOverlay(relation));
-        }
-        if document
-            .inspector
-            .diagram
-            .as_ref()
-            .is_some_and(|diagram| diagram.is_crowded)
-        {
-            view.checkbox(
-                ui,
-                style.far_arrows,
-                "Far arrows",
-                InspectorMessage::ToggleFarArrows,
-            );
-        }
-        view.checkbox(
-            ui,
-            style.bookkeeping,
-            "Bookkeeping events",
-            InspectorMessage::ToggleBookkeeping,
-        );
-    });
-    let graph = document.inspector.cursor.graph(&document.trace.tree);
-    ui.horizontal_wrapped(|ui| {
-        for thread in graph.threads() {
-            let is_shown = !style.hidden_threads.contains(&thread);
-            view.checkbox(
-                ui,
-                is_shown,
-                &figure::heading(graph, thread),
-                InspectorMessage::ToggleThread(thread),
-            );
-        }
-    });
 }
 
 fn graph(ui: &mut Ui, view: &mut View, document: &Document) {

@@ -58,7 +58,7 @@ impl From<&Example> for Test {
 }
 
 #[derive(Debug, Default)]
-pub struct Editor {
+pub struct LitmusEditor {
     pub text: String,
     pub model: Model,
     /// As it is typed.
@@ -74,7 +74,7 @@ pub struct Editor {
     job: Option<Job<Result<LitmusRun, SyntaxError>, Option<Counts>>>,
 }
 
-impl Editor {
+impl LitmusEditor {
     pub fn is_edited(&self) -> bool {
         self.text != self.saved.as_ref().map_or("", |saved| &saved.text)
     }

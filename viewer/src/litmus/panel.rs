@@ -11,7 +11,7 @@ use eframe::egui::{
 use figure::{Ink, Theme};
 use runner::{EXAMPLES, Model, SyntaxError};
 
-use super::{Editor, LitmusMessage};
+use super::{LitmusEditor, LitmusMessage};
 use crate::paint::color;
 use crate::widgets::{View, field, is_entered, progress, right_half, tinted};
 
@@ -36,7 +36,7 @@ pub fn show(ui: &mut Ui, view: &mut View) {
     });
 }
 
-fn controls(ui: &mut Ui, view: &mut View, editor: &Editor) {
+fn controls(ui: &mut Ui, view: &mut View, editor: &LitmusEditor) {
     ui.menu_button("Examples", |ui| examples(ui, view));
     ui.separator();
     for model in Model::ALL {
@@ -85,7 +85,7 @@ fn controls(ui: &mut Ui, view: &mut View, editor: &Editor) {
 }
 
 /// Returns whether the user asked to be taken to the mistake.
-fn result(ui: &mut Ui, view: &View, editor: &Editor) -> bool {
+fn result(ui: &mut Ui, view: &View, editor: &LitmusEditor) -> bool {
     if let Some(SyntaxError {
         line,
         column,
@@ -128,7 +128,7 @@ fn abridged(verdict: &str) -> String {
     }
 }
 
-fn text(ui: &mut Ui, view: &mut View, editor: &Editor, goes_to_mistake: bool) {
+fn text(ui: &mut Ui, view: &mut View, editor: &LitmusEditor, goes_to_mistake: bool) {
     let (id, theme) = (Id::unique("litmus test"), view.theme);
     let mistake = editor.error.as_ref().map(|error| error.span(&editor.text));
     let numbers: Vec<_> = (1..=editor.text.split('\n').count())

@@ -5,30 +5,30 @@ pub(crate) mod panel;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use figure::text::grouped;
 use trace::{Progress, Trace, Warning};
 
-use crate::follow::{self, Follow, Stamp};
+use crate::follow;
 use crate::litmus::{LitmusMessage, Test};
+use crate::outbox::Outbox;
 use crate::questions::{NamedTrace, QuestionMessage};
-use crate::run::{self, RunMessage};
+use crate::run::{RunMessage, is_compile_commands};
+use crate::task::Task;
 use crate::tools::Tool;
-use crate::{Document, Message, Notice, Panel, Purpose, State, files};
+use crate::{Message, Notice, Purpose, files};
 
-pub fn open(state: &mut State, path: PathBuf, step: Option<u64>) {
-    state.settings.show(Panel::Open, false);
-    state.clear_answers();
+/// Returns the task that reads the file, unless it is a program.
+pub fn open(path: PathBuf, step: Option<u64>, out: &mut Outbox) -> Option<Task> {
     let description = format!("Loading {}", files::name(&path));
     if runner::is_litmus(&path) {
-        state.show_tool(Tool::Litmus);
-        state.start_task(description, move |_| {
+        out.send(Message::ShowTool(Tool::Litmus));
+        Some(Task::start(description, out, move |_| {
             Ok(Some(LitmusMessage::Offer(Test::read(path, step)?).into()))
-        });
-    } else if run::is_program(&path) {
-        state.show_tool(Tool::Run);
-        state.outbox.send(RunMessage::Open { path, step });
+        }))
+    } else if is_part_of_program(&path) {
+        open_several(vec![path], step, out);
+        None
     } else {
-        state.start_task(description, move |context| {
+        Some(Task::start(description, out, move |context| {
             let stamp = follow::stamp(&path);
             let trace = Arc::new(load(&path, &context.progress)?);
             Ok(Some(Message::Loaded {
@@ -37,19 +37,42 @@ pub fn open(state: &mut State, path: PathBuf, step: Option<u64>) {
                 trace,
                 step,
             }))
-        });
+        }))
     }
 }
 
-pub fn compare(state: &mut State, path: PathBuf) {
-    state.clear_answers();
+pub fn open_several(files: Vec<PathBuf>, step: Option<u64>, out: &mut Outbox) {
+    if let Some(other) = files.iter().find(|file| !is_part_of_program(file)) {
+        let name = files::name(other);
+        return out.fail(&format!(
+            "only the files of one program open together, and {name} is none"
+        ));
+    }
+    out.send(Message::ShowTool(Tool::Run));
+    out.send(RunMessage::Open { files, step });
+}
+
+fn is_part_of_program(file: &Path) -> bool {
+    (runner::is_program(file) && !runner::is_litmus(file)) || is_compile_commands(file)
+}
+
+/// The message that opens the files that were dropped or chosen, if there are any.
+pub fn message_for(mut files: Vec<PathBuf>) -> Option<Message> {
+    let step = None;
+    match files.len() {
+        0 | 1 => files.pop().map(|path| Message::Open { path, step }),
+        _ => Some(Message::OpenSeveral { files, step }),
+    }
+}
+
+pub fn compare(path: PathBuf, out: &Outbox) -> Task {
     let name = files::name(&path);
-    state.start_task(format!("Loading {name}"), move |context| {
+    Task::start(format!("Loading {name}"), out, move |context| {
         let trace = Arc::new(load(&path, &context.progress)?);
         Ok(Some(
             QuestionMessage::CompareWith(NamedTrace { name, trace }).into(),
         ))
-    });
+    })
 }
 
 pub fn load(path: &Path, progress: &Progress) -> Result<Trace, String> {
@@ -68,53 +91,11 @@ pub fn browse(purpose: Purpose) -> Option<Message> {
         }
         Purpose::Compare => dialog.add_filter("Traces and text logs", &traces),
     };
-    let path = dialog.add_filter("All files", &["*"]).pick_file()?;
-    Some(match purpose {
-        Purpose::Open => Message::Open { path, step: None },
-        Purpose::Compare => Message::Compare(path),
-    })
-}
-
-/// Gives up all that would replace the document, and what was said about earlier attempts.
-pub fn make_way(state: &mut State, for_tool: Option<Tool>) {
-    (state.task, state.follow) = (None, None);
-    if for_tool != Some(Tool::Litmus) {
-        state.litmus.abandon();
+    let dialog = dialog.add_filter("All files", &["*"]);
+    match purpose {
+        Purpose::Open => message_for(dialog.pick_files()?),
+        Purpose::Compare => dialog.pick_file().map(Message::Compare),
     }
-    if for_tool != Some(Tool::Run) {
-        state.run.abandon();
-    }
-    state.clear_answers();
-}
-
-/// Shows a file, and follows it if it has no end yet.
-pub fn show_file(
-    state: &mut State,
-    path: PathBuf,
-    stamp: Option<Stamp>,
-    trace: Arc<Trace>,
-    step: Option<u64>,
-) {
-    make_way(state, None);
-    let name = files::name(&path);
-    show(state, name.clone(), trace.clone(), step);
-    if let Some(document) = &mut state.document {
-        document.path = Some(path.clone());
-    }
-    if let Some(stamp) = stamp.filter(|_| trace.warnings.iter().any(is_cut)) {
-        let known = Some((trace, stamp));
-        state.follow = Some(Follow::start(&state.outbox.waker, path, name, known, None));
-    }
-}
-
-pub fn show(state: &mut State, name: String, trace: Arc<Trace>, step: Option<u64>) {
-    state.notices = warnings(&trace, false);
-    let selected = step.and_then(|number| trace.tree.step(number));
-    if let Some(number) = step.filter(|_| selected.is_none()) {
-        state.fail(&no_such_step(&trace, number));
-    }
-    let style = state.settings.style.clone();
-    state.document = Some(Document::new(name, trace, style, selected));
 }
 
 pub fn warnings(trace: &Trace, is_growing: bool) -> Vec<Notice> {
@@ -135,14 +116,6 @@ pub fn remarks(trace: &Trace, is_growing: bool) -> Vec<String> {
         .collect()
 }
 
-fn is_cut(warning: &Warning) -> bool {
+pub fn is_cut(warning: &Warning) -> bool {
     matches!(warning, Warning::Cut { .. })
-}
-
-pub fn no_such_step(trace: &Trace, number: u64) -> String {
-    format!(
-        "there is no step {}: the last is {}",
-        grouped(number),
-        grouped(trace.tree.step_count() as u64 - 1)
-    )
 }

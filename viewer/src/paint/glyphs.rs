@@ -82,7 +82,7 @@ impl Glyphs {
                 None => self.texture.set(delta.image, delta.options),
             }
         }
-        let [width, height] = self.fonts.font_image_resolution();
+        let [width, height] = self.fonts.font_image_size();
         (self.texture.id(), vec2(width as f32, height as f32))
     }
 }

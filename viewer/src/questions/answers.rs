@@ -5,7 +5,7 @@ use figure::text::grouped;
 use rustc_hash::FxHashSet;
 use trace::Trace;
 
-use super::{Answer, Inquiry, Mistake, Question};
+use super::{Answer, Mistake, Question, QuestionInput};
 use crate::open;
 
 /// Up to this many outcomes are compared, to leave out the columns in which all agree.
@@ -13,9 +13,9 @@ const COMPARED_OUTCOMES: usize = 2000;
 const MOST_COLUMNS: usize = 64;
 const MOST_SHARED: usize = 12;
 
-pub fn answer(inquiry: &Inquiry) -> Result<Answer, Mistake> {
-    let trace = &*inquiry.trace;
-    match (&inquiry.question, &inquiry.other) {
+pub fn answer(input: &QuestionInput) -> Result<Answer, Mistake> {
+    let trace = &*input.trace;
+    match (&input.question, &input.other) {
         (Question::Profile { by_variable }, _) => Ok(profile(trace, *by_variable)),
         (
             Question::Outcomes {

@@ -105,9 +105,9 @@ impl DiffTab {
 /// The difference that was clicked, or else the first.
 fn difference(answered: &Answered) -> Option<(StepOf, &Arc<Trace>, StepId)> {
     let first = answered.row(0)?.0;
-    let (target, inquiry) = (answered.chosen.unwrap_or(first), &answered.inquiry);
+    let (target, input) = (answered.chosen.unwrap_or(first), &answered.input);
     Some(match target {
-        StepOf::ThisRun(step) => (target, &inquiry.trace, step),
-        StepOf::OtherRun(step) => (target, inquiry.other.as_ref()?, step),
+        StepOf::ThisRun(step) => (target, &input.trace, step),
+        StepOf::OtherRun(step) => (target, input.other.as_ref()?, step),
     })
 }

@@ -111,15 +111,15 @@ pub struct Mistake {
 
 /// All that an answer depends on.
 #[derive(Clone, Debug)]
-pub struct Inquiry {
+pub struct QuestionInput {
     pub question: Question,
     pub trace: Arc<Trace>,
     pub other: Option<Arc<Trace>>,
     document: u64,
 }
 
-impl PartialEq for Inquiry {
-    fn eq(&self, that: &Inquiry) -> bool {
+impl PartialEq for QuestionInput {
+    fn eq(&self, that: &QuestionInput) -> bool {
         self.question == that.question
             && Arc::ptr_eq(&self.trace, &that.trace)
             && self.other.as_ref().map(Arc::as_ptr) == that.other.as_ref().map(Arc::as_ptr)
@@ -128,7 +128,7 @@ impl PartialEq for Inquiry {
 
 #[derive(Debug)]
 pub struct Answered {
-    pub inquiry: Inquiry,
+    pub input: QuestionInput,
     pub result: Result<Answer, Mistake>,
     /// The row that was clicked.
     pub chosen: Option<StepOf>,
@@ -142,7 +142,7 @@ impl Answered {
     /// The step that a row of the table is about, and its texts.
     pub fn row(&self, index: usize) -> Option<(StepOf, Vec<String>)> {
         let table = self.table().filter(|table| index < table.row_count)?;
-        let row = table.row(&self.inquiry.trace, index);
+        let row = table.row(&self.input.trace, index);
         let step = match self.result.as_ref().ok()?.other_run_from {
             Some(first) if index >= first => StepOf::OtherRun(row.step),
             _ => StepOf::ThisRun(row.step),
@@ -158,7 +158,7 @@ pub struct Questions {
     asked: FxHashMap<Tool, Question>,
     answered: FxHashMap<Tool, Answered>,
     /// An analysis cannot be stopped, so the next one waits for it.
-    pending: Option<(Inquiry, Job<Result<Answer, Mistake>>)>,
+    pending: Option<(QuestionInput, Job<Result<Answer, Mistake>>)>,
 }
 
 impl Questions {
@@ -193,10 +193,10 @@ impl Questions {
             QuestionMessage::Choose(tool, target) => {
                 let id = document.map(|document| document.id);
                 let answered = self.answered.get_mut(&tool);
-                if let Some(answered) = answered.filter(|it| Some(it.inquiry.document) == id) {
+                if let Some(answered) = answered.filter(|it| Some(it.input.document) == id) {
                     answered.chosen = Some(target);
                     if let StepOf::ThisRun(step) = target {
-                        out.send(Message::GoToStepOf(answered.inquiry.trace.clone(), step));
+                        out.send(Message::GoToStepOf(answered.input.trace.clone(), step));
                     }
                 }
             }
@@ -223,7 +223,7 @@ impl Questions {
     /// Takes in an answer that has come, and starts on the question of the tool on show.
     pub(crate) fn poll(&mut self, document: Option<&Document>, tool: Option<Tool>, waker: &Waker) {
         if let Some(result) = (self.pending.as_ref()).and_then(|(_, job)| job.poll().1)
-            && let Some((inquiry, _)) = self.pending.take()
+            && let Some((input, _)) = self.pending.take()
         {
             let result = result.unwrap_or_else(|message| {
                 Err(Mistake {
@@ -231,34 +231,34 @@ impl Questions {
                     span: None,
                 })
             });
-            let (tool, chosen) = (inquiry.question.tool(), None);
+            let (tool, chosen) = (input.question.tool(), None);
             (self.answered).insert(
                 tool,
                 Answered {
-                    inquiry,
+                    input,
                     result,
                     chosen,
                 },
             );
         }
         let id = document.map(|document| document.id);
-        (self.answered).retain(|_, answered| Some(answered.inquiry.document) == id);
+        (self.answered).retain(|_, answered| Some(answered.input.document) == id);
         if let Some((document, tool)) = document.zip(tool).filter(|_| !self.is_busy())
-            && let Some(inquiry) = self.inquiry(document, tool)
-            && self.answered(tool).is_none_or(|old| old.inquiry != inquiry)
+            && let Some(input) = self.input(document, tool)
+            && self.answered(tool).is_none_or(|old| old.input != input)
         {
-            let asked = inquiry.clone();
+            let asked = input.clone();
             let job = Job::start(waker, move |_| Ok(answers::answer(&asked)));
-            self.pending = Some((inquiry, job));
+            self.pending = Some((input, job));
         }
     }
 
-    fn inquiry(&self, document: &Document, tool: Tool) -> Option<Inquiry> {
+    fn input(&self, document: &Document, tool: Tool) -> Option<QuestionInput> {
         let other = match tool {
             Tool::Diff => Some(self.other.as_ref()?.trace.clone()),
             _ => None,
         };
-        Some(Inquiry {
+        Some(QuestionInput {
             question: self.question(tool)?,
             trace: document.trace.clone(),
             other,

@@ -66,7 +66,7 @@ pub fn form(ui: &mut Ui, view: &mut View, tool: Tool) {
 pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<StepOf>) {
     let Some(
         answered @ Answered {
-            inquiry,
+            input,
             result,
             chosen,
         },
@@ -74,7 +74,7 @@ pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<StepOf>) 
     else {
         return;
     };
-    let query = match &inquiry.question {
+    let query = match &input.question {
         Question::Find { query } => Some(query.as_str()),
         _ => None,
     };

@@ -1,6 +1,6 @@
 //! What to run, and how.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use trace::MemoryModel;
 
@@ -10,6 +10,8 @@ use crate::files;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Form {
     pub program: String,
+    pub more_files: String,
+    pub compile_commands: String,
     /// Without it, GenMC's default or one among the arguments.
     pub model: Option<MemoryModel>,
     pub defines: String,
@@ -18,8 +20,25 @@ pub struct Form {
     pub genmc: String,
 }
 
+pub fn is_compile_commands(file: &Path) -> bool {
+    file.ends_with("compile_commands.json")
+}
+
 impl Form {
-    pub(super) fn job(&self, folder: &Path) -> Result<runner::Job, String> {
+    /// Puts each file in its field. Returns whether there is a program to run.
+    pub(super) fn take_files(&mut self, files: Vec<PathBuf>) -> bool {
+        let (databases, sources): (Vec<_>, Vec<_>) =
+            (files.into_iter()).partition(|file| is_compile_commands(file));
+        if let Some(database) = databases.last() {
+            self.compile_commands = database.to_string_lossy().into();
+        }
+        if let [first, more @ ..] = &sources[..] {
+            (self.program, self.more_files) = (first.to_string_lossy().into(), files::listed(more));
+        }
+        !self.program.trim().is_empty()
+    }
+
+    pub(super) fn job(&self, folder: &Path) -> Result<(runner::Job, runner::Build), String> {
         let words = |text: &str, field: &str, flag: &str| {
             let words =
                 shlex::split(text).ok_or(format!("a quote in the {field} is not closed"))?;
@@ -35,15 +54,21 @@ impl Form {
         let include_dirs = words(&self.include_dirs, "include paths", "-I")?;
         let program = files::typed(&self.program);
         let name = program.file_name().unwrap_or("run".as_ref());
-        Ok(runner::Job {
+        let named = |text: &str| (!text.trim().is_empty()).then(|| files::typed(text));
+        let mut build = runner::Build::default();
+        let more_files = words(&self.more_files, "list of files", "")?;
+        build.more_files = more_files.iter().map(|file| files::typed(file)).collect();
+        build.compile_commands = named(&self.compile_commands);
+        let job = runner::Job {
             output: folder.join(name).with_extension("gtrace"),
             program,
             model: self.model.map(|model| model.lowercase_name().into()),
             defines: words(&self.defines, "defines", "-D")?,
             include_dirs: include_dirs.iter().map(|dir| files::typed(dir)).collect(),
-            genmc: (!self.genmc.trim().is_empty()).then(|| files::typed(&self.genmc)),
+            genmc: named(&self.genmc),
             genmc_args: words(&self.arguments, "arguments", "")?,
             ..runner::Job::default()
-        })
+        };
+        Ok((job, build))
     }
 }

@@ -1,33 +1,25 @@
 //! Runs GenMC on a program.
 
 mod console;
+mod folder;
 mod form;
 pub(crate) mod panel;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use runner::{Counts, Outcome, Update};
-use tempfile::TempDir;
+use runner::{Counts, Outcome, Update, Verdict};
 
 pub use self::console::{CONSOLE_LINES, Console, Stream};
-pub use self::form::Form;
+use self::folder::TraceFolder;
+pub use self::form::{Form, is_compile_commands};
 use crate::job::Job;
 use crate::outbox::Outbox;
 use crate::tools::Tool;
 use crate::{Message, files};
 
-/// GenMC's status for a program with an error.
-const FOUND_ERROR: i32 = 42;
 /// How long closing the window waits for GenMC to end.
 const PATIENCE: Duration = Duration::from_secs(2);
-
-pub fn is_program(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    ["c", "cc", "cpp", "cxx", "ll"]
-        .iter()
-        .any(|&known| extension == known)
-}
 
 #[derive(Clone, Debug)]
 pub enum RunMessage {
@@ -36,7 +28,7 @@ pub enum RunMessage {
     Start,
     /// Puts a program in the form, runs it, and then goes to `step`.
     Open {
-        path: PathBuf,
+        files: Vec<PathBuf>,
         step: Option<u64>,
     },
     Stop,
@@ -57,7 +49,7 @@ pub struct Runs {
     /// To select when the next run is over.
     step: Option<u64>,
     /// Holds the trace.
-    folder: Option<TempDir>,
+    folder: Option<TraceFolder>,
 }
 
 #[derive(Debug)]
@@ -91,9 +83,10 @@ impl Runs {
         match message {
             RunMessage::Edit(form) => self.form = form,
             RunMessage::Start => self.queue(None, out),
-            RunMessage::Open { path, step } => {
-                self.form.program = path.to_string_lossy().into();
-                self.queue(step, out);
+            RunMessage::Open { files, step } => {
+                if self.form.take_files(files) {
+                    self.queue(step, out);
+                }
             }
             RunMessage::Stop => {
                 self.is_queued = false;
@@ -121,9 +114,9 @@ impl Runs {
     }
 
     fn start(&mut self, out: &Outbox) -> Result<(), String> {
-        let folder = TempDir::with_prefix("genmc-trace-")
+        let folder = TraceFolder::new()
             .map_err(|error| format!("cannot make a folder for the trace: {error}"))?;
-        let job = self.form.job(folder.path())?;
+        let (job, build) = self.form.job(folder.path())?;
         self.recorded = None;
         (self.console, self.counts, self.ending) = Default::default();
         self.folder = Some(folder);
@@ -133,9 +126,10 @@ impl Runs {
             is_followed: false,
             is_abandoned: false,
             job: Job::start(&out.waker, move |context| {
-                let mut hear =
-                    |update| context.report(|(console, counts)| note(update, console, counts));
-                runner::run(&job, &context.stop, &mut hear).map_err(|error| error.to_string())
+                let mut on_update =
+                    |update| context.report(|(console, counts)| take_in(update, console, counts));
+                runner::run_with(&job, &build, &context.stop, &mut on_update)
+                    .map_err(|error| error.to_string())
             }),
         });
         Ok(())
@@ -165,17 +159,22 @@ impl Runs {
         }
         let is_stopped = running.job.is_stopping();
         let (ending, failure) = match result {
-            Ok(Outcome { status: 0, .. }) if wrote_trace => ("Finished".into(), None),
-            Ok(Outcome {
-                status: FOUND_ERROR,
-                ..
-            }) if wrote_trace => ("Found an error".into(), None),
-            Ok(_) if is_stopped => ("Stopped".into(), None),
-            Ok(Outcome { status, .. }) => {
-                let failure =
-                    (!wrote_trace).then(|| no_trace(&running.name, status, &self.console));
-                (format!("Ended with status {status}"), failure)
-            }
+            Ok(outcome) => match outcome.verdict() {
+                Verdict::Verified if wrote_trace => ("Finished".into(), None),
+                Verdict::FoundError if wrote_trace => ("Found an error".into(), None),
+                _ if is_stopped => ("Stopped".into(), None),
+                _ if wrote_trace => {
+                    let remark = outcome.remark("its trace".as_ref());
+                    (remark.unwrap_or("Ended".into()), None)
+                }
+                _ => {
+                    let failure = no_trace(&running.name, outcome.status, &self.console);
+                    (
+                        format!("Ended with status {}", outcome.status),
+                        Some(failure),
+                    )
+                }
+            },
             Err(reason) => {
                 self.console.print(Stream::Note, &reason);
                 ("Could not start".into(), Some(reason))
@@ -203,7 +202,7 @@ impl Drop for Runs {
     }
 }
 
-fn note(update: Update, console: &mut Console, counts: &mut Option<Counts>) {
+fn take_in(update: Update, console: &mut Console, counts: &mut Option<Counts>) {
     match update {
         Update::Stdout(line) => console.print(Stream::Stdout, &String::from_utf8_lossy(&line)),
         Update::Stderr(line) => console.print(Stream::Stderr, &String::from_utf8_lossy(&line)),

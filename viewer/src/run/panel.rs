@@ -41,10 +41,16 @@ fn form(ui: &mut Ui, view: &mut View, runs: &Runs) {
     let width = ui.available_width() - 120.0;
     Grid::new("fields")
         .num_columns(2)
-        .spacing([10.0, 6.0])
+        .spacing([10.0, 3.0])
         .show(ui, |ui| {
             for (text, name, hint) in [
                 (&mut form.program, "Program", "a .c, .cpp or .ll file"),
+                (&mut form.more_files, "More files", "queue.c lock.c"),
+                (
+                    &mut form.compile_commands,
+                    "Build flags",
+                    "compile_commands.json, or its folder",
+                ),
                 (&mut form.defines, "Defines", "N=3 BUG"),
                 (
                     &mut form.include_dirs,

@@ -21,7 +21,7 @@ const TERMINAL_EDITORS: [&str; 12] = [
 ];
 
 #[derive(Debug)]
-pub struct Editor {
+pub struct ExternalEditor {
     /// Commands with their options, such as `code -r`. The first that can be used is.
     pub commands: Vec<String>,
     /// Whether an editor that runs in a terminal can have the viewer's.
@@ -29,10 +29,10 @@ pub struct Editor {
     running: Vec<(String, Child)>,
 }
 
-impl Default for Editor {
-    fn default() -> Editor {
+impl Default for ExternalEditor {
+    fn default() -> ExternalEditor {
         let variables = ["VISUAL", "EDITOR"].into_iter();
-        Editor {
+        ExternalEditor {
             commands: variables
                 .filter_map(|name| std::env::var(name).ok())
                 .collect(),
@@ -42,7 +42,7 @@ impl Default for Editor {
     }
 }
 
-impl Editor {
+impl ExternalEditor {
     /// `path` is absolute, so that it cannot pass for an option.
     pub(crate) fn open(&mut self, path: &Path, line: u32) -> Result<(), String> {
         let (program, arguments) = self.command(path, line)?;
@@ -118,6 +118,8 @@ fn place(program: &str, path: &Path, line: u32) -> Vec<OsString> {
     let mut joined = OsString::from(path);
     joined.push(format!(":{line}"));
     match stem(program) {
+        // Linux Mint's editor has the name of Xcode's.
+        "xed" if !cfg!(target_os = "macos") => vec![format!("+{line}").into(), path.into()],
         "code" | "code-insiders" | "codium" | "cursor" => vec!["--goto".into(), joined],
         "hx" | "subl" | "zed" => vec![joined],
         "clion" | "idea" | "kate" | "kwrite" | "mate" | "xed" => {
@@ -132,7 +134,7 @@ mod tests {
     use super::*;
 
     fn command(commands: &[&str], has_terminal: bool, path: &str) -> Result<String, String> {
-        let editor = Editor {
+        let editor = ExternalEditor {
             commands: commands.iter().map(|&command| command.into()).collect(),
             has_terminal,
             running: Vec::new(),
@@ -152,6 +154,8 @@ mod tests {
                 "'/my apps/code' -r",
                 "/my apps/code|-r|--goto|/a b;$(c).c:7",
             ),
+            #[cfg(target_os = "linux")]
+            ("xed", "xed|+7|/a b;$(c).c"),
             ("subl", "subl|/a b;$(c).c:7"),
             ("kate", "kate|--line|7|/a b;$(c).c"),
         ] {

@@ -1,5 +1,7 @@
 //! Splits C, C++ and litmus source into coloured pieces, line by line.
 
+use std::ops::Range;
+
 use figure::Ink;
 use logos::{Lexer, Logos};
 
@@ -42,11 +44,22 @@ fn skip_to(lexer: &mut Lexer<Token>, end: &str) -> bool {
 pub struct SourceLine {
     pub pieces: Vec<(Ink, String)>,
     pub columns: usize,
+    /// For each column, the offset in the file's line of the byte that it shows. The indentation
+    /// of a wrapped row has none.
+    offsets: Vec<Option<u32>>,
 }
 
 impl SourceLine {
     pub fn text(&self) -> String {
         self.pieces.iter().map(|(_, text)| text.as_str()).collect()
+    }
+
+    /// The columns of the word or sign at a byte of the file's line, if this row has it.
+    pub fn word_at(&self, offset: u32) -> Option<Range<usize>> {
+        let start = self.offsets.iter().position(|&at| at == Some(offset))?;
+        let text = self.text();
+        let word = (text.chars().skip(start)).take_while(|&c| c.is_alphanumeric() || c == '_');
+        Some(start..start + word.count().max(1))
     }
 
     /// The line in rows of at most `width` columns, broken after a space or a bracket where there is one.
@@ -56,7 +69,11 @@ impl SourceLine {
             .flat_map(|(ink, text)| text.chars().map(|c| (*ink, c)))
             .collect();
         let blanks = characters.iter().take_while(|(_, c)| *c == ' ').count();
-        let (mut rows, mut rest) = (Vec::new(), &characters[..]);
+        // A line that is too long first gives up some of its indentation.
+        let excess = characters.len().saturating_sub(width);
+        let dropped = excess.min(blanks.saturating_sub(width / 4));
+        let blanks = blanks - dropped;
+        let (mut rows, mut rest) = (Vec::new(), &characters[dropped..]);
         while rows.is_empty() || !rest.is_empty() {
             let mut row = SourceLine::default();
             let (indent, start) = if rows.is_empty() {
@@ -64,7 +81,7 @@ impl SourceLine {
             } else {
                 ((blanks + TAB).min(width / 2), 0)
             };
-            (0..indent).for_each(|_| row.push(Ink::Text, ' '));
+            (0..indent).for_each(|_| row.push(Ink::Text, ' ', None));
             let room = (width - indent).max(1);
             let end = match rest.get(..=room) {
                 None => rest.len(),
@@ -72,14 +89,17 @@ impl SourceLine {
                     .rfind(|&at| matches!(head[at - 1].1, ' ' | '('))
                     .unwrap_or(room),
             };
-            rest[..end].iter().for_each(|&(ink, c)| row.push(ink, c));
+            let offsets = &self.offsets[characters.len() - rest.len()..];
+            for (&(ink, c), &offset) in rest[..end].iter().zip(offsets) {
+                row.push(ink, c, offset);
+            }
             rest = &rest[end..];
             rows.push(row);
         }
         rows
     }
 
-    fn push(&mut self, ink: Ink, character: char) {
+    fn push(&mut self, ink: Ink, character: char, offset: Option<u32>) {
         let (shown, count) = match character {
             _ if self.columns > LINE_LIMIT => return,
             _ if self.columns == LINE_LIMIT => ('…', 1),
@@ -93,6 +113,7 @@ impl SourceLine {
             _ => self.pieces.push((ink, shown.collect())),
         }
         self.columns += count;
+        self.offsets.resize(self.columns, offset);
     }
 }
 
@@ -101,6 +122,7 @@ pub fn highlight(text: &str, is_litmus: bool) -> Vec<SourceLine> {
     let text = text.strip_suffix('\n').unwrap_or(&text);
     let keywords: Vec<&str> = KEYWORDS.split(' ').collect();
     let (mut lines, mut line) = (Vec::new(), SourceLine::default());
+    let mut offset = 0;
     for (token, span) in Token::lexer_with_extras(text, is_litmus).spanned() {
         let piece = &text[span];
         let ink = match token {
@@ -116,8 +138,14 @@ pub fn highlight(text: &str, is_litmus: bool) -> Vec<SourceLine> {
         };
         for character in piece.chars() {
             match character {
-                '\n' => lines.push(std::mem::take(&mut line)),
-                _ => line.push(ink, character),
+                '\n' => {
+                    lines.push(std::mem::take(&mut line));
+                    offset = 0;
+                }
+                _ => {
+                    line.push(ink, character, Some(offset));
+                    offset += character.len_utf8() as u32;
+                }
             }
         }
     }
@@ -158,10 +186,22 @@ mod tests {
 
     #[test]
     fn a_file_looks_the_same_however_it_was_saved() {
-        assert_eq!(
-            highlight("\u{feff}a // b\r\n\r\n\tc\r\n", false),
-            highlight("a // b\n\n    c", false)
-        );
+        let pieces = |text| highlight(text, false).into_iter().map(|line| line.pieces);
+        assert!(pieces("\u{feff}a // b\r\n\r\n\tc\r\n").eq(pieces("a // b\n\n    c")));
+    }
+
+    #[test]
+    fn a_byte_is_found_after_tabs_accents_and_wrapping() {
+        let text = "\t/* é */ first(x) + second(y);";
+        let offset = text.find("second").unwrap() as u32;
+        for width in 20..50 {
+            let rows = highlight(text, false)[0].wrapped(width);
+            let words = rows.iter().filter_map(|row| {
+                let word = row.word_at(offset)?;
+                Some(row.text().chars().take(word.end).skip(word.start).collect())
+            });
+            assert_eq!(words.collect::<Vec<String>>(), ["second"]);
+        }
     }
 
     #[test]

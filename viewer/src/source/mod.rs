@@ -9,10 +9,11 @@ use std::path::{Path, PathBuf};
 
 use analysis::findings::{Finding, Line};
 use rustc_hash::{FxHashMap, FxHashSet};
-use trace::{Event, Run, StepId, Trace, Tree, printable};
+use trace::{Event, EventId, Run, StepId, Trace, Tree, printable};
 
-pub use self::editor::Editor;
+pub use self::editor::ExternalEditor;
 use self::highlight::{SourceLine, highlight};
+use crate::stack::StackMessage;
 use crate::stepping::Execution;
 use crate::{Debugger, Document, Notice};
 
@@ -31,9 +32,10 @@ pub struct Listing {
     pub path: String,
     /// `None` if the trace does not embed the file.
     pub lines: Option<Vec<SourceLine>>,
-
-    /// The lines that have an event in some execution.
-    pub eventful: FxHashSet<u32>,
+    /// The lines that are the site of an event in some execution.
+    pub sites: FxHashSet<u32>,
+    /// The lines in the call stack of such an event, its site among them.
+    pub frames: FxHashSet<u32>,
 }
 
 #[derive(Debug, Default)]
@@ -50,20 +52,22 @@ pub struct Margin {
 pub struct Source {
     /// The current line of the file on show.
     pub line: Option<u32>,
+    /// Where on that line the event or the call is, in bytes from 1; 0 if unknown.
+    pub column: u32,
     pub margins: BTreeMap<u32, Margin>,
-    /// Counts the times that the pane was turned to a line, so that it scrolls once for each.
-    pub turns: u64,
+    /// Counts the jumps to a line, so that the pane scrolls once for each.
+    pub jumps: u64,
     /// A finding or an event has called for the pane.
     pub(crate) is_wanted: bool,
     /// What the user chose, which overrules that.
-    choice: Option<bool>,
+    pub(crate) user_choice: Option<bool>,
     path: Option<String>,
     listings: FxHashMap<String, Listing>,
 }
 
 impl Source {
     pub fn is_shown(&self) -> bool {
-        self.choice.unwrap_or(
+        self.user_choice.unwrap_or(
             self.is_wanted
                 && self
                     .listing()
@@ -76,8 +80,8 @@ impl Source {
     }
 
     pub(crate) fn toggle(&mut self) {
-        self.choice = Some(!self.is_shown());
-        self.turns += 1;
+        self.user_choice = Some(!self.is_shown());
+        self.jumps += 1;
     }
 
     pub(crate) fn load(&mut self, trace: &Trace, is_new_document: bool) {
@@ -104,12 +108,12 @@ impl Source {
             .or_insert_with(|| Listing::new(trace, path));
     }
 
-    pub(crate) fn show(&mut self, trace: &Trace, line: Option<&Line>) {
+    pub(crate) fn show(&mut self, trace: &Trace, line: Option<&Line>, column: u32) {
         if let Some(line) = line {
             self.open(trace, &line.file);
         }
-        self.line = line.map(|line| line.line);
-        self.turns += 1;
+        (self.line, self.column) = (line.map(|line| line.line), column);
+        self.jumps += 1;
     }
 
     pub(crate) fn margins_for(
@@ -139,8 +143,8 @@ impl Source {
         for event in graph.events().filter(is_here) {
             margins.entry(event.source.line).or_default().events += 1;
         }
-        let standings = execution.standings.values();
-        for event in standings
+        let latest_events = execution.latest_events.values();
+        for event in latest_events
             .filter_map(|&event| graph.get(event))
             .filter(is_here)
         {
@@ -184,9 +188,13 @@ impl Listing {
         Listing {
             path: path.into(),
             lines,
-            eventful: sources
+            sites: sources
                 .filter(|source| Some(source.file) == file)
                 .map(|source| source.line)
+                .collect(),
+            frames: (tables.stacks().map(|stack| tables.frame(stack)))
+                .filter(|frame| Some(frame.file) == file)
+                .map(|frame| frame.line)
                 .collect(),
         }
     }
@@ -214,7 +222,8 @@ impl Debugger {
         Ok(())
     }
 
-    /// Goes round the line's events in this execution. If it has none, goes to a step that has.
+    /// Goes round the events of this execution that have the line in their call stacks. If there
+    /// are none, goes to a step that has one.
     fn pick_line(&mut self, document: &mut Document, line: u32) -> Result<(), Notice> {
         let trace = document.trace.clone();
         let (tree, Some(listing)) = (&trace.tree, self.source.listing()) else {
@@ -224,8 +233,12 @@ impl Debugger {
             file: listing.path.clone(),
             line,
         };
-        let file = tree.tables().find_name(&place.file);
-        let is_here = |event: &Event| (Some(event.source.file), event.source.line) == (file, line);
+        let (tables, file) = (tree.tables(), tree.tables().find_name(&place.file));
+        let frame_here = |id: EventId| {
+            let mut frames = tables.frames(tables.stack(id));
+            frames.position(|frame| (Some(frame.file), frame.line) == (file, line))
+        };
+        let is_here = |id| frame_here(id).is_some();
         let next = |state: &Debugger| state.execution.as_ref()?.next_where(tree, is_here);
         if next(self).is_none()
             && let Some(step) = first_step_with(tree, is_here)
@@ -233,16 +246,23 @@ impl Debugger {
             self.select_step(document, step)?;
         }
         self.select_event(document, next(self));
-        self.source.show(&trace, Some(&place));
+        let graph = document.inspector.cursor.graph(tree);
+        match self
+            .event()
+            .and_then(|event| frame_here(graph.id_at(event)?))
+        {
+            Some(frame) => self.update_stack(document, StackMessage::Select(frame))?,
+            None => self.source.show(&trace, Some(&place), 0),
+        }
         Ok(())
     }
 }
 
-fn first_step_with(tree: &Tree, is_wanted: impl Fn(&Event) -> bool) -> Option<StepId> {
+fn first_step_with(tree: &Tree, is_wanted: impl Fn(EventId) -> bool) -> Option<StepId> {
     let tables = tree.tables();
     let adds: Vec<bool> = tables
         .deltas()
-        .map(|(_, delta)| delta.puts().any(|id| is_wanted(tables.event(id))))
+        .map(|(_, delta)| delta.puts().any(&is_wanted))
         .collect();
     adds.contains(&true)
         .then(|| tree.steps().find(|&step| adds[tree.delta_id(step).index()]))?

@@ -2,8 +2,8 @@
 
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{
-    Align2, ComboBox, CursorIcon, FontId, Rect, Role, ScrollArea, Sense, Sides, Ui, WidgetInfo,
-    pos2, vec2,
+    Align2, ComboBox, CursorIcon, FontId, Rect, Role, ScrollArea, Sense, TextWrapMode, Ui,
+    WidgetInfo, pos2, vec2,
 };
 use figure::Ink;
 use figure::text::{ADVANCE, counted};
@@ -17,13 +17,14 @@ use crate::widgets::{View, file_name};
 
 const TEXT: f32 = 11.5;
 const COLUMN: f32 = TEXT * ADVANCE as f32;
+const NAME_CHARACTERS: usize = 24;
 const ROW: f32 = 16.0;
 /// The room for a tag, such as `T1,2`, before a line's number.
 const TAG_COLUMNS: usize = 5;
 
 #[derive(Default)]
-pub struct Pane {
-    /// The turn of the source that the pane has scrolled to, and its height then.
+pub struct SourcePane {
+    /// The `Source::jumps` that the pane has scrolled for, and its height then.
     followed: (u64, f32),
     offset: f32,
     /// The file's lines, wrapped, since a memory order comes last on its line.
@@ -39,14 +40,13 @@ struct Row {
     text: SourceLine,
 }
 
-impl Pane {
+impl SourcePane {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, document: &Document) {
         let source = &view.state.debugger.source;
         let Some(listing) = source.listing() else {
             ui.weak("This trace names no source file.");
             return;
         };
-        heading(ui, view, document, listing);
         let Some(lines) = &listing.lines else {
             ui.weak("The trace does not embed this file.");
             return;
@@ -62,7 +62,7 @@ impl Pane {
         let mut area = ScrollArea::vertical()
             .id_salt(&listing.path)
             .auto_shrink(false);
-        if std::mem::replace(&mut self.followed, (source.turns, height)) != self.followed
+        if std::mem::replace(&mut self.followed, (source.jumps, height)) != self.followed
             && let Some(line) = source.line
         {
             let top = self.rows.partition_point(|row| row.number < line) as f32 * ROW;
@@ -99,34 +99,30 @@ fn wrap(lines: &[SourceLine], width: usize) -> Vec<Row> {
     rows
 }
 
-fn heading(ui: &mut Ui, view: &mut View, document: &Document, listing: &Listing) {
-    let (files, mut chosen) = (&document.trace.run.files, None);
-    let name = |ui: &mut Ui| {
-        if files.len() < 2 {
-            ui.monospace(file_name(&listing.path))
-                .on_hover_text(printable(&listing.path));
-            return;
-        }
-        let menu = ComboBox::from_id_salt("file").selected_text(file_name(&listing.path));
-        let menu = menu.show_ui(ui, |ui| {
-            for file in files {
-                if ui
-                    .selectable_label(file.path == listing.path, printable(&file.path))
-                    .clicked()
-                {
-                    chosen = Some(file.path.clone());
-                }
-            }
-        });
-        menu.response.accessible_name("File");
+/// The file's name and a button, from right to left in the tab bar.
+pub fn bar(ui: &mut Ui, view: &mut View, document: &Document) {
+    let Some(listing) = view.state.debugger.source.listing() else {
+        return;
     };
-    Sides::new().shrink_left().truncate().show(ui, name, |ui| {
-        let tip = "Open the current line in $VISUAL or $EDITOR, or else the file with the desktop";
-        view.button(ui, "Open in editor", tip, SourceMessage::Edit);
-    });
-    if let Some(path) = chosen {
-        view.send(SourceMessage::ShowFile(path));
+    let tip = "Open the current line in $VISUAL or $EDITOR, or else the file with the desktop";
+    view.button(ui, "Open in editor", tip, SourceMessage::Edit);
+    let (files, name) = (&document.trace.run.files, file_name(&listing.path));
+    let name = figure::text::one_line(&name, NAME_CHARACTERS);
+    if files.len() < 2 {
+        ui.monospace(name).on_hover_text(printable(&listing.path));
+        return;
     }
+    let menu = ComboBox::from_id_salt("file").selected_text(name);
+    let menu = menu.show_ui(ui, |ui| {
+        ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
+        for file in files {
+            let choice = ui.selectable_label(file.path == listing.path, printable(&file.path));
+            if choice.clicked() {
+                view.send(SourceMessage::ShowFile(file.path.clone()));
+            }
+        }
+    });
+    menu.response.accessible_name("File");
 }
 
 fn show_row(ui: &mut Ui, view: &mut View, listing: &Listing, row: &Row, digits: usize) {
@@ -185,9 +181,16 @@ fn show_row(ui: &mut Ui, view: &mut View, listing: &Listing, row: &Row, digits: 
             view.color(Ink::Paper),
         );
     }
-    let has_events = listing.eventful.contains(&number);
+    let column = debugger.source.column.checked_sub(1).filter(|_| is_current);
+    if let Some(word) = column.and_then(|offset| row.text.word_at(offset)) {
+        let [from, to] = [word.start, word.end].map(|end| at(TAG_COLUMNS + digits + 3 + end).x);
+        let stroke = (1.5, view.color(Ink::Selection));
+        painter.hline(from..=to, rect.max.y - 2.0, stroke);
+    }
+    let has_events = listing.frames.contains(&number);
     let dot = match margin.events {
-        0 if has_events => '○',
+        0 if listing.sites.contains(&number) => '○',
+        0 if has_events => '·',
         0 => ' ',
         _ => '●',
     };
@@ -221,6 +224,7 @@ fn show_row(ui: &mut Ui, view: &mut View, listing: &Listing, row: &Row, digits: 
                 marks.for_each(|mark| drop(ui.label(&mark.label)));
                 if has_events {
                     ui.weak(match margin.events {
+                        0 if dot == '·' => "Click for an event that passes through here".into(),
                         0 => "Click for the first step with an event of this line".into(),
                         count => format!(
                             "{} in this execution; click for the next",

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use analysis::findings::{self, BarrierRound, Choice};
 use rustc_hash::{FxHashMap, FxHashSet};
 use trace::relations::{Model, Relations};
-use trace::{Cursor, Event, Graph, Pos, StepId, Trace, Tree};
+use trace::{Cursor, EventId, Graph, Pos, StepId, Trace, Tree};
 
 use crate::Direction;
 
@@ -29,7 +29,7 @@ pub struct Execution {
     /// If so, the events after `event` in the order have not run.
     pub is_stepping: bool,
     /// While stepping, the latest event of each thread that has begun.
-    pub standings: BTreeMap<u32, Pos>,
+    pub latest_events: BTreeMap<u32, Pos>,
     /// The only thread in which stepping stops.
     pub lock: Option<u32>,
     /// The events that happen before `event`, and those that it happens before.
@@ -55,7 +55,7 @@ impl Execution {
             choices: findings::choices(tree, step),
             event: None,
             is_stepping: false,
-            standings: BTreeMap::new(),
+            latest_events: BTreeMap::new(),
             lock: None,
             before: FxHashSet::default(),
             after: FxHashSet::default(),
@@ -83,11 +83,11 @@ impl Execution {
         })
     }
 
-    fn find_standings(&mut self) {
+    fn find_latest_events(&mut self) {
         let now = self.event.filter(|_| self.is_stepping);
         let past = &self.order[..now.map_or(0, |now| self.ranks[&now] + 1)];
-        self.standings.clear();
-        self.standings
+        self.latest_events.clear();
+        self.latest_events
             .extend(past.iter().map(|&event| (event.thread, event)));
     }
 
@@ -100,7 +100,7 @@ impl Execution {
         (self.is_stepping, self.lock, self.round) =
             (other.is_stepping, other.lock, other.round.clone());
         (self.before, self.after) = (other.before.clone(), other.after.clone());
-        self.find_standings();
+        self.find_latest_events();
         true
     }
 
@@ -111,13 +111,13 @@ impl Execution {
         };
         self.ranks = self.order.iter().copied().zip(0..).collect();
         self.event = self.event.filter(|event| self.ranks.contains_key(event));
-        self.find_standings();
+        self.find_latest_events();
     }
 
     pub(crate) fn select(&mut self, tree: &Tree, event: Option<Pos>) {
         let event = event.filter(|event| self.ranks.contains_key(event));
         (self.event, self.is_stepping) = (event, false);
-        self.standings.clear();
+        self.latest_events.clear();
         self.before = event
             .into_iter()
             .flat_map(|event| self.relations.before(event))
@@ -153,17 +153,17 @@ impl Execution {
         };
         self.select(tree, rank.or(now).map(|rank| self.order[rank]));
         self.is_stepping = self.event.is_some();
-        self.find_standings();
+        self.find_latest_events();
     }
 
     /// The first such event after the selected one, going round.
     pub(crate) fn next_where(
         &self,
         tree: &Tree,
-        is_wanted: impl Fn(&Event) -> bool,
+        is_wanted: impl Fn(EventId) -> bool,
     ) -> Option<Pos> {
         let graph = self.graph(tree);
-        let is_wanted = |event: &Pos| graph.get(*event).is_some_and(&is_wanted);
+        let is_wanted = |event: &Pos| graph.id_at(*event).is_some_and(&is_wanted);
         let start = self
             .event
             .filter(is_wanted)

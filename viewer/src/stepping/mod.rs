@@ -1,6 +1,7 @@
 //! Selecting an event of the execution on show, and stepping from it.
 
 mod execution;
+mod facts;
 pub(crate) mod panel;
 
 pub use execution::{Execution, Order};

@@ -1,4 +1,4 @@
-//! Below the inspector's graph: the buttons that step through it, and the current event.
+//! The pane of details: the buttons that step, and the selected event or else the step.
 
 use analysis::findings::{Choice, Line, event_sentence};
 use eframe::egui::{ComboBox, ScrollArea, TextWrapMode, Ui};
@@ -6,7 +6,7 @@ use figure::Ink;
 use figure::text::{counted, grouped};
 use trace::{Event, Graph};
 
-use super::{Execution, Order, SteppingMessage};
+use super::{Execution, Order, SteppingMessage, facts};
 use crate::widgets::{View, file_name, link, prose};
 use crate::{Direction, Document};
 
@@ -28,15 +28,18 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
         return;
     };
     let graph = execution.graph(&document.trace.tree);
-    ui.add_space(6.0);
     ScrollArea::horizontal().id_salt("buttons").show(ui, |ui| {
         ui.horizontal(|ui| buttons(ui, view, execution, graph))
     });
-    ScrollArea::vertical().id_salt("event").auto_shrink(false).min_scrolled_height(0.0).show(ui, |ui| {
+    let area = ScrollArea::vertical().id_salt("event").auto_shrink(false);
+    area.min_scrolled_height(0.0).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = 16.0;
         match execution.event.and_then(|event| graph.get(event)) {
             Some(event) => describe(ui, view, execution, graph, event),
-            None => drop(ui.weak("Click an event to see what happens before and after it, or step through the execution.")),
+            None => {
+                ui.label(prose(view, &execution.sentence, Ink::Text));
+                facts::show(ui, view, document, execution.step);
+            }
         }
     });
 }
@@ -147,7 +150,7 @@ fn describe(ui: &mut Ui, view: &mut View, execution: &Execution, graph: Graph, e
     if execution.is_stepping {
         row(ui, "Threads", |ui| {
             for thread in graph.threads() {
-                let latest = execution.standings.get(&thread);
+                let latest = execution.latest_events.get(&thread);
                 let text = match latest.and_then(|&latest| graph.get(latest)) {
                     None => format!("T{thread} not started"),
                     Some(latest) if latest.kind == trace::Kind::ThreadEnd => {

@@ -1,11 +1,11 @@
-//! The panel of tools below the tree.
+//! The pane that holds the tool on show.
 
-use eframe::egui::{self, Frame, Sides, Ui};
+use eframe::egui::Ui;
 
 use super::Tool;
 use crate::questions::diff_panel::DiffTab;
 use crate::widgets::View;
-use crate::{Message, Panel, litmus, questions, run};
+use crate::{Message, litmus, questions, run};
 
 const TABS: [(Tool, &str, &str); 6] = [
     (
@@ -17,7 +17,7 @@ const TABS: [(Tool, &str, &str); 6] = [
     (
         Tool::Profile,
         "Profile",
-        "The lines and variables that make the run big",
+        "The calls, lines and variables that make the run big",
     ),
     (
         Tool::Outcomes,
@@ -38,44 +38,26 @@ pub struct Tabs {
 }
 
 impl Tabs {
-    pub fn show(&mut self, ui: &mut Ui, view: &mut View, frame: Frame) {
+    pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let Some(tool) = view.state.tool_on_show() else {
             return;
         };
-        let room = ui.available_height();
-        let panel = egui::Panel::bottom("tools")
-            .frame(frame)
-            .resizable(true)
-            .default_size((room * 0.42).min(326.0))
-            .size_range(120.0..=(room - 60.0).max(120.0));
-        panel.show(ui, |ui| {
-            ui.take_available_space();
-            tabs(ui, view, tool);
-            ui.separator();
-            ui.push_id(tool, |ui| match tool {
-                Tool::Litmus => litmus::panel::show(ui, view),
-                Tool::Run => run::panel::show(ui, view),
-                _ if view.state.document.is_none() => {
-                    ui.weak("Open a trace, run a program or pick a litmus test first.");
-                }
-                Tool::Diff => self.diff.show(ui, view),
-                _ => questions::panel::show(ui, view, tool),
-            });
+        ui.push_id(tool, |ui| match tool {
+            Tool::Litmus => litmus::panel::show(ui, view),
+            Tool::Run => run::panel::show(ui, view),
+            _ if view.state.document.is_none() => {
+                ui.weak("Open a trace, run a program or pick a litmus test first.");
+            }
+            Tool::Diff => self.diff.show(ui, view),
+            _ => questions::panel::show(ui, view, tool),
         });
     }
 }
 
-fn tabs(ui: &mut Ui, view: &mut View, on_show: Tool) {
-    let is_closed = Sides::new().show(
-        ui,
-        |ui| {
-            for (tool, label, tip) in TABS {
-                view.switch(ui, tool == on_show, label, tip, Message::ShowTool(tool));
-            }
-        },
-        |ui| ui.button("Close tools").clicked(),
-    );
-    if is_closed.1 {
-        view.send(Message::Toggle(Panel::Tools));
+pub fn choices(ui: &mut Ui, view: &mut View) {
+    let on_show = view.state.tool_on_show();
+    for (tool, label, tip) in TABS {
+        let is_on = Some(tool) == on_show;
+        view.switch(ui, is_on, label, tip, Message::ShowTool(tool));
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use figure::{Folding, GraphStyle, Layout, Node, Scene, TreeLayouter, TreeStyle};
-use trace::{Cursor, StepId, Trace};
+use trace::{Cursor, StepId, Trace, Wrappers};
 
 use super::{Control, TreeMessage, navigation};
 use crate::camera::{Camera, Motion};
@@ -33,10 +33,10 @@ pub struct Document {
     pub inspector: Inspector,
     /// Tells documents apart, for what panels cache.
     pub id: u64,
-    /// Counts how often the trace has grown.
-    pub edition: u64,
+    /// How often the trace has been read again, because it had grown.
+    pub readings: u64,
     /// Counts the layouts made so far.
-    pub revision: u64,
+    pub layouts: u64,
     style: TreeStyle,
     /// Only a cache, so panels may draw with it.
     layouter: RefCell<TreeLayouter>,
@@ -70,8 +70,8 @@ impl Document {
             selected,
             inspector,
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
-            edition: 0,
-            revision: 0,
+            readings: 0,
+            layouts: 0,
             style,
             layouter: layouter.into(),
             is_untouched: true,
@@ -137,7 +137,7 @@ impl Document {
         let mut layouter = TreeLayouter::default();
         self.layout = layouter.layout(tree, &self.folding, &self.style);
         self.layouter = layouter.into();
-        (self.edition, self.revision) = (self.edition + 1, self.revision + 1);
+        (self.readings, self.layouts) = (self.readings + 1, self.layouts + 1);
         if self.is_untouched {
             self.frame();
         } else if let Some((first, before)) = before
@@ -145,6 +145,16 @@ impl Document {
         {
             self.camera.center = self.camera.center + (node.rect.left_center() - before);
         }
+    }
+
+    /// Steps and events keep their numbers, so only what names a line is out of date.
+    pub(crate) fn set_wrappers(&mut self, wrappers: &Wrappers) {
+        Arc::make_mut(&mut self.trace).tree.set_wrappers(wrappers);
+    }
+
+    /// Whether the user has neither selected nor moved anything yet.
+    pub(crate) fn is_untouched(&self) -> bool {
+        self.is_untouched && self.selected.is_none()
     }
 
     pub fn style(&self) -> &TreeStyle {
@@ -278,7 +288,7 @@ impl Document {
             .layouter
             .get_mut()
             .layout(&self.trace.tree, &self.folding, &self.style);
-        self.revision += 1;
+        self.layouts += 1;
         if let Some((before, after)) = before.zip(self.layout.node_of(anchor).map(&spot)) {
             self.camera.center = self.camera.center + (after - before);
         }

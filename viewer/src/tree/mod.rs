@@ -1,7 +1,9 @@
 //! The exploration tree: folding it, looking at it and moving through it.
 
+pub(crate) mod bar;
 mod controls;
 mod document;
+pub(crate) mod go_to;
 mod icicle;
 mod navigation;
 pub(crate) mod overview;

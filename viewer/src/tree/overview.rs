@@ -18,7 +18,7 @@ const MAX_LEVELS: usize = 10;
 
 #[derive(Default)]
 pub struct Overview {
-    /// With the document, its edition and the width that it was made for.
+    /// With the document, its reading and the width that it was made for.
     icicle: Option<((u64, u64, usize), Icicle)>,
 }
 
@@ -33,7 +33,7 @@ impl Overview {
         let area = from_rect(response.rect);
         let key = (
             document.id,
-            document.edition,
+            document.readings,
             (area.width() as usize).max(1),
         );
         self.icicle.take_if(|(made_for, _)| *made_for != key);

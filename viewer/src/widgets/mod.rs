@@ -3,9 +3,11 @@
 pub mod gestures;
 pub mod style;
 
+use eframe::egui::containers::menu::{MenuButton, MenuConfig};
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{
-    self, Align, FontId, Frame, Key, Margin, Response, RichText, TextEdit, TextStyle, Ui,
+    self, Align, FontId, Frame, Key, Margin, PopupCloseBehavior, Response, RichText, TextEdit,
+    TextStyle, Ui,
 };
 use figure::text::{counted, grouped};
 use figure::{Ink, Theme};
@@ -70,6 +72,12 @@ impl View<'_> {
             self.send(message);
         }
     }
+}
+
+/// A menu that stays open while its options are changed.
+pub fn options_menu(ui: &mut Ui, label: &str, options: impl FnOnce(&mut Ui)) {
+    let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+    MenuButton::new(label).config(stays_open).ui(ui, options);
 }
 
 /// Takes up `size` for a picture that is painted by hand.

@@ -6,8 +6,12 @@ use figure::Theme;
 use crate::camera::Motion;
 use crate::findings::FindingsMessage;
 use crate::source::SourceMessage;
+use crate::stack::StackMessage;
 use crate::stepping::SteppingMessage;
-use crate::{Control, Direction, Message, Move, Panel, Sought, State, TreeMessage};
+use crate::{
+    Arrangement, Control, Direction, InspectorMessage, Message, Move, Panel, Sought, State,
+    TreeMessage,
+};
 
 pub struct Binding {
     pub keys: &'static [Key],
@@ -96,6 +100,28 @@ pub const BINDINGS: &[Binding] = &[
             Some(SteppingMessage::Lock(thread.filter(|_| execution.lock.is_none())).into())
         },
     ),
+    bind(
+        &[Key::U],
+        "U",
+        "Up the call stack; with Shift, down",
+        |_, _, held| {
+            Some(Message::Stack(match held.shift {
+                true => StackMessage::ToCallee,
+                false => StackMessage::ToCaller,
+            }))
+        },
+    ),
+    bind(
+        &[Key::Z],
+        "Z",
+        "The execution alone, or the exploration",
+        |state, _, _| {
+            Some(Message::Arrange(match state.arrangement {
+                Arrangement::Tree => Arrangement::Execution,
+                Arrangement::Execution => Arrangement::Tree,
+            }))
+        },
+    ),
     bind(&[Key::D], "D", "Findings", |_, _, _| {
         Some(FindingsMessage::Toggle.into())
     }),
@@ -137,17 +163,22 @@ pub const BINDINGS: &[Binding] = &[
     bind(&[Key::K], "K", "Bookkeeping events", |_, _, _| {
         Some(TreeMessage::ToggleBookkeeping.into())
     }),
-    bind(&[Key::F], "F", "Fit the tree", |_, _, _| look(Motion::Fit)),
+    bind(&[Key::F], "F", "Fit the picture", |state, _, _| {
+        look(state, Motion::Fit)
+    }),
     bind(
         &[Key::Plus, Key::Equals, Key::Minus, Key::Num0],
         "+ − 0",
         "Zoom in, out, to 100%",
-        |_, key, _| {
-            look(match key {
-                Key::Num0 => Motion::ZoomTo(1.0),
-                Key::Minus => Motion::ZoomBy(0.8),
-                _ => Motion::ZoomBy(1.25),
-            })
+        |state, key, _| {
+            look(
+                state,
+                match key {
+                    Key::Num0 => Motion::ZoomTo(1.0),
+                    Key::Minus => Motion::ZoomBy(0.8),
+                    _ => Motion::ZoomBy(1.25),
+                },
+            )
         },
     ),
     bind(&[Key::I], "I", "Inspector", |_, _, _| {
@@ -166,10 +197,13 @@ pub const BINDINGS: &[Binding] = &[
     bind(
         &[Key::Escape],
         "Esc",
-        "Select no event, then no step",
+        "Leave the event, the execution, the step",
         |state, _, _| {
             Some(match state.debugger.event() {
                 Some(_) => SteppingMessage::SelectEvent(None).into(),
+                None if state.arrangement == Arrangement::Execution => {
+                    Message::Arrange(Arrangement::Tree)
+                }
                 None => TreeMessage::Deselect.into(),
             })
         },
@@ -196,12 +230,12 @@ pub fn handle(ctx: &Context, state: &State, out: &mut Vec<Message>) {
             else {
                 continue;
             };
-            let is_widgets = a_widget_has_focus
+            let is_for_widget = a_widget_has_focus
                 && matches!(
                     key,
                     Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown
                 );
-            if is_widgets || modifiers.alt || (modifiers.command && key != Key::O) {
+            if is_for_widget || modifiers.alt || (modifiers.command && key != Key::O) {
                 continue;
             }
             let binding = BINDINGS.iter().find(|binding| binding.keys.contains(&key));
@@ -226,8 +260,11 @@ pub fn direction(held: Modifiers) -> Direction {
     }
 }
 
-fn look(motion: Motion) -> Option<Message> {
-    Some(TreeMessage::Camera(motion).into())
+fn look(state: &State, motion: Motion) -> Option<Message> {
+    Some(match state.arrangement {
+        Arrangement::Tree => TreeMessage::Camera(motion).into(),
+        Arrangement::Execution => InspectorMessage::Camera(motion).into(),
+    })
 }
 
 /// Uses a control of the selected box, or with no selection, of the root's.

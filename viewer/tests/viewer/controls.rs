@@ -54,6 +54,7 @@ fn shift_on_a_child_connector_expands_far() {
             .iter()
             .all(|node| !node.is_collapsed())
     );
+    click(&mut window, "Boxes");
     click(&mut window, "Reset");
     assert!(window.boxes().len() < 60);
 }
@@ -104,6 +105,7 @@ fn graphs_hide_one_by_one_or_by_subtree() {
 fn compact_and_bookkeeping_change_what_a_box_is() {
     let mut window = window(example("lb"));
     assert_eq!(window.boxes().len(), 9);
+    click(&mut window, "Boxes");
     click(&mut window, "Compact");
     assert_eq!(window.boxes().len(), 5);
     click(&mut window, "Compact");
@@ -167,7 +169,7 @@ fn the_zoom_buttons_zoom() {
 }
 
 #[test]
-fn the_view_menu_sets_theme_panels_margin_text_size_and_zoom() {
+fn the_menus_set_theme_panels_margin_text_size_and_zoom() {
     let mut window = window(example("lb"));
     click(&mut window, "View");
     click(&mut window, "Dark theme");
@@ -181,10 +183,12 @@ fn the_view_menu_sets_theme_panels_margin_text_size_and_zoom() {
         click(&mut window, switch);
         assert!(window.query_by_label(panel).is_none());
     }
-    click(&mut window, "Inspector");
+    click(&mut window, "Inspector pane");
     window.send(TreeMessage::Select(StepId(1)));
     assert!(window.query_by_label("Graph").is_none());
 
+    click(&mut window, "View");
+    click(&mut window, "Boxes");
     let mut slide = |label, measure: fn(&Window) -> f64| {
         let before = measure(&window);
         window.get_by_role_and_label(Role::Slider, label).click();
@@ -219,7 +223,7 @@ fn boxes_show_excerpts_of_large_graphs_unless_whole_ones_are_asked_for() {
             .count()
     };
     assert!((4..16).contains(&labels(&window)));
-    click(&mut window, "View");
+    click(&mut window, "Boxes");
     click(&mut window, "Whole graphs in boxes");
     assert_eq!(labels(&window), 201);
 }

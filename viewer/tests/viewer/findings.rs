@@ -55,7 +55,7 @@ fn a_click_on_a_finding_goes_to_its_step_and_marks_its_events() {
         );
     }
 
-    click_containing(&mut window, "Findings (");
+    click_containing(&mut window, "Toggle Findings (");
     assert!(window.query_by_label_contains("leak at step").is_none());
     press(&mut window, Key::D);
     window.get_by_label_contains("leak at step");

@@ -7,7 +7,7 @@ use genmc_trace_viewer::paint::to_pos;
 use trace::StepId;
 
 use crate::generated::generated;
-use crate::session::{Session, Window, click, click_at, example, selected, showing, window};
+use crate::session::{Session, Window, click, click_at, close, example, selected, showing, window};
 
 #[test]
 fn a_click_on_a_box_opens_the_inspector_with_its_switches() {
@@ -31,6 +31,7 @@ fn a_click_on_a_box_opens_the_inspector_with_its_switches() {
         .cursor
         .graph(&window.document().trace.tree);
     let thread = figure::heading(graph, 1);
+    click(&mut window, "Show");
     for switch in ["po", "co", &thread, "Bookkeeping events"] {
         click(&mut window, switch);
         assert_eq!(shapes(&window) > whole, switch == "Bookkeeping events");
@@ -38,7 +39,7 @@ fn a_click_on_a_box_opens_the_inspector_with_its_switches() {
         click(&mut window, switch);
         assert_eq!(shapes(&window), whole);
     }
-    click(&mut window, "Close");
+    close(&mut window, "Inspector: step");
     assert_eq!(window.document().selected, None);
 }
 
@@ -65,6 +66,7 @@ fn the_inspector_fits_a_long_graph_and_hides_its_rf() {
             .len()
     };
     assert!(arrows(&window) < 297);
+    click(&mut window, "Show");
     click(&mut window, "Far arrows");
     // Every event has one, but the first write to each of three locations.
     assert_eq!(arrows(&window), 297);

@@ -61,7 +61,7 @@ fn looking_around_lays_nothing_out() {
         state.send(TreeMessage::Camera(motion));
     }
     state.send(TreeMessage::Select(StepId(3)));
-    assert_eq!(state.document().revision, 0);
+    assert_eq!(state.document().layouts, 0);
 }
 
 #[test]

@@ -95,5 +95,5 @@ fn g_goes_to_a_typed_step_and_typing_is_no_command() {
     assert_eq!(window.document().selected, None);
     window.get_by_label("Go to step or hash").type_text("1234");
     press(&mut window, Key::Enter);
-    window.get_by_label("Step 1,234");
+    window.get_by_label("Inspector: step 1,234");
 }

@@ -46,6 +46,7 @@ fn an_rf_edge_that_does_not_synchronise_orders_nothing() {
 #[test]
 fn each_overlay_has_a_switch() {
     let mut window = window(with_rf(example("mp"), FLAG_WRITE, FLAG_READ));
+    click(&mut window, "Show");
     for (name, relation) in [("hb", Relation::Hb), ("sw", Relation::Sw)] {
         click(&mut window, name);
         assert!(arrows(&window, relation).contains(&(FLAG_WRITE, FLAG_READ)));
@@ -55,6 +56,7 @@ fn each_overlay_has_a_switch() {
     }
     click(&mut window, "fr");
     assert_eq!(arrows(&window, Relation::Fr), []);
+    click(&mut window, "Show");
     click_event(&mut window, FLAG_READ);
     click_containing(&mut window, "0 from INIT, step");
     let graph = execution(&window.state().state).graph(&window.document().trace.tree);

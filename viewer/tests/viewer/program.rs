@@ -1,12 +1,15 @@
-//! The real program. It needs Xvfb, xauth and Mesa.
+//! The real program. It needs Xvfb and Mesa.
 #![cfg(target_os = "linux")]
 
-use std::io::Cursor;
-use std::process::{Command, Output};
+use std::io::{BufRead, BufReader, Cursor};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
 
 use figure::{Ink, Theme};
 
 use crate::session::example_path;
+use crate::tools::until;
 
 const VIEWER: &str = env!("CARGO_BIN_EXE_genmc-trace-viewer");
 
@@ -19,19 +22,53 @@ fn without_display(program: &str) -> Command {
     command
 }
 
-fn under_xvfb(arguments: &[&str]) -> Output {
-    let mut command = without_display("xvfb-run");
-    command.args([
-        "--auto-servernum",
-        "--server-args=-screen 0 1280x720x24",
-        VIEWER,
-        "--size",
-        "1200x600",
-    ]);
-    command
-        .args(arguments)
-        .output()
-        .expect("xvfb-run, from the package xvfb, should be installed")
+/// An X server of the test's own, which ends when this is dropped.
+struct Display {
+    server: Child,
+    name: String,
+    /// Stands in for the user's folder of settings.
+    settings: tempfile::TempDir,
+}
+
+impl Display {
+    fn start() -> Display {
+        let mut server = Command::new("Xvfb")
+            .args(["-displayfd", "1", "-noreset", "-screen", "0", "1280x800x24"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("Xvfb, from the package xvfb, should be installed");
+        let mut number = String::new();
+        let mut printed = BufReader::new(server.stdout.take().unwrap());
+        printed.read_line(&mut number).unwrap();
+        let name = format!(":{}", number.trim());
+        let settings = tempfile::tempdir().unwrap();
+        Display {
+            server,
+            name,
+            settings,
+        }
+    }
+
+    fn viewer(&self, arguments: &[&str]) -> Command {
+        let mut command = without_display(VIEWER);
+        command.env("DISPLAY", &self.name).args(arguments);
+        command.env("XDG_DATA_HOME", self.settings.path());
+        command
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        // SIGTERM lets it remove its socket.
+        signal(self.server.id() as i32, libc::SIGTERM);
+        self.server.wait().unwrap();
+    }
+}
+
+fn signal(process: i32, signal: i32) {
+    // SAFETY: `kill` touches no memory.
+    unsafe { libc::kill(process, signal) };
 }
 
 #[test]
@@ -48,10 +85,16 @@ fn with_no_display_it_says_so_in_one_line() {
     assert!(message.contains("no display"));
 }
 
-/// One test, since two `xvfb-run`s at once may pick the same display.
 #[test]
 fn a_real_window_saves_a_screenshot_or_fails_and_keeps_the_old_one() {
-    let folder = tempfile::tempdir().unwrap();
+    let (folder, display) = (tempfile::tempdir().unwrap(), Display::start());
+    let under_xvfb = |arguments: &[&str]| {
+        display
+            .viewer(arguments)
+            .args(["--size", "1200x600"])
+            .output()
+            .unwrap()
+    };
     let (image, trace) = (folder.path().join("lb.png"), example_path("lb"));
     let (image, trace) = (image.to_str().unwrap(), trace.to_str().unwrap());
     let output = under_xvfb(&[trace, "--theme", "dark", "--screenshot", image]);
@@ -91,4 +134,41 @@ fn a_real_window_saves_a_screenshot_or_fails_and_keeps_the_old_one() {
     assert_ne!(std::fs::read(image).unwrap(), saved);
     let output = under_xvfb(&[test, "--model", "imm", "--screenshot", image]);
     assert_eq!(output.status.code(), Some(2));
+}
+
+#[test]
+fn a_killed_viewer_leaves_neither_genmc_nor_a_folder() {
+    let display = Display::start();
+    for killer in [libc::SIGINT, libc::SIGTERM, libc::SIGKILL] {
+        let (folder, temporary) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let (program, mut pid_file) = (folder.path().join("endless.c"), folder.path().join("pid"));
+        let script = format!("echo $$ >'{}'; exec sleep 600", pid_file.display());
+        std::fs::write(&program, script).unwrap();
+        let genmc = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/genmc");
+        let mut viewer = display.viewer(&[program.to_str().unwrap(), "--genmc", genmc]);
+        viewer.env("TMPDIR", temporary.path());
+        // A shell's background jobs inherit an ignored SIGINT.
+        // SAFETY: `signal` is safe to call between fork and exec.
+        unsafe {
+            viewer.pre_exec(|| {
+                libc::signal(libc::SIGINT, libc::SIG_DFL);
+                Ok(())
+            })
+        };
+        let mut viewer = viewer.spawn().unwrap();
+        let read = |path: &PathBuf| std::fs::read_to_string(path).unwrap_or_default();
+        until(&mut pid_file, |_| {}, |file| read(file).ends_with('\n'));
+        let leftovers = || temporary.path().read_dir().unwrap().count();
+        assert!(leftovers() > 0);
+
+        signal(viewer.id() as i32, killer);
+        viewer.wait().unwrap();
+        // A process that has ended has no command line, even before it is reaped.
+        let mut command_line = format!("/proc/{}/cmdline", read(&pid_file).trim()).into();
+        until(
+            &mut command_line,
+            |_| {},
+            |file| read(file).is_empty() && leftovers() == 0,
+        );
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Event, Key, Modifiers, PointerButton, Pos2};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use figure::Rect;
 use genmc_trace_viewer::{App, Document, Message, State, update};
 use trace::{StepId, Trace};
@@ -119,6 +119,25 @@ pub fn click(window: &mut Window, label: &str) {
     window.get_by_label(label).click();
     window.remove_cursor();
     window.run();
+}
+
+/// The tab whose title starts so.
+pub fn tab(window: &Window, title: &str) -> egui::Rect {
+    let is_tab = |node: &egui_kittest::Node| {
+        let label = node.accesskit_node().label();
+        label.is_some_and(|label| label.starts_with(title))
+    };
+    let mut tabs = window.query_all_by_label_contains(title).filter(is_tab);
+    tabs.next().expect(title).rect()
+}
+
+/// Clicks the cross on a pane's tab.
+pub fn close(window: &mut Window, title: &str) {
+    let tab = tab(window, title);
+    let mut crosses = window.query_all_by_label("Close").map(|cross| cross.rect());
+    let cross = crosses.find(|&cross| tab.contains_rect(cross)).unwrap();
+    drop(crosses);
+    click_at(window, cross.center());
 }
 
 pub fn press(window: &mut Window, key: Key) {

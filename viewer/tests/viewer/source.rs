@@ -53,7 +53,7 @@ fn three_files(folder: &Path) -> State {
 #[test]
 fn events_turn_the_pane_to_their_files_and_lines_select_their_events() {
     let mut window = window(three_files(Path::new("/")));
-    click(&mut window, "Source");
+    click(&mut window, "Toggle Source");
     click(&mut window, "Line 2: fence_1();");
     assert_eq!(window.document().selected, Some(StepId(1)));
     assert_eq!(debugger(&window).event(), Some(Pos::new(1, 1)));

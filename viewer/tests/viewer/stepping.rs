@@ -60,7 +60,7 @@ fn locked_stepping_stops_in_one_thread_while_the_others_keep_up() {
     state.send(SteppingMessage::Lock(Some(1)));
     assert_eq!(walk(&mut state, Direction::Previous), [(1, 2), (1, 1)]);
     assert!(execution(&state).has_run(WRITE) && !execution(&state).has_run(Pos::new(1, 2)));
-    assert_eq!(execution(&state).standings[&1], READ);
+    assert_eq!(execution(&state).latest_events[&1], READ);
     let line = state.debugger.source.line.unwrap();
     assert_eq!(state.debugger.source.margins[&line].threads, [1]);
 }

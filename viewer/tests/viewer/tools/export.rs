@@ -116,7 +116,7 @@ fn a_failure_destroys_nothing() {
         (
             Content::VisibleTree,
             folder.path().join("no/a.svg"),
-            "not found",
+            "No such file",
         ),
     ] {
         state.send(writing(content, &path));
@@ -134,13 +134,14 @@ fn a_failure_destroys_nothing() {
 
 #[test]
 fn a_long_export_can_be_cancelled_and_leaves_no_file() {
-    let mut folder = tempfile::tempdir().unwrap();
-    let files = |folder: &tempfile::TempDir| fs::read_dir(folder).unwrap().count();
+    let folder = tempfile::tempdir().unwrap();
     let mut window = window(showing(generated(2_000_000, 0)));
     let message = writing(Content::JsonLines, &folder.path().join("big.jsonl"));
     update(&mut window.state_mut().state, message.into());
-    until(&mut folder, |_| {}, |folder| files(folder) == 1);
     window.step();
     choose(&mut window, "Cancel export");
-    until(&mut folder, |_| {}, |folder| files(folder) == 0);
+    // The export's thread shares the trace until it ends.
+    let is_over = |window: &Window| std::sync::Arc::strong_count(&window.document().trace) == 1;
+    until(&mut window, |_| {}, is_over);
+    assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
 }

@@ -49,7 +49,7 @@ fn fill(window: &mut Window, label: &str, text: &str) {
 }
 
 /// For work that does not end by itself. The deadline only turns a hang into a failure.
-fn until<T>(subject: &mut T, advance: fn(&mut T), is_reached: impl Fn(&T) -> bool) {
+pub fn until<T>(subject: &mut T, advance: fn(&mut T), is_reached: impl Fn(&T) -> bool) {
     let deadline = Instant::now() + Duration::from_secs(120);
     advance(subject);
     while !is_reached(subject) {

@@ -9,7 +9,7 @@ use crate::session::{Session, Window, example, example_path, showing, wait, wind
 
 fn tab(state: State, label: &str) -> Window {
     let mut window = window(state);
-    choose(&mut window, "Tools");
+    choose(&mut window, "Toggle Tools");
     choose(&mut window, label);
     window
 }
@@ -53,12 +53,12 @@ fn assert_leads(window: &mut Window, index: usize) {
 fn the_tools_are_closed_until_asked_for() {
     let mut window = window(example("lb"));
     assert!(window.query_by_label("Outcomes").is_none());
-    choose(&mut window, "Tools");
+    choose(&mut window, "Toggle Tools");
     choose(&mut window, "Run");
     window.get_by_label("Start");
     choose(&mut window, "Litmus");
     window.get_by_label("Litmus test");
-    choose(&mut window, "Close tools");
+    choose(&mut window, "Toggle Tools");
     assert!(window.query_by_label("Outcomes").is_none());
 }
 
@@ -180,7 +180,7 @@ fn the_tools_leave_the_inspector_its_height() {
     let mut window = tab(example("sb"), "Outcomes");
     assert_leads(&mut window, 0);
     let beside_tools = window.document().inspector.camera.area.height();
-    choose(&mut window, "Close tools");
+    choose(&mut window, "Toggle Tools");
     assert_eq!(
         window.document().inspector.camera.area.height(),
         beside_tools

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use egui_kittest::kittest::Queryable;
 use genmc_trace_viewer::run::{CONSOLE_LINES, Form, RunMessage};
-use genmc_trace_viewer::{State, update};
+use genmc_trace_viewer::{Message, State, update};
 use tempfile::TempDir;
 
 use super::{choose, errors, fill, in_project, opening, steps, until};
@@ -176,6 +176,49 @@ fn each_failure_names_its_cause() {
         let reason = failure(form);
         assert!(reason.contains(cause), "{reason}");
     }
+}
+
+#[test]
+fn files_that_open_together_are_one_program() {
+    let (folder, main) = program("");
+    let [queue, database] =
+        ["my queue.c", "compile_commands.json"].map(|name| folder.path().join(name));
+    let mut state = with_form(Form::default());
+    let (files, step) = (vec![database.clone(), main.clone(), queue.clone()], None);
+    state.send(Message::OpenSeveral { files, step });
+    let form = &state.run.form;
+    assert_eq!(form.program, main.to_str().unwrap());
+    assert_eq!(form.compile_commands, database.to_str().unwrap());
+    assert!(
+        errors(&state).contains("my queue.c: No such file"),
+        "{}",
+        errors(&state)
+    );
+
+    state.send(opening(&main));
+    assert_eq!(state.run.form.more_files, "");
+    assert!(
+        errors(&state).contains("compile_commands.json"),
+        "{}",
+        errors(&state)
+    );
+
+    let files = vec![main, example_path("lb")];
+    state.send(Message::OpenSeveral { files, step });
+    assert!(errors(&state).contains("lb.gtrace is none"));
+}
+
+#[test]
+fn a_crash_is_named_and_its_trace_is_partial() {
+    let (_folder, path) =
+        program(r#"head -c $(($(wc -c <"$lb") - 1)) "$lb" >"$out"; kill -SEGV $$"#);
+    let mut state = with_form(Form::default());
+    state.send(opening(path));
+    let ending = state.run.ending.clone().unwrap();
+    assert!(
+        ending.contains("crashed") && ending.contains("its trace is partial"),
+        "{ending}"
+    );
 }
 
 #[test]

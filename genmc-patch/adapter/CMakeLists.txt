@@ -5,6 +5,13 @@ option(GENMC_TRACE_WERROR "Treat warnings in the genmc-trace adapter as errors" 
 # cargo prunes the lock file, so it works on a copy and the source tree stays as it was written.
 set(workspace ${CMAKE_CURRENT_BINARY_DIR}/rust)
 file(GLOB_RECURSE rust_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/rust rust/*)
+# A copy that an older patch left could clash with a module that has since become a folder.
+file(GLOB_RECURSE copies RELATIVE ${workspace} ${workspace}/*.rs)
+list(FILTER copies EXCLUDE REGEX "^target/")
+list(REMOVE_ITEM copies ${rust_files})
+foreach(file IN LISTS copies)
+  file(REMOVE ${workspace}/${file})
+endforeach()
 foreach(file IN LISTS rust_files)
   configure_file(rust/${file} ${workspace}/${file} COPYONLY)
   list(APPEND rust_sources ${CMAKE_CURRENT_SOURCE_DIR}/rust/${file})

@@ -34,6 +34,9 @@ struct State {
 
 void addOptions(llvm::cl::OptionCategory &category, int argc, char **argv);
 
+// Before GenMC inlines the program's functions and rewrites its loops.
+void programCompiled(const llvm::Module &module);
+
 // Lives as long as estimation, or verification.
 class Phase {
 public:
@@ -79,6 +82,7 @@ void executionStarted();
 void executionEnded(bool isMoot, bool isBlocked, bool isHalting);
 void errorFound(VerificationError kind, bool halts, const std::string &message, int thread,
 		int index, const EventLabel *conflicting);
+void errorFoundWhileHalting();
 void taskGiven(const ExecutionGraph &graph);
 
 } // namespace genmc_trace

@@ -10,8 +10,8 @@ using namespace llvm;
 
 namespace genmc_trace {
 
-Names::Names(const Session &session, const Module &module, ExecutionEngine &engine)
-	: session_(session)
+Names::Names(const Session &session, const Program &program, const Module &module, ExecutionEngine &engine)
+	: session_(session), program_(program)
 {
 	for (const auto &variable : module.globals()) {
 		SmallVector<DIGlobalVariableExpression *> infos;
@@ -30,50 +30,59 @@ Names::Names(const Session &session, const Module &module, ExecutionEngine &engi
 								   nullptr, 1};
 }
 
-Place Names::place(const std::string &object, const DIType *type, uint64_t size, uint64_t offset)
+const Place &Names::place(const std::string &object, const DIType *type, uint64_t size, uint64_t offset)
 {
-	auto part = offset < size ? partAt(type, size, offset) : partAt(nullptr, size, offset);
-	Place place{name_id(session_, object + part.path), name_id(session_, object), 0, part.scalar};
-	place.target = offset == 0 ? place.object : place.location;
-	return place;
+	auto parts = partsAt(offset < size ? type : nullptr, size, offset, program_.atomicTypes());
+	return places_.emplace_back(Place{name_id(session_, object + parts.back().path), name_id(session_, object),
+					  scalarOf(parts.back().type), object, parts});
 }
 
-Place Names::global(uint64_t address)
+uint32_t Names::target(const Place &place, const DIType *pointer)
 {
+	if (!place.location)
+		return 0;
+	return name_id(session_, place.objectName + targetAmong(place.parts, pointee(pointer)).path);
+}
+
+const Place &Names::global(uint64_t address)
+{
+	const auto &nowhere = places_.front();
 	// DenseMap reserves the two largest keys.
 	if (address >= ~uint64_t{1})
-		return {};
-	if (auto known = globalPlaces_.find(address); known != globalPlaces_.end())
-		return known->second;
+		return nowhere;
+	if (const auto *known = globalPlaces_.lookup(address))
+		return *known;
 	auto after = globals_.upper_bound(address);
 	if (after == globals_.begin())
-		return {};
+		return nowhere;
 	const auto &[start, global] = *std::prev(after);
 	if (address - start >= global.size)
-		return {};
-	return globalPlaces_[address] = place(global.name, global.type, global.size, address - start);
+		return nowhere;
+	return *(globalPlaces_[address] = &place(global.name, global.type, global.size, address - start));
 }
 
-Place Names::within(const Allocation &allocation, uint64_t offset)
+const Place &Names::within(const Allocation &allocation, uint64_t offset)
 {
-	auto [known, isNew] = allocatedPlaces_.try_emplace(
-		{allocation.site, uint64_t{allocation.thread} << 32 | allocation.ordinal,
-		 allocation.size << 32 | offset});
-	if (isNew) {
-		const auto &[name, type] = allocation.site->allocated;
+	auto &known = allocatedPlaces_[{allocation.stack, uint64_t{allocation.thread} << 32 | allocation.ordinal,
+					allocation.size << 32 | offset}];
+	if (!known) {
+		const auto &[name, type] = allocation.stack->allocated;
 		auto object = (name.empty() ? "heap" : name) + "#" + std::to_string(allocation.thread);
 		if (allocation.ordinal > 1)
-			object += "_" + std::to_string(allocation.ordinal);
-		known->second = place(object, type, allocation.size, offset);
+			object += ("_" + Twine(allocation.ordinal)).str();
+		known = &place(object, type, allocation.size, offset);
 	}
-	return known->second;
+	return *known;
 }
 
-Place Names::stray(uint64_t address)
+const Place &Names::stray(uint64_t address)
 {
 	constexpr uint64_t pageBytes = 4096;
-	return address < pageBytes ? place("NULL", nullptr, 0, address)
-				   : place("unallocated@0x" + utohexstr(address, true), nullptr, 0, 0);
+	auto &known = strayPlaces_[address];
+	if (!known)
+		known = address < pageBytes ? &place("NULL", nullptr, 0, address)
+					    : &place("unallocated@0x" + utohexstr(address, true), nullptr, 0, 0);
+	return *known;
 }
 
 } // namespace genmc_trace

@@ -36,26 +36,33 @@ pub const HOOKS: &[(&str, &[Hook])] = &[
         hook(Place::In("parseConfig"), &["genmc_trace::addOptions(clGeneral, argc, argv);"]),
     ]),
     ("src/ExecutionGraph/EventLabel.hpp", &[
-        INCLUDE,
         // Each fills a gap of padding. Labels that are 16 bytes larger slow GenMC down by 1%.
         hook(Place::AfterMember("kind"), &["public: uint32_t traceShape = 1; private:"]),
         hook(Place::AfterMember("ordering"), &["public: uint32_t traceLink = 0; private:"]),
         hook(Place::AfterMember("revisitable"), &["public: bool traceIsReusable = false; uint32_t traceSite = 0; private:"]),
     ]),
     ("src/ExecutionGraph/EventLabel.cpp", &[
+        INCLUDE,
         hook(Place::In("ReadLabel::setRf"), &["if (genmc_trace::active) genmc_trace::linkComing(*this, rfLab);"]),
         hook(Place::In("WriteLabel::addCo"), &["if (genmc_trace::active) genmc_trace::linkComing(*this, predLab);"]),
     ]),
     ("src/ExecutionGraph/ExecutionGraph.cpp", &[
+        INCLUDE,
         hook(Place::In("ExecutionGraph::removeLast"), &["if (genmc_trace::active) genmc_trace::lastLabelGoing(thread);"]),
     ]),
     ("src/ExecutionGraph/GraphUtils.cpp", &[
+        INCLUDE,
         hook(Place::In("blockThread"), &["if (genmc_trace::active) genmc_trace::blockComing(*bLab);"]),
     ]),
+    ("src/Runtime/Interpreter.h", &[
+        hook(Place::After("ExecutionContext"), &["uint32_t traceCaller = 0;"]),
+    ]),
     ("src/Support/ThreadPool.cpp", &[
+        INCLUDE,
         hook(Place::In("ThreadPool::submit"), &["if (genmc_trace::active) genmc_trace::taskGiven(t->getGraph());"]),
     ]),
     ("src/Verification/GenMCDriver.cpp", &[
+        INCLUDE,
         hook(Place::In("GenMCDriver::handleExecutionStart"), &["if (genmc_trace::active) genmc_trace::executionStarted();"]),
         hook(Place::In("GenMCDriver::handleExecutionEnd"), &[
             "genmc_trace::OnReturn traceEnd([this, blocked = result.exploredBlocked, halting = isHalting()] {",
@@ -66,6 +73,7 @@ pub const HOOKS: &[(&str, &[Hook])] = &[
         hook(Place::In("GenMCDriver::reportError"), &[
             "if (genmc_trace::active && !isHalting() && !inReplay())",
             "\tgenmc_trace::errorFound(details.type, details.shouldHalt, details.msg, details.pos.thread, details.pos.index, details.racyLab);",
+            "else if (genmc_trace::active && details.shouldHalt && !inReplay()) genmc_trace::errorFoundWhileHalting();",
         ]),
         hook(Place::In("GenMCDriver::restrictAndRevisit"), &[
             "if (genmc_trace::active) genmc_trace::revisitTaken(*item);",
@@ -78,6 +86,8 @@ pub const HOOKS: &[(&str, &[Hook])] = &[
         hook(Place::After("add"), &["auto itemsForTrace() const -> const std::vector<ItemT> & { return wlist_; }"]),
     ]),
     ("src/main.cpp", &[
+        INCLUDE,
+        hook(Place::In("transformInput"), &["genmc_trace::programCompiled(module);"]),
         hook(Place::In("run"), &[
             "genmc_trace::Task traceTask(*EE, {&driver->getExec().getGraph(), &driver->getExec().getWorkqueue()});",
             "genmc_trace::OnReturn traceDone([&] { genmc_trace::revisitsDone(driver->isHalting()); });",

@@ -77,6 +77,13 @@ public:
 		write(Op::Report, 0);
 	}
 
+	// Like `report`, for an error that may have arisen at a source from `frame_id` and not at an event.
+	void reportAt(const ReportInfo &info, const std::string &kind, const std::string &message, uint32_t source)
+	{
+		prepare_report_at(*journal_, info, kind, message, source);
+		write(Op::Report, 0);
+	}
+
 	// As of the last time that the journal was full.
 	bool hasStopped() const { return hasStopped_; }
 

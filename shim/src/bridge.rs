@@ -1,6 +1,7 @@
 //! The C++ interface. No panic crosses it: one stops the recording, and the host goes on.
 
 mod entries;
+mod frames;
 mod heap;
 mod journal;
 mod process;
@@ -8,6 +9,7 @@ mod signals;
 
 use crate::{Options, Recorder, Session};
 use cxx::{CxxString, ExternType, kind::Trivial, type_id};
+use frames::frame_id;
 use journal::Journal;
 use signals::HeldBack;
 use std::ffi::OsStr;
@@ -94,6 +96,32 @@ mod ffi {
         line: u32,
     }
 
+    /// `trace::Facts` says what each of these means.
+    #[derive(Clone, Copy)]
+    struct FunctionFacts {
+        in_system_header: bool,
+        only_fences: bool,
+        only_calls_library: bool,
+        forwards_allocation: bool,
+        one_given_location: bool,
+        picks_field: bool,
+        several_accesses: bool,
+        given_value: bool,
+        own_value: bool,
+        given_order: bool,
+    }
+
+    struct FrameInfo {
+        line: u32,
+        column: u32,
+        facts: FunctionFacts,
+        /// The `GtOrdering` that a compare-exchange has when it fails; 0 for anything else.
+        failure_ordering: u8,
+        /// The innermost spin loop around the frame or its callers, or 0, and how many there are.
+        spin_loop: u32,
+        spin_depth: u32,
+    }
+
     extern "Rust" {
         type Session;
         type Journal;
@@ -102,6 +130,14 @@ mod ffi {
         fn open_session(path: &CxxString, run: &RunInfo) -> Result<Box<Session>>;
         fn name_id(session: &Session, text: &CxxString) -> u32;
         fn source_id(session: &Session, file: &CxxString, line: u32, function: &CxxString) -> u32;
+        /// Like `source_id`, for a frame inside those of the source `caller`, which may be 0.
+        fn frame_id(
+            session: &Session,
+            caller: u32,
+            file: &CxxString,
+            function: &CxxString,
+            frame: &FrameInfo,
+        ) -> u32;
         fn shape_id(session: &Session, event: &GtEventRecord) -> u32;
         fn is_recording(self: &Session) -> bool;
         fn finish_session(session: &Session);
@@ -120,6 +156,13 @@ mod ffi {
             kind: &CxxString,
             message: &CxxString,
             file: &CxxString,
+        );
+        fn prepare_report_at(
+            journal: &Journal,
+            info: &ReportInfo,
+            kind: &CxxString,
+            message: &CxxString,
+            source: u32,
         );
 
         // Each of these first reads the journal, and empties it.
@@ -286,15 +329,33 @@ fn prepare_report(
     file: &CxxString,
 ) {
     shielded(journal.session(), || {
-        journal.prepare(Report {
-            is_error: info.is_error,
-            kind: kind.to_string_lossy().into(),
-            message: message.to_string_lossy().into(),
-            event: (info.event_count > 0).then_some(info.event.0),
-            conflicting: (info.event_count > 1).then_some(info.conflicting.0),
-            line: (info.line > 0).then(|| (file.to_string_lossy().into(), info.line)),
-        })
+        let mut report = report(info, kind, message);
+        report.line = (info.line > 0).then(|| (file.to_string_lossy().into(), info.line));
+        journal.prepare(report, 0);
     });
+}
+
+fn prepare_report_at(
+    journal: &Journal,
+    info: &ffi::ReportInfo,
+    kind: &CxxString,
+    message: &CxxString,
+    source: u32,
+) {
+    shielded(journal.session(), || {
+        journal.prepare(report(info, kind, message), source)
+    });
+}
+
+fn report(info: &ffi::ReportInfo, kind: &CxxString, message: &CxxString) -> Report {
+    Report {
+        is_error: info.is_error,
+        kind: kind.to_string_lossy().into(),
+        message: message.to_string_lossy().into(),
+        event: (info.event_count > 0).then_some(info.event.0),
+        conflicting: (info.event_count > 1).then_some(info.conflicting.0),
+        line: None,
+    }
 }
 
 fn close_step(journal: &Journal) {

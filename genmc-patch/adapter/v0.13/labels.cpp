@@ -104,11 +104,11 @@ void setLink(GtEventRecord &record, Event target)
 	return nullptr;
 }
 
-const Site &LabelReader::siteOf(const EventLabel &label)
+const Stack &LabelReader::stackOf(const EventLabel &label)
 {
-	while (sites_.size() <= label.traceSite)
-		sites_.push_back(&genmc_trace::siteOf(sites_.size()));
-	return *sites_[label.traceSite];
+	while (stacks_.size() <= label.traceSite)
+		stacks_.push_back(&genmc_trace::stackOf(stacks_.size()));
+	return *stacks_[label.traceSite];
 }
 
 uint32_t LabelReader::ordinalOf(const MallocLabel &allocation, const ExecutionGraph &graph)
@@ -117,7 +117,7 @@ uint32_t LabelReader::ordinalOf(const MallocLabel &allocation, const ExecutionGr
 	const auto &thread = graph.begin()[allocation.getThread()];
 	for (int index = 1; index < allocation.getIndex(); index++)
 		ordinal += isa<MallocLabel>(*thread[index]) &&
-			   siteOf(*thread[index]).allocatedName == siteOf(allocation).allocatedName;
+			   stackOf(*thread[index]).allocatedName == stackOf(allocation).allocatedName;
 	return ordinal;
 }
 
@@ -130,22 +130,23 @@ std::optional<SAddr> addressOf(const EventLabel &label)
 	return {};
 }
 
-LabelReader::LabelReader(const Session &session, const llvm::Module &module, llvm::Interpreter &interpreter)
-	: session_(session), interpreter_(interpreter), names_(session, module, interpreter)
+LabelReader::LabelReader(const Session &session, const Program &program, const llvm::Module &module,
+			 llvm::Interpreter &interpreter)
+	: session_(session), interpreter_(interpreter), names_(session, program, module, interpreter)
 {}
 
-Place LabelReader::placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph)
+const Place &LabelReader::placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph)
 {
-	return names_.within({&siteOf(allocation), posOf(allocation.getPos()).thread,
+	return names_.within({&stackOf(allocation), posOf(allocation.getPos()).thread,
 			      ordinalOf(allocation, graph), allocation.getAllocSize()},
 			     address - allocation.getAllocAddr());
 }
 
-Place LabelReader::placeOf(const ExecutionGraph &graph, SAddr address)
+const Place &LabelReader::placeOf(const ExecutionGraph &graph, SAddr address)
 {
 	if (const auto *allocation = allocationAt(graph, address, false))
 		return placeIn(*allocation, address, graph);
-	auto place = names_.global(address.get());
+	const auto &place = names_.global(address.get());
 	return place.location ? place : names_.stray(address.get());
 }
 
@@ -163,16 +164,17 @@ inline bool LabelReader::mayPointToHeap(uint64_t value, const MemAccessLabel &ac
 
 uint32_t LabelReader::targetOf(uint64_t value, const MemAccessLabel &access, const ExecutionGraph &graph)
 {
+	const auto *pointer = placeOf(graph, access.getAddr()).type();
 	if (mayPointToHeap(value, access, graph))
 		if (const auto *allocation = allocationAt(graph, SAddr(value), holdsPointer(access, graph)))
-			return placeIn(*allocation, SAddr(value), graph).target;
-	return names_.global(value).target;
+			return names_.target(placeIn(*allocation, SAddr(value), graph), pointer);
+	return names_.target(names_.global(value), pointer);
 }
 
 void LabelReader::describeAccess(GtEventRecord &record, const MemAccessLabel &access, const ExecutionGraph &graph)
 {
 	auto address = access.getAddr();
-	auto place = placeOf(graph, address);
+	const auto &place = placeOf(graph, address);
 	record.location = place.location;
 	record.object = place.object;
 	record.link_kind = GT_LINK_KIND_INIT;
@@ -212,15 +214,15 @@ uint32_t LabelReader::spellingOf(const EventLabel &label)
 	record.pos = posOf(label.getPos());
 	record.kind = kindOf(label);
 	record.ordering = orderingOf(label);
-	record.source = siteOf(label).source;
+	record.source = stackOf(label).source;
 	if (const auto *access = dyn_cast<MemAccessLabel>(&label)) {
 		describeAccess(record, *access, graph);
 	} else if (const auto *allocation = dyn_cast<MallocLabel>(&label)) {
 		record.location = record.object = placeIn(*allocation, allocation->getAllocAddr(), graph).object;
 		setNumber(record, allocation->getAllocSize());
 	} else if (auto address = addressOf(label)) {
-		auto place = placeOf(graph, *address);
-		record.location = isa<FreeLabel>(label) ? place.target : place.location;
+		const auto &place = placeOf(graph, *address);
+		record.location = isa<FreeLabel>(label) && place.startsObject() ? place.object : place.location;
 		record.object = place.object;
 	}
 	switch (record.kind) {

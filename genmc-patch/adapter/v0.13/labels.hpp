@@ -27,9 +27,10 @@ std::optional<SAddr> addressOf(const EventLabel &label);
 
 class LabelReader {
 public:
-	LabelReader(const Session &session, const llvm::Module &module, llvm::Interpreter &interpreter);
+	LabelReader(const Session &session, const Program &program, const llvm::Module &module,
+		    llvm::Interpreter &interpreter);
 
-	// For a label that has its site. An access is described as if it were linked to INIT.
+	// For a label that has its stack. An access is described as if it were linked to INIT.
 	GtEventRecord describe(const EventLabel &label, const ExecutionGraph &graph);
 
 	// From 1, among its thread's allocations of the same name.
@@ -38,10 +39,11 @@ public:
 	// For the value of an access of a pointer's size.
 	bool mayPointToHeap(uint64_t value, const MemAccessLabel &access, const ExecutionGraph &graph);
 
+	const Stack &stackOf(const EventLabel &label);
+
 private:
-	const Site &siteOf(const EventLabel &label);
-	Place placeOf(const ExecutionGraph &graph, SAddr address);
-	Place placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph);
+	const Place &placeOf(const ExecutionGraph &graph, SAddr address);
+	const Place &placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph);
 	bool holdsPointer(const MemAccessLabel &access, const ExecutionGraph &graph);
 	uint32_t targetOf(uint64_t value, const MemAccessLabel &access, const ExecutionGraph &graph);
 	void describeAccess(GtEventRecord &record, const MemAccessLabel &access, const ExecutionGraph &graph);
@@ -50,8 +52,8 @@ private:
 	const Session &session_;
 	llvm::Interpreter &interpreter_;
 	Names names_;
-	// By id, so that no step takes the lock of all sites.
-	std::vector<const Site *> sites_;
+	// By id, so that no step takes the lock of all stacks.
+	std::vector<const Stack *> stacks_;
 	llvm::StringMap<uint32_t> spellings_;
 };
 

@@ -24,8 +24,9 @@ struct Run {
 	bool isEstimating = false;
 };
 Run *run = nullptr;
+const Program *program = nullptr;
 
-RunInfo describeRun(const Config &config, const llvm::Module &module)
+RunInfo describeRun(const Config &config)
 {
 	RunInfo info{};
 	info.tool = PACKAGE_NAME;
@@ -38,17 +39,17 @@ RunInfo describeRun(const Config &config, const llvm::Module &module)
 	info.program = rust::String::lossy(options().program.empty() ? config.inputFile : options().program);
 	info.workers = config.threads;
 	info.unroll = config.unroll ? int64_t{*config.unroll} : -1;
-	info.files = UserCode().filesOf(module);
+	info.files = program->files().recorded();
 	info.embed_sources = !options().omitSources;
 	info.max_steps = options().maxSteps;
 	return info;
 }
 
 // Not before the program has compiled, so that a failed command leaves an older trace alone.
-void openSession(const Config &config, const llvm::Module &module)
+void openSession(const Config &config)
 {
 	try {
-		run = new Run{open_session(options().out, describeRun(config, module)), {}, {}, &config};
+		run = new Run{open_session(options().out, describeRun(config)), {}, {}, &config};
 	} catch (const rust::Error &error) {
 		llvm::errs() << "ERROR: Cannot write the trace to " << options().out << ": " << error.what() << "\n";
 		std::exit(EUSER);
@@ -75,12 +76,18 @@ void printHbViews(const ExecutionGraph &graph)
 	llvm::errs() << out.str();
 }
 
+void programCompiled(const llvm::Module &module)
+{
+	if (!options().out.empty())
+		program = new Program(module);
+}
+
 Phase::Phase(const Config &config, const llvm::Module &module, bool isEstimation)
 {
 	// Without this function GenMC is about to give up, so an older trace should stay.
 	const auto *entry = module.getFunction(config.programEntryFun);
-	if (!run && !options().out.empty() && entry)
-		openSession(config, module);
+	if (!run && program && entry)
+		openSession(config);
 	if (run)
 		run->isEstimating = isEstimation;
 }
@@ -107,7 +114,7 @@ Task::Task(llvm::Interpreter &interpreter, State state)
 			index = run->workers.size();
 		auto &worker = run->workers[&interpreter];
 		if (!worker)
-			worker = std::make_unique<Worker>(*run->session, interpreter, index,
+			worker = std::make_unique<Worker>(*run->session, *program, interpreter, index,
 							  run->config->isDepTrackingModel);
 		active = worker.get();
 	}

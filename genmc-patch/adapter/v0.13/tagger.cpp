@@ -35,51 +35,54 @@ uint32_t shapeAt(const ExecutionGraph &graph, SAddr address, bool orEnd)
 
 } // namespace
 
-Tagger::Tagger(const Session &session, llvm::Interpreter &interpreter)
-	: interpreter_(interpreter), sites_(session, InterpreterInsides::moduleOf(interpreter)),
-	  session_(session), reader_(session, InterpreterInsides::moduleOf(interpreter), interpreter)
+Tagger::Tagger(const Session &session, const Program &program, llvm::Interpreter &interpreter)
+	: interpreter_(interpreter), stacks_(session, program, InterpreterInsides::moduleOf(interpreter)),
+	  session_(session), reader_(session, program, InterpreterInsides::moduleOf(interpreter), interpreter)
 {}
 
-inline FoundSite Tagger::currentSite(bool allocates)
+inline FoundStack Tagger::currentStack(bool allocates)
 {
-	const auto &stack = interpreter_.ECStack();
-	const auto *innermost = stack.empty() ? nullptr : running(stack.back());
-	if (innermost)
-		if (auto site = sites_.of(*innermost, allocates); site.hasLine || stack.size() == 1)
-			return site;
-	return siteFromCallers(allocates);
+	auto &frames = interpreter_.ECStack();
+	if (frames.empty())
+		return {};
+	if (frames.size() > 1 && !frames.back().traceCaller) [[unlikely]]
+		noteCallers();
+	auto caller = frames.back().traceCaller;
+	const auto *instruction = running(frames.back());
+	return instruction ? stacks_.of(*instruction, caller, allocates) : FoundStack{caller, caller != 0};
 }
 
-[[gnu::noinline]] FoundSite Tagger::siteFromCallers(bool allocates)
+// A frame keeps its caller's stack from its first event on, so deep recursion costs no more for each step.
+[[gnu::noinline]] void Tagger::noteCallers()
 {
-	const llvm::Instruction *innermost = nullptr;
-	for (const auto &frame : llvm::reverse(interpreter_.ECStack())) {
-		const auto *instruction = running(frame);
-		if (!instruction)
-			continue;
-		if (innermost) {
-			if (sites_.isInUserCode(*instruction))
-				return sites_.of(*innermost, instruction, allocates);
-		} else if (auto site = sites_.of(*instruction, allocates); site.hasLine) {
-			return site;
-		} else {
-			innermost = instruction;
-		}
+	auto &frames = interpreter_.ECStack();
+	auto depth = frames.size() - 1;
+	while (depth > 0 && !frames[depth].traceCaller)
+		depth--;
+	for (; depth + 1 < frames.size(); depth++) {
+		auto caller = frames[depth].traceCaller;
+		const auto *call = running(frames[depth]);
+		frames[depth + 1].traceCaller = call ? stacks_.of(*call, caller, false).id : caller;
 	}
-	return innermost ? sites_.of(*innermost, allocates) : FoundSite{};
 }
 
-[[gnu::always_inline]] inline SiteId Tagger::siteOfNew(const EventLabel &label, const ExecutionGraph &graph)
+StackId Tagger::stackOfBlockAfter(const EventLabel &last)
+{
+	const auto *read = dyn_cast<ReadLabel>(&last);
+	auto assumption = read && read->getAnnot() ? reader_.stackOf(last).assumption : 0;
+	return assumption ? assumption : last.traceSite;
+}
+
+[[gnu::always_inline]] inline StackId Tagger::stackOfNew(const EventLabel &label, const ExecutionGraph &graph)
 {
 	if (const auto *start = dyn_cast<ThreadStartLabel>(&label)) [[unlikely]]
-		return sites_.of(InterpreterInsides::function(interpreter_, start->getThreadInfo().funId)).id;
+		return stacks_.of(InterpreterInsides::function(interpreter_, start->getThreadInfo().funId));
 	auto before = graph.begin()[label.getThread()][label.getIndex() - 1]->traceSite;
 	// The driver makes these on its own, whatever the interpreter last ran.
 	if (isa<FaiWriteLabel, CasWriteLabel, FaiZNESpinEndLabel>(label))
 		return before;
-	// The calls that GenMC's passes insert have no line.
-	auto site = currentSite(isa<MallocLabel>(label));
-	return site.hasLine || isa<MallocLabel, ThreadFinishLabel>(label) ? site.id : before;
+	auto stack = currentStack(isa<MallocLabel>(label));
+	return stack.hasLine || isa<MallocLabel, ThreadFinishLabel>(label) ? stack.id : before;
 }
 
 [[gnu::always_inline]] inline bool Tagger::addAccess(Key &key, const MemAccessLabel &access,
@@ -128,7 +131,7 @@ inline FoundSite Tagger::currentSite(bool allocates)
 [[gnu::flatten]] void Tagger::tag(EventLabel &label, const ExecutionGraph &graph)
 {
 	if (!label.traceSite)
-		label.traceSite = siteOfNew(label, graph);
+		label.traceSite = stackOfNew(label, graph);
 	// The recorder stops long before a thread or an index outgrows its bits.
 	auto pos = posOf(label.getPos());
 	Key key{label.traceSite, pos.index | uint64_t{pos.thread} << 24 | static_cast<uint64_t>(label.getKind()) << 40 |

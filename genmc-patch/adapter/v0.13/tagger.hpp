@@ -1,7 +1,7 @@
 // Fills in the members that the patch gives every label, and that are copied with it: into other
 // graphs, and into the instruction cache, which adds labels without running the interpreter.
 //
-//   traceSite              where it comes from
+//   traceSite              its call stack
 //   traceShape, traceLink  its cell; INIT is never tagged, and keeps the shape `Cell::init`
 //   traceIsReusable        whether the shape holds in any graph that a copy may be added to
 //
@@ -22,18 +22,22 @@ inline uint32_t linkTo(const EventLabel *write) { return write ? write->traceSha
 
 class Tagger {
 public:
-	Tagger(const Session &session, llvm::Interpreter &interpreter);
+	Tagger(const Session &session, const Program &program, llvm::Interpreter &interpreter);
 
-	// The site of the instruction that the interpreter is running.
-	FoundSite currentSite(bool allocates);
+	// The stack of the instruction that the interpreter is running.
+	FoundStack currentStack(bool allocates);
 
-	// For a label that is about to be added. One that has a site keeps it.
+	// GenMC blocks a thread right after a read whose value would fail an assumption, without
+	// running up to it. The block still gets the stack of that assumption, or else of `last`.
+	StackId stackOfBlockAfter(const EventLabel &last);
+
+	// For a label that is about to be added. One that has a stack keeps it.
 	void tag(EventLabel &label, const ExecutionGraph &graph);
 
 private:
 	// All that a label's record depends on.
 	struct Key {
-		SiteId site = 0;
+		StackId stack = 0;
 		uint64_t posAndKind = 0;
 		uint64_t address = 0;
 		uint64_t value = 0;
@@ -42,18 +46,18 @@ private:
 		uint32_t target = 0;
 	};
 	struct KeyInfo {
-		static Key getEmptyKey() { return {~SiteId{0}, 0}; }
-		static Key getTombstoneKey() { return {~SiteId{0}, 1}; }
+		static Key getEmptyKey() { return {~StackId{0}, 0}; }
+		static Key getTombstoneKey() { return {~StackId{0}, 1}; }
 		static unsigned getHashValue(const Key &key)
 		{
 			constexpr uint64_t odd = 0x9e3779b97f4a7c15;
-			uint64_t where = key.site + key.posAndKind * odd;
+			uint64_t where = key.stack + key.posAndKind * odd;
 			uint64_t what = key.address + key.holder + (key.value + key.target) * odd;
 			return (std::rotl(where, 32) ^ what * odd) * odd >> 32;
 		}
 		static bool isEqual(const Key &a, const Key &b)
 		{
-			return a.site == b.site && a.posAndKind == b.posAndKind && a.address == b.address &&
+			return a.stack == b.stack && a.posAndKind == b.posAndKind && a.address == b.address &&
 			       a.value == b.value && a.holder == b.holder && a.target == b.target;
 		}
 	};
@@ -62,8 +66,8 @@ private:
 		uint32_t shape = 0;
 	};
 
-	SiteId siteOfNew(const EventLabel &label, const ExecutionGraph &graph);
-	FoundSite siteFromCallers(bool allocates);
+	StackId stackOfNew(const EventLabel &label, const ExecutionGraph &graph);
+	void noteCallers();
 	// These return whether the key would be the same in any graph.
 	bool addAccess(Key &key, const MemAccessLabel &access, const ExecutionGraph &graph);
 	bool addOperands(Key &key, const EventLabel &label, const ExecutionGraph &graph);
@@ -71,9 +75,10 @@ private:
 
 	llvm::Interpreter &interpreter_;
 	llvm::DenseMap<Key, uint32_t, KeyInfo> shapes_;
-	// By hash. A search that seldom goes on to a second entry lets the processor run ahead of it.
+	// A cache in front of `shapes_`, with one entry for each hash. A lookup in it never probes a second
+	// entry, so the processor predicts its branch well.
 	std::array<Recent, 1024> recent_;
-	Sites sites_;
+	Stacks stacks_;
 	const Session &session_;
 	LabelReader reader_;
 };

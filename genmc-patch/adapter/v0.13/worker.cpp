@@ -15,10 +15,10 @@ constinit thread_local Worker *active = nullptr;
 
 static uint64_t tokenOf(const void *object) { return reinterpret_cast<uintptr_t>(object); }
 
-Worker::Worker(const Session &session, llvm::Interpreter &interpreter, std::optional<uint32_t> index,
-	       bool mayHaveHoles)
+Worker::Worker(const Session &session, const Program &program, llvm::Interpreter &interpreter,
+	       std::optional<uint32_t> index, bool mayHaveHoles)
 	: recorder_(session, index), isSampling_(!index), mayHaveHoles_(mayHaveHoles), session_(session),
-	  tagger_(session, interpreter)
+	  tagger_(session, program, interpreter)
 {}
 
 void Worker::beginTask(State state)
@@ -88,8 +88,8 @@ void joinComing(EventLabel &label)
 {
 	auto &self = *active;
 	if (!label.traceSite)
-		label.traceSite = self.tagger_.currentSite(false).id;
-	self.joinSite_ = label.traceSite;
+		label.traceSite = self.tagger_.currentStack(false).id;
+	self.joinStack_ = label.traceSite;
 }
 
 // It stands for the label that it replaces or follows, and is part of the open step.
@@ -100,7 +100,9 @@ void blockComing(EventLabel &block)
 		return;
 	const auto &last = *self.watched_->begin()[block.getThread()].back();
 	self.isReplacing_ = last.getIndex() == block.getIndex();
-	block.traceSite = isa<JoinBlockLabel>(block) ? self.joinSite_ : last.traceSite;
+	block.traceSite = isa<JoinBlockLabel>(block) ? self.joinStack_
+			  : self.isReplacing_	     ? last.traceSite
+						     : self.tagger_.stackOfBlockAfter(last);
 	self.tagger_.tag(block, *self.watched_);
 	self.recorder_.place(cellOf(block));
 }
@@ -194,7 +196,7 @@ void errorFound(VerificationError kind, bool halts, const std::string &message, 
 	if (self.isSampling_ && !halts)
 		return;
 	ReportInfo info{};
-	std::string name, file;
+	std::string name;
 	llvm::raw_string_ostream(name) << kind;
 	info.is_error = halts;
 	if (Event event(thread, index); !event.isBottom()) {
@@ -203,18 +205,19 @@ void errorFound(VerificationError kind, bool halts, const std::string &message, 
 		info.conflicting = posOf(conflicting ? conflicting->getPos() : event);
 	}
 	// The interpreter raises these at an instruction that makes no event.
-	if (kind == VerificationError::VE_Safety || kind == VerificationError::VE_Allocation ||
-	    kind == VerificationError::VE_InvalidCreate) {
-		const auto &site = siteOf(self.tagger_.currentSite(false).id);
-		file = site.file;
-		info.line = site.line;
-	}
+	bool hasNoEvent = kind == VerificationError::VE_Safety || kind == VerificationError::VE_Allocation ||
+			  kind == VerificationError::VE_InvalidCreate;
+	auto source = hasNoEvent ? stackOf(self.tagger_.currentStack(false).id).source : 0;
 	if (halts) {
 		self.watched_ = nullptr;
 		self.hasFailed_ = true;
 	}
-	self.recorder_.report(info, name, message, file);
+	self.recorder_.reportAt(info, name, message, source);
 }
+
+// GenMC reports no second error. It leaves the access without its rf or co, and may still add the
+// thread's later labels from its cache, so the recorded execution ends at this step.
+void errorFoundWhileHalting() { active->watched_ = nullptr; }
 
 void taskGiven(const ExecutionGraph &graph)
 {

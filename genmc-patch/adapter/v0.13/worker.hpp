@@ -15,8 +15,8 @@ void printHbViews(const ExecutionGraph &graph);
 class Worker {
 public:
 	// With no index, it records estimation's samples.
-	Worker(const Session &session, llvm::Interpreter &interpreter, std::optional<uint32_t> index,
-	       bool mayHaveHoles);
+	Worker(const Session &session, const Program &program, llvm::Interpreter &interpreter,
+	       std::optional<uint32_t> index, bool mayHaveHoles);
 	Worker(const Worker &) = delete;
 
 	// Every step touches the worker and its journal, so they share a huge page.
@@ -40,6 +40,7 @@ private:
 	friend void executionStarted();
 	friend void executionEnded(bool, bool, bool);
 	friend void errorFound(VerificationError, bool, const std::string &, int, int, const EventLabel *);
+	friend void errorFoundWhileHalting();
 	friend void taskGiven(const ExecutionGraph &);
 
 	void sendQueued();
@@ -61,7 +62,7 @@ private:
 	bool isUndecided_ = false;
 	// GenMC's replay for an error report alters the graph; the trace keeps it as it was.
 	bool hasFailed_ = false;
-	SiteId joinSite_ = 0;
+	StackId joinStack_ = 0;
 	const Session &session_;
 	Tagger tagger_;
 };

@@ -9,8 +9,8 @@ use trace::{End, Leaf, Report, StepKind};
 
 pub struct Reader {
     pub recorder: Recorder,
-    /// Those whose entries have not been read yet.
-    pub reports: VecDeque<Report>,
+    /// Those whose entries have not been read yet, each with the id of its source.
+    pub reports: VecDeque<(Report, u32)>,
     /// The host is between a revisit's first entry and its last.
     is_revisiting: bool,
 }
@@ -62,7 +62,10 @@ impl Reader {
                 Op::Tails => recorder.end_threads_in(bytemuck::cast_slice(take(low as usize))),
                 Op::RevisitDone => self.is_revisiting = false,
                 Op::NameRevisit => recorder.name_revisit(low),
-                Op::Report => recorder.report(self.reports.pop_front().expect("a report")),
+                Op::Report => {
+                    let (report, source) = self.reports.pop_front().expect("a report");
+                    recorder.report_at(report, source);
+                }
                 Op::Cut => recorder.cut(unpack_pos(low)),
                 Op::Remove => recorder.remove(unpack_pos(low)),
                 _ => panic!("the journal has an entry of no known kind"),

@@ -69,8 +69,9 @@ impl Journal {
         &self.0.session
     }
 
-    pub fn prepare(&self, report: Report) {
-        lock(&self.0.reading).reader.reports.push_back(report);
+    pub fn prepare(&self, report: Report, source: u32) {
+        let reports = &mut lock(&self.0.reading).reader.reports;
+        reports.push_back((report, source));
     }
 
     /// Reads and empties the journal, and then acts. For the thread that writes it to call.

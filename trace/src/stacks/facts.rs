@@ -4,7 +4,7 @@ use crate::Kind;
 
 bitflags::bitflags! {
     /// What a function does to shared memory, itself or through the functions that it calls.
-    /// The numbers are stored in traces; `GtFact` in genmc_trace_facts.h has the same ones.
+    /// The numbers are stored in traces, and docs/format.md lists them.
     #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
     pub struct Facts: u32 {
         /// It is defined in a header of the system, as `std::atomic` is.
@@ -21,7 +21,7 @@ bitflags::bitflags! {
         const PICKS_FIELD = 1 << 5;
         /// It accesses the location in more than one way, as a load and then a compare-exchange.
         const SEVERAL_ACCESSES = 1 << 6;
-        /// What it writes or waits for comes from a parameter.
+        /// What it writes or expects comes from a parameter.
         const GIVEN_VALUE = 1 << 7;
         /// It stores, exchanges or expects a constant, which only an algorithm gives a meaning.
         const OWN_VALUE = 1 << 8;

@@ -1,6 +1,7 @@
 //! Reads a command's input, with progress on a terminal and warnings after it.
 
 use crate::output::warn;
+use crate::wrappers;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::IsTerminal;
@@ -11,8 +12,16 @@ use trace::{Input, Progress, Run, Trace, Warning};
 
 /// Loads a whole trace or text file, and prints its warnings.
 pub fn load(path: &Path) -> Result<Trace> {
-    let trace = read_with(path, Trace::read)?;
+    let mut trace = read_with(path, Trace::read)?;
     warn_about(path, &trace.run, &trace.warnings);
+    let rules = wrappers::rules();
+    if !rules.is_empty() {
+        trace.tree.set_wrappers(rules);
+    }
+    for glob in rules.unmatched(trace.tree.tables()) {
+        let name = name(path);
+        warn(format_args!("{name}: `{glob}` matches no file or function"));
+    }
     Ok(trace)
 }
 

@@ -6,12 +6,14 @@ mod interrupt;
 mod job;
 mod mistake;
 mod output;
+mod wrappers;
 
 use clap::{Parser, Subcommand};
 use commands::{
     check, convert, diff, explain, export, find, info, manual, outcomes, patch, profile, run, view,
 };
 use std::process::ExitCode;
+use wrappers::WithWrappers;
 
 /// Record GenMC's whole exploration, look at it, and question it.
 #[derive(Parser)]
@@ -24,17 +26,17 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Patch(patch::Args),
-    Run(run::Args),
-    View(view::Args),
-    Convert(convert::Args),
-    Info(info::Args),
-    Check(check::Args),
-    Explain(explain::Args),
-    Outcomes(outcomes::Args),
-    Find(find::Args),
-    Profile(profile::Args),
-    Diff(diff::Args),
-    Export(export::Args),
+    Run(WithWrappers<run::Args>),
+    View(WithWrappers<view::Args>),
+    Convert(WithWrappers<convert::Args>),
+    Info(WithWrappers<info::Args>),
+    Check(WithWrappers<check::Args>),
+    Explain(WithWrappers<explain::Args>),
+    Outcomes(WithWrappers<outcomes::Args>),
+    Find(WithWrappers<find::Args>),
+    Profile(WithWrappers<profile::Args>),
+    Diff(WithWrappers<diff::Args>),
+    Export(WithWrappers<export::Args>),
     #[command(flatten)]
     Manual(manual::Command),
 }
@@ -42,17 +44,17 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Patch(args) => patch::run(args),
-        Command::Run(args) => run::run(args),
-        Command::View(args) => view::run(args),
-        Command::Convert(args) => convert::run(args),
-        Command::Info(args) => info::run(args),
-        Command::Check(args) => check::run(args),
-        Command::Explain(args) => explain::run(args),
-        Command::Outcomes(args) => outcomes::run(args),
-        Command::Find(args) => find::run(args),
-        Command::Profile(args) => profile::run(args),
-        Command::Diff(args) => diff::run(args),
-        Command::Export(args) => export::run(args),
+        Command::Run(args) => run::run(args.apply()),
+        Command::View(args) => view::run(args.apply()),
+        Command::Convert(args) => convert::run(args.apply()),
+        Command::Info(args) => info::run(args.apply()),
+        Command::Check(args) => check::run(args.apply()),
+        Command::Explain(args) => explain::run(args.apply()),
+        Command::Outcomes(args) => outcomes::run(args.apply()),
+        Command::Find(args) => find::run(args.apply()),
+        Command::Profile(args) => profile::run(args.apply()),
+        Command::Diff(args) => diff::run(args.apply()),
+        Command::Export(args) => export::run(args.apply()),
         Command::Manual(command) => manual::run(command),
     };
     result.unwrap_or_else(|error| {

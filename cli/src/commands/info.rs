@@ -17,7 +17,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let summary = input::read_with(&args.file, |input| trace::stream(input, |_| Ok(())))?;
+    let summary = input::read_with(&args.file, |input| {
+        trace::stream_with_wrappers(input, crate::wrappers::rules(), |_| Ok(()))
+    })?;
     input::warn_about(&args.file, &summary.run, &summary.warnings);
     input::warn_if_no_ends(&args.file, &summary.run);
     if args.json {

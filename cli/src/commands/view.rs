@@ -43,7 +43,9 @@ fn command(args: Args) -> Command {
             .filter(|path| path.exists())
             .unwrap_or_else(|| VIEWER.into()),
     );
-    command.args(args.viewer_args);
+    command
+        .args(crate::wrappers::flags())
+        .args(args.viewer_args);
     if let Some(step) = args.step {
         command.arg("--step").arg(step.to_string());
     }

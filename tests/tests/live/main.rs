@@ -11,6 +11,7 @@ mod names;
 mod parallel;
 mod printed;
 mod reference;
+mod stacks;
 mod suite;
 
 use libtest_mimic::{Arguments, Trial};
@@ -40,6 +41,10 @@ fn main() {
         reference::an_optional_revisit_after_a_moot_leaf_keeps_the_count,
         names::events_have_their_kinds_names_and_lines,
         names::cpp_names_are_demangled,
+        stacks::with_the_inliner_and_the_cache,
+        stacks::without_the_inliner,
+        stacks::without_the_cache_or_in_place_revisits,
+        stacks::with_several_workers,
         parallel::workers_find_the_same_executions,
         parallel::without_the_cache_workers_build_the_same_tree,
         parallel::an_error_halts_the_other_workers,

@@ -1,0 +1,30 @@
+//! Call stacks, however GenMC runs the program.
+
+#[path = "../stacks/checks.rs"]
+mod checks;
+
+use crate::genmc::record;
+use genmc_trace_tests::load;
+
+fn check_all(flags: &str) {
+    for (name, check) in checks::CHECKS {
+        let program = format!("tests/programs/stacks/{name}.c");
+        check(&load(&record(flags, "", program).0));
+    }
+}
+
+pub fn with_the_inliner_and_the_cache() {
+    check_all("");
+}
+
+pub fn without_the_inliner() {
+    check_all("-disable-function-inliner");
+}
+
+pub fn without_the_cache_or_in_place_revisits() {
+    check_all("-disable-instruction-caching -disable-ipr");
+}
+
+pub fn with_several_workers() {
+    check_all("-nthreads=4");
+}

@@ -174,7 +174,7 @@ fn as_json<'a>(tree: &'a Tree, found: &'a Outcomes, limit: usize) -> impl Serial
             "thread": column.thread,
             "file": column.line.as_ref().map(|line| &line.file),
             "line": column.line.as_ref().map(|line| line.line),
-        "called_from": found.calls_of(column),
+            "called_from": found.calls_of(column),
             "variable": column.variable,
         })
     });

@@ -25,6 +25,7 @@ mod theme;
 mod titled;
 mod tree;
 
+use analysis::findings::{MarkRole, explain_step};
 pub use compat::*;
 pub use drawing::{Drawing, DrawnEdge, DrawnNode, Subject};
 pub use execution::{ExecutionView, Filter, Focus, Form, Item, Picture};
@@ -42,7 +43,7 @@ pub use outcome::Outcome;
 pub use scene::{Scene, Shape, Stroke, rounded};
 pub use span::Span;
 pub use theme::{Ink, Theme};
-use trace::{Cursor, StepId, Tree};
+use trace::{Cursor, StepId, Trace, Tree};
 pub use tree::edges::{edge_stroke, revisit_caption};
 pub use tree::folding::Folding;
 pub use tree::layout::{Layout, Node, TreeStyle};
@@ -53,6 +54,26 @@ pub use tree::tidy::{TidyNode, tidy};
 pub fn step_drawing(tree: &Tree, step: StepId, style: &GraphStyle) -> Drawing {
     let span = Span::up_to(tree, step, style.bookkeeping);
     Card::new(tree, &mut Cursor::default(), span, style).drawing(tree)
+}
+
+/// [`step_drawing`], but with every event that the step's findings mark, such as a `free`.
+pub fn step_drawing_with_findings(trace: &Trace, step: StepId, style: &GraphStyle) -> Drawing {
+    let (tree, findings) = (&trace.tree, explain_step(trace, step));
+    let marks = || findings.iter().flat_map(|finding| &finding.marks);
+    let overlay = Overlay {
+        events: marks().filter_map(|mark| mark.event).collect(),
+        arrows: Vec::new(),
+    };
+    let span = Span::up_to(tree, step, style.bookkeeping);
+    let mut card = Card::with_overlay(tree, &mut Cursor::default(), span, style, &overlay);
+    // GenMC does not always name the other event of its report.
+    if let Some(report) = tree.reports_at(step).last() {
+        let conflicting = marks().filter(|mark| mark.role == MarkRole::Conflicting);
+        for event in conflicting.filter_map(|mark| mark.event) {
+            card.show_as_reported(event, Outcome::of_report(report));
+        }
+    }
+    card.drawing(tree)
 }
 
 /// The shapes of [`step_drawing`].

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use analysis::findings::{self, Finding};
+use analysis::findings::{self, Explanation};
 use genmc_trace_figure::*;
 use trace::{Cursor, Graph, Ordering, Pos, Trace};
 
@@ -18,14 +18,14 @@ fn repository() -> &'static Path {
 struct Case {
     name: String,
     trace: Trace,
-    finding: Finding,
+    finding: Explanation,
     cursor: Cursor,
 }
 
 impl Case {
     fn all_of(path: &Path) -> Vec<Case> {
         let load = || trace::load(path, &Default::default()).unwrap();
-        let case = |finding: Finding| {
+        let case = |finding: Explanation| {
             let (trace, mut cursor) = (load(), Cursor::default());
             cursor.seek(&trace.tree, finding.step);
             Case {
@@ -35,7 +35,7 @@ impl Case {
                 cursor,
             }
         };
-        findings::find(&load()).into_iter().map(case).collect()
+        findings::explain(&load()).into_iter().map(case).collect()
     }
 
     fn first_of(name: &str) -> Case {

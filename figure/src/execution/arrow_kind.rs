@@ -14,7 +14,9 @@ pub enum ArrowKind {
     Po,
     Rf,
     WeakRf,
+    Co,
     Fr,
+    Hb,
     Create,
     Join,
     /// Between the two events of a report.
@@ -29,8 +31,9 @@ impl ArrowKind {
             ArrowKind::Po | ArrowKind::Conflict => return None,
             ArrowKind::Rf => Relation::Rf,
             ArrowKind::WeakRf => Relation::WeakRf,
+            ArrowKind::Co => Relation::Co,
             ArrowKind::Fr => Relation::Fr,
-            ArrowKind::Create | ArrowKind::Join => Relation::Hb,
+            ArrowKind::Hb | ArrowKind::Create | ArrowKind::Join => Relation::Hb,
             ArrowKind::Plain(relation) => relation,
         })
     }
@@ -57,7 +60,9 @@ impl ArrowKind {
             ArrowKind::Po | ArrowKind::Conflict | ArrowKind::Plain(_) => return None,
             ArrowKind::Rf => "rf",
             ArrowKind::WeakRf => "weak rf",
+            ArrowKind::Co => "co",
             ArrowKind::Fr => "fr",
+            ArrowKind::Hb => "hb",
             ArrowKind::Create => "create",
             ArrowKind::Join => "join",
         })

@@ -1,6 +1,5 @@
 //! What both forms of a picture are made from, besides their rows.
 
-use trace::relations::Relations;
 use trace::{Graph, Pos};
 
 use super::arrow_kind::ArrowKind;
@@ -11,7 +10,8 @@ use super::view::ExecutionView;
 
 pub struct Contents<'a> {
     pub graph: Graph<'a>,
-    pub relations: &'a Relations,
+    /// All events, each after its causes.
+    pub order: Vec<Pos>,
     pub focus: &'a Focus,
     pub view: &'a ExecutionView,
     pub arrows: Vec<Arrow>,

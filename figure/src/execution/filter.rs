@@ -2,7 +2,7 @@
 
 use analysis::questions::locations_named;
 use rustc_hash::{FxHashMap, FxHashSet};
-use trace::relations::{Model, Relations};
+use trace::relations::Relations;
 use trace::{Event, Graph, Kind, Name, Ordering, Pos};
 
 /// An event has to pass all that are set. The default lets every event through.
@@ -23,19 +23,13 @@ impl Filter {
     pub(super) fn predicate(
         &self,
         graph: Graph,
-        _relations: &Relations,
+        relations: &Relations,
     ) -> impl Fn(&Event) -> bool + use<> {
         let only_atomics = self.atomics_and_locks;
         let shared = self.shared_only.then(|| shared_names(graph));
         let variable = self.variable.as_ref();
         let variable = variable.map(|name| locations_named(graph.tables(), name.trim()));
-        let causes = self.causes_of.map(|event| {
-            // Where every read synchronises, hb is all of po, rf, creation and join.
-            let mut causes = Relations::new(graph, Model::EveryRead).before(event);
-            causes.push(event);
-            causes.sort();
-            causes
-        });
+        let causes = self.causes_of.map(|event| relations.causes([event]));
         move |event| {
             let has_no_location = event.kind == Kind::Fence || event.kind.is_block();
             let is_shared = |shared: &FxHashSet<Name>| shared.contains(&event.location);

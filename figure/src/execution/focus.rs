@@ -3,18 +3,23 @@
 use std::collections::BTreeMap;
 
 use analysis::Line;
-use analysis::findings::{Finding, MarkRole};
+use analysis::findings::{ChangeKind, CycleRelation, Explanation, MarkRole, OrderChange};
 use trace::relations::EdgeKind;
-use trace::{Pos, Trace};
+use trace::{Cursor, Kind, Pos, Trace};
 
 use super::arrow_kind::ArrowKind;
 use super::tile_kind::TileKind;
+
+/// Where no ordering helps, this many of the last events of the interleaving are in the focus.
+const INTERLEAVED_EVENTS: usize = 10;
 
 /// The default is about nothing, and gives a picture of the whole execution.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Focus {
     pub(super) events: BTreeMap<Pos, Annotation>,
     pub(super) edges: Vec<(ArrowKind, Pos, Pos)>,
+    /// Events that are drawn one below the other, since their order is the cause.
+    pub(super) order: Vec<Pos>,
     pub(super) failure: Option<Failure>,
     /// Where GenMC's report arose. A list ends with it if it can.
     pub(super) last: Option<Pos>,
@@ -24,13 +29,14 @@ pub struct Focus {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Annotation {
     pub kind: TileKind,
-    /// Each mark's number in its finding, from 1, and its words.
-    pub marks: Vec<(usize, String)>,
+    /// Those of its marks in the finding, from 1.
+    pub numbers: Vec<usize>,
+    pub notes: Vec<String>,
     /// Such as `relaxed → release`.
     pub fixes: Vec<String>,
-    /// Such as `seq_cst fence`.
-    pub fence_before: Option<String>,
-    pub fence_after: Option<String>,
+    /// The order of a fence to add.
+    pub fence_before: Option<&'static str>,
+    pub fence_after: Option<&'static str>,
 }
 
 /// A failed assertion, which has a line but is no event.
@@ -43,53 +49,23 @@ pub(super) struct Failure {
 }
 
 impl Focus {
-    pub fn of(trace: &Trace, finding: &Finding) -> Focus {
+    pub fn of(trace: &Trace, finding: &Explanation) -> Focus {
         let reports = trace.tree.reports_at(finding.step);
-        let last = reports.filter_map(|report| report.event).last();
         let mut focus = Focus {
-            last,
+            last: reports.filter_map(|report| report.event).last(),
             ..Focus::default()
         };
-        for (mark, number) in finding.marks.iter().zip(1..) {
-            if let Some(event) = mark.event {
-                let annotation = focus.events.entry(event).or_default();
-                annotation.kind = annotation.kind.max(tile_kind(mark.role));
-                annotation.marks.push((number, mark.label.clone()));
-            } else if let Some(last) = last {
-                focus.failure = Some(Failure {
-                    thread: last.thread,
-                    number,
-                    line: mark.line.clone(),
-                    words: mark.label.clone(),
-                });
-            }
+        focus.add_marks(finding);
+        focus.add_edges(finding);
+        for change in finding.fixes.iter().take(1).flat_map(|fix| &fix.changes) {
+            focus.add_change(change);
         }
-        for edge in &finding.chain {
-            let kind = match edge.kind {
-                EdgeKind::Po => ArrowKind::Po,
-                EdgeKind::Rf if edge.is_weak() => ArrowKind::WeakRf,
-                EdgeKind::Rf => ArrowKind::Rf,
-                EdgeKind::Create => ArrowKind::Create,
-                EdgeKind::Join => ArrowKind::Join,
-            };
-            focus.add_edge(kind, edge.from, edge.to);
+        let turns = finding.interleaving.iter().rev().take(INTERLEAVED_EVENTS);
+        focus.order = turns.rev().filter_map(|mark| mark.event).collect();
+        for &event in &focus.order {
+            focus.events.entry(event).or_default();
         }
-        let marked = |role| {
-            let mut marks = finding.marks.iter();
-            marks.find(|mark| mark.role == role)?.event
-        };
-        for (kind, from, to) in [
-            (
-                ArrowKind::Conflict,
-                MarkRole::Conflicting,
-                MarkRole::Reported,
-            ),
-            (ArrowKind::Fr, MarkRole::StaleRead, MarkRole::NewerWrite),
-        ] {
-            if let Some((from, to)) = marked(from).zip(marked(to)) {
-                focus.add_edge(kind, from, to);
-            }
-        }
+        focus.add_fences(trace, finding);
         focus
     }
 
@@ -102,12 +78,102 @@ impl Focus {
         self.events.keys().copied()
     }
 
+    fn annotate(&mut self, event: Pos, kind: TileKind) -> &mut Annotation {
+        let annotation = self.events.entry(event).or_default();
+        annotation.kind = annotation.kind.max(kind);
+        annotation
+    }
+
+    fn add_marks(&mut self, finding: &Explanation) {
+        for (mark, number) in finding.marks.iter().zip(1..) {
+            if let Some(event) = mark.event {
+                let annotation = self.annotate(event, tile_kind(mark.role));
+                annotation.numbers.push(number);
+                // A link's words only say again what its label does.
+                let note = (mark.role != MarkRole::Link).then(|| mark.label.clone());
+                annotation.notes.extend(note);
+            } else if let Some(last) = self.last {
+                self.failure = Some(Failure {
+                    thread: last.thread,
+                    number,
+                    line: mark.line.clone(),
+                    words: mark.label.clone(),
+                });
+            }
+        }
+    }
+
+    fn add_edges(&mut self, finding: &Explanation) {
+        for edge in &finding.chain {
+            let kind = match edge.kind {
+                EdgeKind::Po => ArrowKind::Po,
+                EdgeKind::Rf if edge.is_weak() => ArrowKind::WeakRf,
+                EdgeKind::Rf => ArrowKind::Rf,
+                EdgeKind::Create => ArrowKind::Create,
+                EdgeKind::Join => ArrowKind::Join,
+            };
+            self.add_edge(kind, edge.from, edge.to);
+        }
+        for edge in &finding.cycle {
+            let kind = match edge.relation {
+                CycleRelation::Po => ArrowKind::Po,
+                CycleRelation::Rf => ArrowKind::Rf,
+                CycleRelation::Co => ArrowKind::Co,
+                CycleRelation::Fr => ArrowKind::Fr,
+                _ => ArrowKind::Hb,
+            };
+            self.add_edge(kind, edge.from, edge.to);
+        }
+        let marked = |role| finding.marks.iter().find(|mark| mark.role == role)?.event;
+        for (kind, from, to) in [
+            (
+                ArrowKind::Conflict,
+                MarkRole::Conflicting,
+                MarkRole::Reported,
+            ),
+            (ArrowKind::Fr, MarkRole::StaleRead, MarkRole::NewerWrite),
+        ] {
+            if let Some((from, to)) = marked(from).zip(marked(to)) {
+                self.add_edge(kind, from, to);
+            }
+        }
+    }
+
     fn add_edge(&mut self, kind: ArrowKind, from: Pos, to: Pos) {
         for end in [from, to] {
-            self.events.entry(end).or_default();
+            self.annotate(end, TileKind::Involved);
         }
-        if !self.edges.contains(&(kind, from, to)) {
-            self.edges.push((kind, from, to));
+        self.edges.push((kind, from, to));
+    }
+
+    fn add_change(&mut self, change: &OrderChange) {
+        let to = OrderChange::order_name(change.to);
+        let from = change.from.map_or("none", OrderChange::order_name);
+        for &event in &change.events {
+            let annotation = self.annotate(event, TileKind::TooWeak);
+            match change.kind {
+                ChangeKind::FenceBefore => annotation.fence_before = Some(to),
+                ChangeKind::FenceAfter => annotation.fence_after = Some(to),
+                ChangeKind::FailureOrder => {
+                    annotation.fixes.push(format!("on failure, {from} → {to}"))
+                }
+                _ => annotation.fixes.push(format!("{from} → {to}")),
+            }
+        }
+    }
+
+    /// A chain passes over the fences that make it work. Those nearest to the ends of each po edge
+    /// are the ones that count.
+    fn add_fences(&mut self, trace: &Trace, finding: &Explanation) {
+        let mut cursor = Cursor::default();
+        let graph = cursor.seek(&trace.tree, finding.step);
+        for &(_, from, to) in self.edges.iter().filter(|edge| edge.0 == ArrowKind::Po) {
+            let between = (from.index + 1..to.index).map(|index| Pos::new(from.thread, index));
+            let is_fence = |&at: &Pos| graph.get(at).is_some_and(|at| at.kind == Kind::Fence);
+            let mut fences = between.filter(is_fence);
+            for fence in [fences.next(), fences.next_back()].into_iter().flatten() {
+                self.events.entry(fence).or_default();
+            }
         }
     }
 }

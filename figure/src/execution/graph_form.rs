@@ -1,11 +1,11 @@
 //! Sets the threads side by side, so that no cause lies below its effect.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use trace::Pos;
 
 use super::arrow_kind::po_stroke;
 use super::arrows::{self, Places};
 use super::contents::Contents;
+use super::levels::levels;
 use super::picture::Picture;
 use super::rows::RowText;
 use super::tile::{PADDING, TextBlock};
@@ -139,51 +139,6 @@ impl Text {
             self.block.scene,
         )
     }
-}
-
-/// For each row of each column, its row in the grid: below its thread's previous row, and no higher
-/// than the rows that its arrows come from.
-fn levels(contents: &Contents, columns: &[Vec<RowText>]) -> Vec<Vec<usize>> {
-    let mut row_of = FxHashMap::default();
-    for (column, rows) in columns.iter().enumerate() {
-        for (rank, row) in rows.iter().enumerate() {
-            row_of.extend(row.events().map(|(event, _)| (event, (column, rank))));
-        }
-    }
-    let mut causes = FxHashMap::<_, Vec<Pos>>::default();
-    for arrow in contents
-        .arrows
-        .iter()
-        .filter(|arrow| arrow.kind.is_causal())
-    {
-        causes
-            .entry(row_of[&arrow.to])
-            .or_default()
-            .push(arrow.from);
-    }
-    // Two folded calls can each read from the other. The one that starts first then stays above.
-    let in_order = contents.relations.causal_order().into_iter();
-    let ends = (columns.iter().enumerate()).map(|(column, rows)| (column, rows.len() - 1));
-    let mut levels = vec![Vec::<usize>::new(); columns.len()];
-    for (column, last) in (in_order.filter_map(|event| row_of.get(&event).copied())).chain(ends) {
-        for rank in levels[column].len()..=last {
-            let causes = causes.get(&(column, rank)).into_iter().flatten();
-            let placed = causes.filter_map(|cause| {
-                let (column, rank) = row_of[cause];
-                levels[column].get(rank).copied()
-            });
-            let below_previous = levels[column].last().map_or(0, |level| level + 1);
-            let level = placed.fold(below_previous, usize::max);
-            levels[column].push(level);
-        }
-    }
-    // A gap reads best just above the row that it leads to.
-    for (rows, levels) in columns.iter().zip(&mut levels) {
-        for rank in (1..rows.len()).filter(|rank| rows[rank - 1].kind == TileKind::Gap) {
-            levels[rank - 1] = levels[rank] - 1;
-        }
-    }
-    levels
 }
 
 /// The threads that are all one gap get no column, but a line below the others.

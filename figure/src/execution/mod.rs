@@ -9,6 +9,7 @@ mod filter;
 mod focus;
 mod folding;
 mod graph_form;
+mod levels;
 mod list_form;
 mod picture;
 mod rows;
@@ -36,6 +37,12 @@ impl Picture {
     pub fn new(trace: &Trace, graph: Graph, focus: &Focus, view: &ExecutionView) -> Picture {
         let relations = Relations::new(graph, Model::named(&trace.run.header.model));
         let folder = Folder::new(graph, &relations, focus, view);
+        // The search for few switches between threads is only worth it where the order shows.
+        let shows_order = view.form == Form::List || !focus.order.is_empty();
+        let order = shows_order
+            .then(|| relations.interleaving(focus.last))
+            .flatten();
+        let order = order.unwrap_or_else(|| relations.causal_order());
         let mut remarks = Vec::new();
         // Each sequence with its thread, if it has only one.
         let sequences: Vec<_> = match view.form {
@@ -45,9 +52,8 @@ impl Picture {
                 graph.threads().map(fold).collect()
             }
             Form::List => {
-                let order = relations.causal_order();
                 remarks.extend((!relations.is_interleaving()).then(|| NO_INTERLEAVING.into()));
-                vec![(None, folder.fold(order))]
+                vec![(None, folder.fold(order.iter().copied()))]
             }
         };
         if folder.filtered_out > 0 {
@@ -74,7 +80,7 @@ impl Picture {
 
         let contents = Contents {
             graph,
-            relations: &relations,
+            order,
             focus,
             view,
             arrows,

@@ -106,29 +106,25 @@ impl<'a> RowWriter<'a> {
             row.labels.push((Some(Item::Event(event.pos)), words));
         }
         for annotation in &annotations {
-            row.kind = row.kind.max(annotation.kind).max(TileKind::Involved);
-            for (number, words) in &annotation.marks {
-                row.numbers.push(*number);
-                row.notes.push(words.clone());
-            }
+            row.kind = row.kind.max(annotation.kind);
+            row.numbers.extend(&annotation.numbers);
+            row.notes.extend(annotation.notes.iter().cloned());
             row.fixes.extend(annotation.fixes.iter().cloned());
         }
         row.fixes.dedup();
-        row.callers = (!annotations.is_empty())
-            .then(|| self.callers(site))
-            .flatten();
-        let fence = |side: fn(&Annotation) -> &Option<String>| {
-            let words = annotations.iter().find_map(|at| side(at).as_ref())?;
+        row.callers = row.kind.is_in_focus().then(|| self.callers(site)).flatten();
+        let fence = |side: fn(&Annotation) -> Option<&str>| {
+            let order = annotations.iter().find_map(|at| side(at))?;
             Some(RowText {
                 thread,
                 kind: TileKind::Fix,
-                labels: vec![(None, format!("fix: add a {words}"))],
+                labels: vec![(None, format!("fix: add {order} fence"))],
                 ..RowText::default()
             })
         };
-        rows.extend(fence(|annotation| &annotation.fence_before));
+        rows.extend(fence(|annotation| annotation.fence_before));
         rows.push(row);
-        rows.extend(fence(|annotation| &annotation.fence_after));
+        rows.extend(fence(|annotation| annotation.fence_after));
     }
 
     fn folded_row(&mut self, item: &Item) -> RowText {

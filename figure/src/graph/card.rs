@@ -1,9 +1,10 @@
 //! The box around a graph: its steps above, and below it what was reported and how it ended.
 
-use trace::{Cursor, Tree};
+use trace::{Cursor, Pos, Tree};
 
 use super::arrows::Overlay;
 use super::diagram::Diagram;
+use super::rows::Row;
 use super::style::GraphStyle;
 use crate::drawing::{Drawing, Subject};
 use crate::geometry::{Point, Rect, Transform, point};
@@ -43,7 +44,7 @@ impl Card {
         Card::with_overlay(tree, cursor, span, style, &Overlay::default())
     }
 
-    pub fn with_overlay(
+    pub(crate) fn with_overlay(
         tree: &Tree,
         cursor: &mut Cursor,
         span: Span,
@@ -91,6 +92,20 @@ impl Card {
             title,
             notes: Vec::new(),
             outcome,
+        }
+    }
+
+    pub(crate) fn show_as_reported(&mut self, event: Pos, outcome: Outcome) {
+        let columns = self
+            .diagram
+            .iter_mut()
+            .flat_map(|diagram| &mut diagram.columns);
+        for row in columns.flat_map(|column| &mut column.rows) {
+            if let Row::Event { pos, reported, .. } = row
+                && *pos == event
+            {
+                reported.get_or_insert(outcome);
+            }
         }
     }
 

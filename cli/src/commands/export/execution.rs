@@ -2,7 +2,7 @@
 
 use super::{Args, notable_step};
 use crate::{input, output};
-use analysis::findings::{self, Finding};
+use analysis::findings::{self, Explanation};
 use analysis::questions::{check_variable, counted};
 use anyhow::{Context, Result, bail, ensure};
 use figure::{Drawing, ExecutionView, Focus, Form, GraphStyle, Picture};
@@ -94,14 +94,14 @@ fn finding(
     step: Option<StepId>,
     number: NonZeroUsize,
     args: &Args,
-) -> Result<Finding> {
+) -> Result<Explanation> {
     let name = input::name(&args.file);
     let (found, subject) = match step {
         Some(step) => (
-            findings::at_step(trace, step),
+            findings::explain_step(trace, step),
             format!("step {step} of {name}"),
         ),
-        None => (findings::find(trace), name),
+        None => (findings::explain(trace), name),
     };
     let count = counted(found.len() as u64, "finding", |count| count.to_string());
     if found.is_empty() {

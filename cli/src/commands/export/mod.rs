@@ -1,16 +1,15 @@
 mod execution;
 
 use crate::{input, output};
-use analysis::findings;
 use analysis::questions::profile_with_calls;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use execution::ExecutionArgs;
 use export::{Format, Options, Subtree};
-use figure::{Card, Drawing, Flame, GraphStyle, Overlay, Span, Theme, TreeStyle};
+use figure::{Drawing, Flame, GraphStyle, Theme, TreeStyle};
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use trace::{Cursor, StepId, Trace, Tree};
+use trace::{StepId, Trace, Tree};
 
 const FLAME_WIDTH: f64 = 1200.0;
 
@@ -158,7 +157,6 @@ fn drawing(trace: &Trace, step: Option<StepId>, args: &Args) -> Result<(Drawing,
     Ok((export::subtree_drawing(&trace.tree, &part)?, None))
 }
 
-/// Also shows the bookkeeping events that the step's findings mark, such as a `free`.
 fn whole_graph(
     trace: &Trace,
     chosen_step: Option<StepId>,
@@ -166,20 +164,12 @@ fn whole_graph(
 ) -> (Drawing, Option<String>) {
     let tree = &trace.tree;
     let step = chosen_step.unwrap_or_else(|| notable_step(tree));
-    let found = findings::at_step(trace, step);
-    let marks = found.iter().flat_map(|finding| &finding.marks);
-    let overlay = Overlay {
-        events: marks.filter_map(|mark| mark.event).collect(),
-        arrows: Vec::new(),
-    };
-    let span = Span::up_to(tree, step, style.bookkeeping);
-    let card = Card::with_overlay(tree, &mut Cursor::default(), span, style, &overlay);
     let hint = match tree.is_failing(step) {
         true => ", or draw only the error's cause with --finding",
         false => "",
     };
     (
-        card.drawing(tree),
+        figure::step_drawing_with_findings(trace, step, style),
         chosen_step.is_none().then(|| step_remark(step) + hint),
     )
 }

@@ -15,6 +15,7 @@ pub struct Access {
     pub id: Id,
     pub pos: Pos,
     pub line: u32,
+    pub column: u32,
     pub kind: Kind,
     /// A fence has none.
     pub location: Option<usize>,
@@ -30,6 +31,7 @@ impl Access {
         id: 0,
         pos: Pos::new(0, 0),
         line: 0,
+        column: 0,
         kind: Kind::Other,
         location: None,
         ordering: Ordering::NotAtomic,

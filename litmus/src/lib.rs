@@ -5,6 +5,7 @@
 
 mod compat;
 mod condition;
+mod edit;
 mod examples;
 mod graph;
 pub mod limits;
@@ -19,6 +20,7 @@ mod trust;
 mod verdict;
 
 pub use compat::Model;
+pub use edit::{AtomicCall, NoRoomForFence};
 pub use examples::{EXAMPLES, Example};
 pub use parse::{SyntaxError, parse, read};
 pub use program::Test;

@@ -36,6 +36,8 @@ pub struct Thread {
 pub struct Instruction {
     pub op: Op,
     pub line: u32,
+    /// In bytes, from 1. Only an instruction that adds events has one.
+    pub column: u32,
 }
 
 #[derive(Debug, Clone, Copy)]

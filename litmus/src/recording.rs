@@ -6,7 +6,7 @@ use crate::thread::Machine;
 use crate::trust::Choice;
 use crate::verdict::Verdict;
 use crate::{Ending, Explored, Test, model};
-use shim::{Recorder, Session};
+use shim::{FrameRecord, Recorder, Session};
 use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 use trace::file::Counts;
@@ -21,12 +21,12 @@ pub struct Recording<'a> {
     file: &'a str,
     recorder: Recorder,
     poll: &'a mut dyn FnMut(Counts) -> ControlFlow<()>,
-    /// The session's id of each location's name, and of each thread's lines.
+    /// The session's id of each location's name, and of each line and column with an access.
     names: Vec<u32>,
     sources: HashMap<(u32, u32), u32>,
-    /// The recorder's graph: which events it has, and the record and line of each.
+    /// The recorder's graph: which events it has, and the record and place of each.
     shown: Set,
-    records: Vec<(EventRecord, u32)>,
+    records: Vec<(EventRecord, (u32, u32))>,
     /// The recorder wants a token for each pending revisit. They are taken last in, first out, so
     /// the number of pending ones will do.
     queued: u64,
@@ -64,14 +64,17 @@ impl<'a> Recording<'a> {
         let mut sources = HashMap::new();
         recorder.extend(Pos::new(1, 0));
         for (number, thread) in (1..).zip(&test.threads) {
-            let source = |line| session.source(file, line, &format!("P{}", number - 1));
+            let function = format!("P{}", number - 1);
+            let source =
+                |(line, column)| session.frame(0, FrameRecord::new(file, line, column, &function));
             recorder.put(&EventRecord {
                 pos: Pos::new(number, 0),
-                source: source(thread.line),
+                source: source((thread.line, 0)),
                 ..THREAD_START
             });
             let accesses = thread.code.iter().filter(|at| at.op.events() > 0);
-            sources.extend(accesses.map(|at| ((number, at.line), source(at.line))));
+            let places = accesses.map(|at| (at.line, at.column));
+            sources.extend(places.map(|place| (place, source(place))));
         }
         recorder.close_step();
         let names = test.locations.keys().map(|name| session.name(name));
@@ -83,7 +86,7 @@ impl<'a> Recording<'a> {
             names: names.collect(),
             sources,
             shown: Set::EMPTY,
-            records: vec![(THREAD_START, 0); crate::limits::MAX_EVENTS],
+            records: vec![(THREAD_START, (0, 0)); crate::limits::MAX_EVENTS],
             queued: 0,
             explored_steps: 0,
             counts: Counts {
@@ -154,7 +157,8 @@ impl<'a> Recording<'a> {
 
     fn put(&mut self, graph: &Graph, id: Id) {
         let (event, access) = (&graph[id], &graph[id].access);
-        let (old, old_line) = self.records[id];
+        let (old, old_place) = self.records[id];
+        let place = (access.line, access.column);
         let mut record = EventRecord {
             pos: access.pos,
             kind: access.kind,
@@ -162,8 +166,8 @@ impl<'a> Recording<'a> {
             source: old.source,
             ..THREAD_START
         };
-        if access.line != old_line {
-            record.source = self.sources[&(access.pos.thread, access.line)];
+        if place != old_place {
+            record.source = self.sources[&place];
         }
         if let Some(location) = access.location {
             (record.location, record.object) = (self.names[location], self.names[location]);
@@ -180,7 +184,7 @@ impl<'a> Recording<'a> {
         }
         if record != old || !self.shown.has(id) {
             self.recorder.put(&record);
-            self.records[id] = (record, access.line);
+            self.records[id] = (record, place);
         }
     }
 

@@ -30,8 +30,8 @@ impl Machine {
             ..Access::NONE
         };
         let mut counter = 0;
-        while let Some(&Instruction { op, line }) = thread.code.get(counter) {
-            access.line = line;
+        while let Some(&Instruction { op, line, column }) = thread.code.get(counter) {
+            (access.line, access.column) = (line, column);
             counter += 1 + self.execute(op, graph, &mut access)?;
         }
         Ok(())

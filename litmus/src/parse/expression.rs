@@ -44,7 +44,11 @@ impl Target {
 
 /// An instruction that neither adds an event nor fails, and so needs no line.
 pub fn pure(op: Op) -> Instruction {
-    Instruction { op, line: 0 }
+    Instruction {
+        op,
+        line: 0,
+        column: 0,
+    }
 }
 
 pub fn emit(input: &mut Input, place: Place, op: Op) -> Parsed<Instruction> {
@@ -55,7 +59,8 @@ pub fn emit(input: &mut Input, place: Place, op: Op) -> Parsed<Instruction> {
         ));
     }
     let line = input.state.line(place);
-    Ok(Instruction { op, line })
+    let column = (input.state.lines[line as usize - 1].0 - place.0) as u32 + 1;
+    Ok(Instruction { op, line, column })
 }
 
 /// Runs `then` if the value that `test` leaves is not zero.
@@ -74,7 +79,7 @@ pub fn constant(value: i32) -> Code {
 fn apply(mut left: Code, right: Code, operator: Operator, line: u32) -> Code {
     let op = Op::Apply(operator);
     left.extend(right);
-    left.push(Instruction { op, line });
+    left.push(Instruction { line, ..pure(op) });
     left
 }
 

@@ -68,7 +68,7 @@ impl Wrappers {
     }
 
     /// Whether a function is a wrapper, if any rule says.
-    pub(crate) fn verdict(&self, file: &str, function: &str) -> Option<bool> {
+    pub fn verdict(&self, file: &str, function: &str) -> Option<bool> {
         let matching = self.rules.iter();
         let matching = matching.filter_map(|rule| Some((rule.rank(file, function)?, rule)));
         let (_, best) = matching.max_by_key(|&(rank, _)| rank)?;

@@ -12,6 +12,7 @@ use clap::{Parser, Subcommand};
 use commands::{
     check, convert, diff, explain, export, find, info, manual, outcomes, patch, profile, run, view,
 };
+use orders::Goal;
 use std::process::ExitCode;
 use wrappers::WithWrappers;
 
@@ -32,6 +33,10 @@ enum Command {
     Info(WithWrappers<info::Args>),
     Check(WithWrappers<check::Args>),
     Explain(WithWrappers<explain::Args>),
+    /// Find memory orders and fences with which a failing program passes
+    Fix(WithWrappers<commands::orders::Args>),
+    /// Find the weakest memory orders with which a program still passes
+    Relax(WithWrappers<commands::orders::Args>),
     Outcomes(WithWrappers<outcomes::Args>),
     Find(WithWrappers<find::Args>),
     Profile(WithWrappers<profile::Args>),
@@ -50,6 +55,8 @@ fn main() -> ExitCode {
         Command::Info(args) => info::run(args.apply()),
         Command::Check(args) => check::run(args.apply()),
         Command::Explain(args) => explain::run(args.apply()),
+        Command::Fix(args) => commands::orders::run(Goal::Fix, args.apply()),
+        Command::Relax(args) => commands::orders::run(Goal::Relax, args.apply()),
         Command::Outcomes(args) => outcomes::run(args.apply()),
         Command::Find(args) => find::run(args.apply()),
         Command::Profile(args) => profile::run(args.apply()),

@@ -9,6 +9,7 @@ pub mod export;
 pub mod find;
 pub mod info;
 pub mod manual;
+pub mod orders;
 pub mod outcomes;
 pub mod patch;
 pub mod profile;

@@ -111,9 +111,25 @@ impl Compiler {
         command.args(files.iter().map(NamedTempFile::path));
         produce(command, stop, update)
     }
+
+    /// Inlines and simplifies, and drops debug information and the names of values. Two functions
+    /// that do the same in different words then mostly have one text.
+    pub fn optimise(
+        &self,
+        module: &str,
+        stop: &Stop,
+        update: &mut dyn FnMut(Update),
+    ) -> Result<String, BuildError> {
+        let file = file_with(module, ".ll")?;
+        let mut command = Command::new(self.clang.with_file_name("opt"));
+        command
+            .args(["-passes=globaldce,strip,always-inline,default<O1>"])
+            .arg(file.path());
+        produce(command, stop, update)
+    }
 }
 
-/// Runs clang or llvm-link, and returns the IR that it writes.
+/// Runs one of LLVM's tools, and returns the IR that it writes.
 fn produce(
     mut command: Command,
     stop: &Stop,

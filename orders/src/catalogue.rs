@@ -1,0 +1,291 @@
+//! The operations that runs have shown, and what a choice of orders means for each.
+//!
+//! Code that no client runs never gets in here, and so is never changed.
+
+use crate::program::Client;
+use crate::site::{
+    Edit, Operation, OperationKind, OperationOrders, Place, Site, for_reading, shown,
+};
+use analysis::findings::ChangeKind;
+use indexmap::IndexMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
+use trace::{EventId, Name, Ordering, Tables};
+
+pub type Orders = BTreeMap<Site, Ordering>;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Frame {
+    /// From the working folder, if the file is below it.
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+    pub function: String,
+}
+
+pub struct Entry {
+    pub written: OperationOrders,
+    /// One of the stacks that it ran with, innermost first.
+    pub stack: Vec<Frame>,
+    /// It ran with several orders, as when a variable chooses one. `written` joins them.
+    pub varies: bool,
+    /// How many distinct events it had in the first run that showed it.
+    pub events: usize,
+}
+
+/// What made an event.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    Operation(usize),
+    /// A trial put this fence beside the operation with that number, or another at its site.
+    AddedFence(usize),
+}
+
+pub struct Catalogue {
+    pub operations: IndexMap<Operation, Entry>,
+    /// The sites of plain accesses to shared memory.
+    pub plain: BTreeSet<Place>,
+    /// The sites of atomic events whose instruction was not found.
+    pub unreachable: BTreeSet<Place>,
+    checks_failure_orders: bool,
+}
+
+impl Catalogue {
+    pub fn new(checks_failure_orders: bool) -> Self {
+        Self {
+            operations: IndexMap::new(),
+            plain: BTreeSet::new(),
+            unreachable: BTreeSet::new(),
+            checks_failure_orders,
+        }
+    }
+
+    /// Adds the operations in a trace of `client` with `orders`, and says what made each event.
+    pub fn read(
+        &mut self,
+        client: &Client,
+        tables: &Tables,
+        orders: &Orders,
+    ) -> HashMap<EventId, Origin> {
+        let (mut files, mut seen) = (HashMap::<Name, PathBuf>::new(), HashMap::new());
+        let (mut origins, known_before) = (HashMap::new(), self.operations.len());
+        for (id, event) in tables.events() {
+            let Some(kind) = OperationKind::of(event.kind) else {
+                continue;
+            };
+            let key = (tables.stack(id), event.kind, event.ordering);
+            let origin = *seen.entry(key).or_insert_with(|| {
+                let (operation, stack) = locate(client, tables, id, kind, &mut files)?;
+                if event.ordering == Ordering::NotAtomic {
+                    self.plain.insert(operation.site().clone());
+                    return None;
+                }
+                let (order, failure) = (event.ordering, tables.failure_ordering(id));
+                let failure = (kind == OperationKind::CompareExchange)
+                    .then(|| failure.unwrap_or(for_reading(order)));
+                self.enter(
+                    client,
+                    operation,
+                    stack,
+                    OperationOrders { order, failure },
+                    orders,
+                )
+            });
+            if let Some(Origin::Operation(number)) = origin {
+                self.operations[number].events += usize::from(number >= known_before);
+            }
+            origins.extend(origin.map(|origin| (id, origin)));
+        }
+        origins
+    }
+
+    fn enter(
+        &mut self,
+        client: &Client,
+        operation: Operation,
+        stack: Vec<Frame>,
+        seen: OperationOrders,
+        orders: &Orders,
+    ) -> Option<Origin> {
+        let Some(written) = client.written(&operation, seen) else {
+            let is_anchor = |site: &&Site| {
+                is_fence_beside(site.part)
+                    && self.operation(site.operation).site() == operation.site()
+            };
+            let anchor = orders
+                .keys()
+                .find(is_anchor)
+                .filter(|_| operation.kind == OperationKind::Fence);
+            if anchor.is_none() {
+                self.unreachable.insert(operation.site().clone());
+            }
+            return anchor.map(|site| Origin::AddedFence(site.operation));
+        };
+        let entry = self.operations.entry(operation);
+        let number = entry.index();
+        let entry = entry.or_insert(Entry {
+            written,
+            stack,
+            varies: false,
+            events: 0,
+        });
+        if written.order != entry.written.order
+            && orders.keys().all(|site| site.operation != number)
+        {
+            entry.varies = true;
+            entry.written.order = entry.written.order.joined(written.order);
+        }
+        Some(Origin::Operation(number))
+    }
+
+    pub fn operation(&self, number: usize) -> &Operation {
+        self.operations
+            .get_index(number)
+            .expect("a catalogued number")
+            .0
+    }
+
+    /// The frame that a person would edit.
+    pub fn site_frame(&self, number: usize) -> &Frame {
+        &self.operations[number].stack[self.operation(number).path.len() - 1]
+    }
+
+    /// The function that the site calls, if that is a wrapper.
+    pub fn wrapper(&self, number: usize) -> Option<&str> {
+        let inner = self.operation(number).path.len().checked_sub(2)?;
+        Some(&self.operations[number].stack[inner].function)
+    }
+
+    pub fn written(&self, site: Site) -> Ordering {
+        let Entry {
+            written, varies, ..
+        } = &self.operations[site.operation];
+        match site.part {
+            // So that any fix is a change, although some executions may have its order already.
+            ChangeKind::Order if *varies => Ordering::Relaxed,
+            ChangeKind::Order => written.order,
+            ChangeKind::FailureOrder => written.failure.unwrap_or(Ordering::Relaxed),
+            _ => Ordering::Relaxed,
+        }
+    }
+
+    /// The orders that an operation gets. Those of a compare-exchange depend on each other.
+    pub fn wanted(&self, operation: usize, orders: &Orders) -> OperationOrders {
+        let Entry {
+            written, varies, ..
+        } = self.operations[operation];
+        let chosen = |part| orders.get(&Site { operation, part }).copied();
+        let (order, failure) = (chosen(ChangeKind::Order), chosen(ChangeKind::FailureOrder));
+        let success = order.map_or(written.order, |order| {
+            if varies {
+                order.joined(written.order)
+            } else {
+                order
+            }
+        });
+        let Some(written_failure) = written.failure.filter(|_| order.or(failure).is_some()) else {
+            return OperationOrders {
+                order: success,
+                ..written
+            };
+        };
+        let failure = match failure {
+            Some(chosen) => chosen,
+            None if self.checks_failure_orders => written_failure,
+            // GenMC checks a failure with the order for success, so that is what a fix has verified.
+            None if success.covers(written.order) => written_failure.joined(for_reading(success)),
+            None => written_failure.min(for_reading(success)),
+        };
+        // C11 lets no failure be stronger than the success.
+        OperationOrders {
+            order: success.joined(failure),
+            failure: Some(failure),
+        }
+    }
+
+    /// The order with which a failed compare-exchange is both explored and meant.
+    pub fn order_on_failure(&self, orders: OperationOrders) -> Ordering {
+        let failure = orders.failure.unwrap_or(orders.order);
+        match self.checks_failure_orders {
+            true => failure,
+            false => failure.min(for_reading(orders.order)),
+        }
+    }
+
+    pub fn edit(&self, operation: usize, orders: &Orders) -> Edit {
+        let Entry {
+            written, varies, ..
+        } = self.operations[operation];
+        let (fence, wanted) = (
+            |part| orders.get(&Site { operation, part }).copied(),
+            self.wanted(operation, orders),
+        );
+        let is_set = varies && fence(ChangeKind::Order).is_some();
+        Edit {
+            operation: self.operation(operation).clone(),
+            written: OperationOrders {
+                order: if is_set {
+                    Ordering::Relaxed
+                } else {
+                    written.order
+                },
+                ..written
+            },
+            wanted,
+            fence_before: fence(ChangeKind::FenceBefore),
+            fence_after: fence(ChangeKind::FenceAfter),
+        }
+    }
+
+    pub fn edits(&self, orders: &Orders) -> Vec<Edit> {
+        let operations: BTreeSet<_> = orders.keys().map(|site| site.operation).collect();
+        operations
+            .into_iter()
+            .map(|operation| self.edit(operation, orders))
+            .collect()
+    }
+}
+
+pub fn is_fence_beside(part: ChangeKind) -> bool {
+    matches!(part, ChangeKind::FenceBefore | ChangeKind::FenceAfter)
+}
+
+/// An event's operation and its whole stack, if it has a line.
+fn locate(
+    client: &Client,
+    tables: &Tables,
+    id: EventId,
+    kind: OperationKind,
+    files: &mut HashMap<Name, PathBuf>,
+) -> Option<(Operation, Vec<Frame>)> {
+    let frames = |stack| tables.frames(stack).filter(|frame| frame.line != 0);
+    let callers = frames(tables.site(id)).count().checked_sub(1)?;
+    let (mut path, mut stack) = (Vec::new(), Vec::new());
+    for trace::Frame {
+        file,
+        line,
+        column,
+        function,
+        ..
+    } in frames(tables.stack(id))
+    {
+        let file = files
+            .entry(file)
+            .or_insert_with(|| client.file(tables.name(file)));
+        path.push(Place {
+            file: file.clone(),
+            line,
+            column,
+        });
+        stack.push(Frame {
+            file: shown(file),
+            line,
+            column,
+            function: tables.name(function).into(),
+        });
+    }
+    path.truncate(path.len() - callers);
+    path.reverse();
+    Some((Operation { path, kind }, stack))
+}

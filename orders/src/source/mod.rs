@@ -1,0 +1,237 @@
+//! Says a choice of orders in the user's source.
+
+mod fences;
+mod respell;
+mod tokens;
+
+use crate::catalogue::{Catalogue, Orders};
+use crate::site::{Edit, OperationKind, Place, Site, shown};
+use analysis::findings::ChangeKind;
+use runner::Error;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use tokens::Tokens;
+use trace::Ordering;
+
+/// Files as they were compiled.
+pub type Texts = BTreeMap<PathBuf, Vec<u8>>;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Replacement {
+    start: usize,
+    end: usize,
+    text: String,
+}
+
+impl Replacement {
+    fn new(bytes: Range<usize>, text: impl Into<String>) -> Self {
+        Self {
+            start: bytes.start,
+            end: bytes.end,
+            text: text.into(),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Patch {
+    /// Each changed file, before and after.
+    files: Vec<(PathBuf, [Vec<u8>; 2])>,
+    /// The changes that it makes. An operation's `Order` stands for its `FailureOrder` too.
+    pub sites: BTreeSet<Site>,
+}
+
+impl Patch {
+    /// `wrappers` has the function to call instead at some sites.
+    pub fn new(
+        catalogue: &Catalogue,
+        orders: &Orders,
+        texts: &Texts,
+        wrappers: &HashMap<Place, String>,
+    ) -> Self {
+        let mut patch = Self::default();
+        for (file, text) in texts {
+            let is_here = |&operation: &usize| catalogue.operation(operation).site().file == *file;
+            let operations: BTreeSet<_> = orders
+                .keys()
+                .map(|site| site.operation)
+                .filter(is_here)
+                .collect();
+            if operations.is_empty() {
+                continue;
+            }
+            let editor = Editor {
+                catalogue,
+                orders,
+                wrappers,
+                tokens: Tokens::new(text),
+            };
+            let mut replacements = BTreeSet::new();
+            for operation in operations {
+                for part in [
+                    ChangeKind::Order,
+                    ChangeKind::FenceBefore,
+                    ChangeKind::FenceAfter,
+                ] {
+                    if let Some(found) = editor.replacements(operation, part) {
+                        replacements.extend(found);
+                        patch.sites.insert(Site { operation, part });
+                    }
+                }
+            }
+            if !replacements.is_empty() {
+                patch
+                    .files
+                    .push((file.clone(), [text.clone(), apply(text, replacements)]));
+            }
+        }
+        patch
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// For `patch -p1` or `git apply` in the working folder.
+    pub fn unified_diff(&self) -> String {
+        let file_diff = |(file, texts): &(PathBuf, [Vec<u8>; 2])| {
+            let [old, new] = texts.each_ref().map(|text| String::from_utf8_lossy(text));
+            let name = shown(file);
+            let [a, b] =
+                ["a", "b"].map(|side| Path::new(side).join(&name).to_string_lossy().into_owned());
+            similar::TextDiff::from_lines(&*old, &*new)
+                .unified_diff()
+                .header(&a, &b)
+                .to_string()
+        };
+        self.files.iter().map(file_diff).collect()
+    }
+
+    /// Changes all files or none.
+    pub fn write(&self) -> Result<(), Error> {
+        for (file, [old, _]) in &self.files {
+            let refuse = |why| Err(Error::Job(format!("{} {why}", shown(file))));
+            if std::fs::read(file).map_err(Error::at(file))? != *old {
+                return refuse("has changed since it was compiled");
+            } else if file
+                .metadata()
+                .map_err(Error::at(file))?
+                .permissions()
+                .readonly()
+            {
+                return refuse("is read-only");
+            }
+        }
+        let written = (self.files.iter()).try_for_each(|(file, [_, new])| replace(file, new));
+        written.or_else(|error| self.take_back().and(Err(error)))
+    }
+
+    /// Restores each file that is still as this patch left it.
+    pub fn take_back(&self) -> Result<(), Error> {
+        let is_ours = |(file, [_, new]): &&(PathBuf, [Vec<u8>; 2])| {
+            std::fs::read(file).is_ok_and(|now| now == *new)
+        };
+        (self.files.iter().filter(is_ours)).try_for_each(|(file, [old, _])| replace(file, old))
+    }
+}
+
+fn replace(file: &Path, text: &[u8]) -> Result<(), Error> {
+    safe_file::write(file, |out| out.write_all(text)).map_err(Error::at(file))
+}
+
+fn apply(text: &[u8], replacements: BTreeSet<Replacement>) -> Vec<u8> {
+    let (mut result, mut done) = (Vec::new(), 0);
+    for replacement in replacements {
+        result.extend(&text[done.min(replacement.start)..replacement.start]);
+        result.extend(replacement.text.bytes());
+        done = done.max(replacement.end);
+    }
+    result.extend(&text[done..]);
+    result
+}
+
+/// Finds the edits in one file.
+struct Editor<'a> {
+    catalogue: &'a Catalogue,
+    orders: &'a Orders,
+    wrappers: &'a HashMap<Place, String>,
+    tokens: Tokens<'a>,
+}
+
+impl Editor<'_> {
+    fn replacements(&self, operation: usize, part: ChangeKind) -> Option<Vec<Replacement>> {
+        let edit = self.catalogue.edit(operation, self.orders);
+        let site = edit.operation.site();
+        let at_site = (0..self.catalogue.operations.len())
+            .filter(|&other| self.catalogue.operation(other).site() == site);
+        let at_site: Vec<_> = at_site
+            .map(|other| self.catalogue.edit(other, self.orders))
+            .collect();
+        // A template's instances are several operations, which one edit of the text changes alike.
+        let is_alike = |other: &Edit| {
+            (other.operation.kind, other.written, other.wanted)
+                == (edit.operation.kind, edit.written, edit.wanted)
+        };
+        let is_alone = at_site.iter().all(is_alike);
+        if part != ChangeKind::Order {
+            let is_after = part == ChangeKind::FenceAfter;
+            let order = if is_after {
+                edit.fence_after
+            } else {
+                edit.fence_before
+            }?;
+            let plain = self
+                .catalogue
+                .plain
+                .iter()
+                .filter(|place| place.file == site.file);
+            // In a macro, the statement's end need not be next to this operation.
+            let is_call = is_alone || self.calls_wrapper(operation);
+            return Some(vec![
+                fences::added(&self.tokens, site, is_after, order, plain).filter(|_| is_call)?,
+            ]);
+        }
+        if edit.wanted == edit.written || self.catalogue.operations[operation].varies {
+            return None;
+        }
+        let is_dropped =
+            edit.operation.kind == OperationKind::Fence && edit.wanted.order == Ordering::Relaxed;
+        let is_only_a_fence = is_dropped
+            && is_alone
+            && (self.calls_wrapper(operation)
+                || self
+                    .name_at(site)
+                    .is_some_and(|name| name.ends_with("thread_fence")));
+        let removed = || {
+            Some(vec![fences::removed(&self.tokens, site).filter(|_| {
+                is_only_a_fence && !self.catalogue.plain.contains(site)
+            })?])
+        };
+        let agrees = (at_site.iter())
+            .all(|other| other.operation.kind != edit.operation.kind || is_alike(other));
+        let respelled = || respell::arguments(&self.tokens, &edit, is_alone).filter(|_| agrees);
+        let renamed = || {
+            respell::renamed(
+                &self.tokens,
+                &edit,
+                self.catalogue.wrapper(operation)?,
+                self.wrappers.get(site)?,
+            )
+        };
+        removed().or_else(respelled).or_else(renamed)
+    }
+
+    /// Whether the text at the site is the call of the operation's wrapper, and not some macro's.
+    fn calls_wrapper(&self, operation: usize) -> bool {
+        let name = self.name_at(self.catalogue.operation(operation).site());
+        name.is_some() && name == self.catalogue.wrapper(operation)
+    }
+
+    fn name_at(&self, site: &Place) -> Option<&str> {
+        Some(
+            self.tokens
+                .word(self.tokens.call(self.tokens.at(site)?)?.name),
+        )
+    }
+}

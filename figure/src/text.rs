@@ -32,18 +32,17 @@ pub(crate) fn fitting(width: f64, size: f64) -> usize {
     ((width / (size * ADVANCE)) as usize).max(1)
 }
 
-/// Breaks text into at most `lines` lines that fit into `width`.
+/// Breaks text into at most `lines` lines that fit into `width`: between words, unless that would
+/// lose some of it.
 pub(crate) fn wrapped(text: &str, size: f64, width: f64, lines: usize) -> Vec<String> {
     let columns = fitting(width, size);
-    let text = one_line(text, columns * (lines + 1));
-    let mut wrapped: Vec<_> = (textwrap::wrap(&text, columns).into_iter())
-        .map(String::from)
-        .collect();
-    if wrapped.len() > lines {
-        let rest = wrapped.split_off(lines - 1).join(" ");
-        wrapped.push(one_line(&rest, columns));
+    let text = one_line(text, columns * lines);
+    let by_words = textwrap::wrap(&text, columns);
+    if by_words.len() <= lines {
+        return by_words.into_iter().map(String::from).collect();
     }
-    wrapped
+    let characters: Vec<_> = text.chars().collect();
+    characters.chunks(columns).map(String::from_iter).collect()
 }
 
 /// `1234567` as `1,234,567`.
@@ -73,6 +72,17 @@ mod tests {
         assert_eq!(
             [0, 999, 1000, 123_456, 1_234_567].map(grouped),
             ["0", "999", "1,000", "123,456", "1,234,567"]
+        );
+    }
+
+    #[test]
+    fn wrapping_splits_a_word_rather_than_lose_text() {
+        let ten_wide = |text| wrapped(text, 1.0, 10.5 * ADVANCE, 2);
+        assert_eq!(ten_wide("if (a) return;"), ["if (a)", "return;"]);
+        assert_eq!(ten_wide("if (compare(a, b))"), ["if (compar", "e(a, b))"]);
+        assert_eq!(
+            ten_wide("if (compare(a, b)) return;"),
+            ["if (compar", "e(a, b)) …"]
         );
     }
 

@@ -1,5 +1,7 @@
 //! The kinds of arrow in a picture, and how each looks.
 
+use trace::Pos;
+
 use crate::graph::arrows::Relation;
 use crate::graph::diagram::PO;
 use crate::scene::Stroke;
@@ -36,6 +38,11 @@ impl ArrowKind {
             ArrowKind::Hb | ArrowKind::Create | ArrowKind::Join => Relation::Hb,
             ArrowKind::Plain(relation) => relation,
         })
+    }
+
+    /// Whether an edge of this kind from one event to another is also po.
+    pub fn is_po(self, from: Pos, to: Pos) -> bool {
+        self == ArrowKind::Po || (self.is_causal() && from.thread == to.thread)
     }
 
     /// Whether its first event has to run before its second.

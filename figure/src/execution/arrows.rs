@@ -12,7 +12,7 @@ use crate::geometry::Point;
 use crate::graph::arrows::{CROWDED_EVENTS, Relation};
 use crate::graph::routing::{Slot, Wire};
 
-/// How far along its arrow a tag is. Two arrows that cross do so in their middles.
+/// How far along an fr or co arrow its tag is. Those of a cycle cross in their middles.
 const TAG_PLACE: f64 = 0.36;
 
 #[derive(Clone, Copy, Debug)]
@@ -94,7 +94,10 @@ pub fn reads_with_arrows(arrows: &[Arrow]) -> FxHashSet<Pos> {
 pub fn draw(arrows: Vec<(ArrowKind, [usize; 2], Vec<Point>)>, drawing: &mut Drawing) {
     let mut tags = Vec::new();
     for (kind, nodes, line) in arrows.into_iter().rev() {
-        tags.extend(kind.tag().map(|tag| (along(&line), tag, kind.stroke().ink)));
+        tags.extend(
+            kind.tag()
+                .map(|tag| (along(&line, kind), tag, kind.stroke().ink)),
+        );
         drawing.edge(nodes, line, kind.stroke());
     }
     for (at, tag, ink) in tags {
@@ -103,9 +106,10 @@ pub fn draw(arrows: Vec<(ArrowKind, [usize; 2], Vec<Point>)>, drawing: &mut Draw
 }
 
 /// The place for a tag.
-fn along(line: &[Point]) -> Point {
+fn along(line: &[Point], kind: ArrowKind) -> Point {
     let length = |piece: &[Point]| (piece[1] - piece[0]).length();
-    let mut rest = TAG_PLACE * line.windows(2).map(length).sum::<f64>();
+    let share = if kind.is_causal() { 0.48 } else { TAG_PLACE };
+    let mut rest = share * line.windows(2).map(length).sum::<f64>();
     for piece in line.windows(2) {
         if rest < length(piece) {
             return piece[0].towards(piece[1], rest / length(piece));

@@ -2,8 +2,8 @@
 
 use trace::{Graph, Pos};
 
-use super::arrow_kind::ArrowKind;
 use super::arrows::Arrow;
+use super::detail::Detail;
 use super::focus::Focus;
 use super::rows::RowText;
 use super::view::ExecutionView;
@@ -11,17 +11,18 @@ use super::view::ExecutionView;
 pub struct Contents<'a> {
     pub graph: Graph<'a>,
     /// All events, each after its causes.
-    pub order: Vec<Pos>,
+    pub order: &'a [Pos],
+    pub detail: Detail,
     pub focus: &'a Focus,
     pub view: &'a ExecutionView,
     pub arrows: Vec<Arrow>,
 }
 
 impl Contents<'_> {
-    /// The po edges of the focus.
+    /// The edges of the focus that stay in one thread and go with po.
     pub fn po_edges(&self) -> impl Iterator<Item = (Pos, Pos)> + '_ {
         let edges = self.focus.edges.iter();
-        edges.filter_map(|&(kind, from, to)| (kind == ArrowKind::Po).then_some((from, to)))
+        edges.filter_map(|&(kind, from, to)| kind.is_po(from, to).then_some((from, to)))
     }
 
     /// For each of one thread's rows, whether a po edge of the focus leads to it or through it.

@@ -1,17 +1,21 @@
 //! What a picture is about: the events, edges and fix of a finding.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use analysis::Line;
-use analysis::findings::{ChangeKind, CycleRelation, Explanation, MarkRole, OrderChange};
+use analysis::findings::{
+    ChangeKind, CycleRelation, Explanation, FindingKind, MarkRole, OrderChange,
+};
 use trace::relations::EdgeKind;
-use trace::{Cursor, Kind, Pos, Trace};
+use trace::{Cursor, Graph, Kind, Pos, Trace};
 
 use super::arrow_kind::ArrowKind;
 use super::tile_kind::TileKind;
 
 /// Where no ordering helps, this many of the last events of the interleaving are in the focus.
-const INTERLEAVED_EVENTS: usize = 10;
+const INTERLEAVED_EVENTS: usize = 12;
+/// This many of them stay where room is short.
+const LEAST_INTERLEAVED_EVENTS: usize = 6;
 
 /// The default is about nothing, and gives a picture of the whole execution.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,6 +24,8 @@ pub struct Focus {
     pub(super) edges: Vec<(ArrowKind, Pos, Pos)>,
     /// Events that are drawn one below the other, since their order is the cause.
     pub(super) order: Vec<Pos>,
+    /// The events that are left out first where room is short.
+    pub(super) minor: BTreeSet<Pos>,
     pub(super) failure: Option<Failure>,
     /// Where GenMC's report arose. A list ends with it if it can.
     pub(super) last: Option<Pos>,
@@ -55,17 +61,20 @@ impl Focus {
             last: reports.filter_map(|report| report.event).last(),
             ..Focus::default()
         };
-        focus.add_marks(finding);
+        let mut cursor = Cursor::default();
+        let graph = cursor.seek(&trace.tree, finding.step);
         focus.add_edges(finding);
         for change in finding.fixes.iter().take(1).flat_map(|fix| &fix.changes) {
             focus.add_change(change);
         }
+        focus.add_marks(graph, finding);
         let turns = finding.interleaving.iter().rev().take(INTERLEAVED_EVENTS);
         focus.order = turns.rev().filter_map(|mark| mark.event).collect();
         for &event in &focus.order {
             focus.events.entry(event).or_default();
         }
-        focus.add_fences(trace, finding);
+        focus.add_fences(graph);
+        focus.minor = focus.minor_events(graph);
         focus
     }
 
@@ -73,7 +82,7 @@ impl Focus {
         self.events.is_empty() && self.failure.is_none()
     }
 
-    /// The events that are never filtered out or folded, by position.
+    /// Its events, by position. No filter hides them.
     pub fn events(&self) -> impl Iterator<Item = Pos> + '_ {
         self.events.keys().copied()
     }
@@ -84,14 +93,24 @@ impl Focus {
         annotation
     }
 
-    fn add_marks(&mut self, finding: &Explanation) {
+    fn add_marks(&mut self, graph: Graph, finding: &Explanation) {
         for (mark, number) in finding.marks.iter().zip(1..) {
             if let Some(event) = mark.event {
-                let annotation = self.annotate(event, tile_kind(mark.role));
+                // Words that an arrow or the fix says already would only take room.
+                let drawn = self.events.get(&event).map(|annotation| annotation.kind);
+                let is_said = match tile_kind(mark.role) {
+                    TileKind::TooWeak => drawn == Some(TileKind::TooWeak),
+                    _ => mark.role == MarkRole::Link && drawn.is_some(),
+                };
+                // A thread that waits to join is not at fault, and correct programs block too.
+                let kind = match graph.get(event).map(|event| event.kind) {
+                    Some(Kind::BlockJoin) => TileKind::Involved,
+                    _ if finding.kind == FindingKind::Blocked => TileKind::Involved,
+                    _ => tile_kind(mark.role),
+                };
+                let annotation = self.annotate(event, kind);
                 annotation.numbers.push(number);
-                // A link's words only say again what its label does.
-                let note = (mark.role != MarkRole::Link).then(|| mark.label.clone());
-                annotation.notes.extend(note);
+                (annotation.notes).extend((!is_said).then(|| mark.label.clone()));
             } else if let Some(last) = self.last {
                 self.failure = Some(Failure {
                     thread: last.thread,
@@ -162,11 +181,52 @@ impl Focus {
         }
     }
 
+    /// Those that a chain passes within one thread, the start of an interleaving, and waits to join
+    /// a thread that is at fault.
+    fn minor_events(&self, graph: Graph) -> BTreeSet<Pos> {
+        let leaps = self
+            .edges
+            .iter()
+            .filter(|&&(kind, from, to)| !kind.is_po(from, to));
+        let mut needed: BTreeSet<_> = leaps.flat_map(|&(_, from, to)| [from, to]).collect();
+        needed.extend(self.order.iter().rev().take(LEAST_INTERLEAVED_EVENTS));
+        let has_fault = (self.events.values()).any(|event| event.kind > TileKind::Involved);
+        let is_minor = |&(&event, annotation): &(&Pos, &Annotation)| match graph
+            .get(event)
+            .map(|event| event.kind)
+        {
+            Some(Kind::BlockJoin) => has_fault,
+            _ => {
+                annotation.kind <= TileKind::Involved
+                    && annotation.numbers.is_empty()
+                    && !needed.contains(&event)
+            }
+        };
+        self.events
+            .iter()
+            .filter(is_minor)
+            .map(|(&event, _)| event)
+            .collect()
+    }
+
+    /// Threads in the order in which the edges reach them, so that most arrows join neighbours.
+    pub(super) fn thread_order(&self) -> Vec<u32> {
+        let mut threads = Vec::new();
+        for end in self.edges.iter().flat_map(|&(_, from, to)| [from, to]) {
+            if !threads.contains(&end.thread) {
+                threads.push(end.thread);
+            }
+        }
+        // With fewer, any order makes neighbours of them, and that of their numbers is expected.
+        if threads.len() < 3 {
+            threads.sort_unstable();
+        }
+        threads
+    }
+
     /// A chain passes over the fences that make it work. Those nearest to the ends of each po edge
     /// are the ones that count.
-    fn add_fences(&mut self, trace: &Trace, finding: &Explanation) {
-        let mut cursor = Cursor::default();
-        let graph = cursor.seek(&trace.tree, finding.step);
+    fn add_fences(&mut self, graph: Graph) {
         for &(_, from, to) in self.edges.iter().filter(|edge| edge.0 == ArrowKind::Po) {
             let between = (from.index + 1..to.index).map(|index| Pos::new(from.thread, index));
             let is_fence = |&at: &Pos| graph.get(at).is_some_and(|at| at.kind == Kind::Fence);

@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use trace::relations::Relations;
 use trace::{Event, Graph, Kind, Name, Pos, StackId};
 
+use super::detail::Detail;
 use super::focus::Focus;
 use super::view::{ExecutionView, Item};
 
@@ -29,8 +30,12 @@ impl<'a> Folder<'a> {
         relations: &Relations,
         focus: &Focus,
         view: &'a ExecutionView,
+        detail: Detail,
     ) -> Folder<'a> {
         let mut pinned: FxHashSet<_> = focus.events().collect();
+        if detail == Detail::Least {
+            pinned.retain(|event| !focus.minor.contains(event));
+        }
         pinned.extend(&view.overlay.events);
         for write in graph.events().filter(|event| event.kind.is_rmw_write()) {
             let halves = [before(write.pos), write.pos];
@@ -38,11 +43,13 @@ impl<'a> Folder<'a> {
                 pinned.extend(halves);
             }
         }
+        let is_wanted =
+            |event: &Event| pinned.contains(&event.pos) || focus.events.contains_key(&event.pos);
         let (style, passes) = (&view.style, view.filter.predicate(graph, relations));
         let (shown, filtered_out): (Vec<&Event>, Vec<_>) = (graph.events())
             .filter(|event| !style.hidden_threads.contains(&event.pos.thread))
-            .filter(|event| style.bookkeeping || matters(event) || pinned.contains(&event.pos))
-            .partition(|event| passes(event) || pinned.contains(&event.pos));
+            .filter(|event| style.bookkeeping || matters(event) || is_wanted(event))
+            .partition(|event| passes(event) || is_wanted(event));
         let (tables, mut paths) = (graph.tables(), FxHashMap::default());
         for site in graph.ids().map(|id| tables.site(id)) {
             paths.entry(site).or_insert_with(|| {

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::arrow_kind::po_stroke;
 use super::arrows::{self, Places};
 use super::contents::Contents;
+use super::detail::Detail;
 use super::levels::levels;
 use super::picture::Picture;
 use super::rows::RowText;
@@ -18,19 +19,39 @@ use crate::text::{self, CAPTION};
 use crate::theme::Ink;
 
 /// Between two columns, with room for an arrow's tag.
-const GUTTER: f64 = 84.0;
+const GUTTER: f64 = 74.0;
+/// For the arrows that run outside the first and the last column.
+const OUTER_LANES: f64 = 40.0;
 /// The range of a column's greatest width.
 const NARROWEST: f64 = 210.0;
 const WIDEST: f64 = 460.0;
+const TIGHT_ROW_SPACING: f64 = 11.0;
 const SITE_SPACING: f64 = 14.0;
 
 pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
     let is_idle = |rows: &Vec<RowText>| rows.iter().all(|row| row.kind == TileKind::Gap);
-    let (idle, columns): (Vec<_>, Vec<_>) = threads.into_iter().partition(is_idle);
-    let share = (contents.view.width + GUTTER) / columns.len().max(1) as f64 - GUTTER;
+    let (idle, mut columns): (Vec<_>, Vec<_>) = threads.into_iter().partition(is_idle);
+    // The threads that the focus's edges link stand together, where the first of them would.
+    let linked = contents.focus.thread_order();
+    let rank = |rows: &Vec<RowText>| linked.iter().position(|&thread| thread == rows[0].thread);
+    let first_linked = linked.iter().min();
+    columns.sort_by_key(|rows| {
+        (
+            rank(rows)
+                .and(first_linked)
+                .copied()
+                .unwrap_or(rows[0].thread),
+            rank(rows),
+        )
+    });
+    let share = (contents.view.width - OUTER_LANES + GUTTER) / columns.len().max(1) as f64 - GUTTER;
     let text_width = share.clamp(NARROWEST, WIDEST) - 2.0 * PADDING;
     let texts: Vec<Vec<_>> = (columns.iter())
-        .map(|rows| rows.iter().map(|row| Text::new(row, text_width)).collect())
+        .map(|rows| {
+            rows.iter()
+                .map(|row| Text::new(row, text_width, contents.detail))
+                .collect()
+        })
         .collect();
     let headings: Vec<_> = (columns.iter())
         .map(|rows| heading(contents.graph, rows[0].thread))
@@ -57,7 +78,11 @@ pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
     let plan = GridPlan {
         widths: &widths,
         heights: &heights,
-        row_spacing: ROW_SPACING,
+        row_spacing: if contents.detail.is_tight() {
+            TIGHT_ROW_SPACING
+        } else {
+            ROW_SPACING
+        },
         straight_gutter: GUTTER,
         label_count: &|column| columns[column].len(),
         has_label: &|slot| taken.contains(&slot),
@@ -103,18 +128,21 @@ struct Text {
 }
 
 impl Text {
-    fn new(row: &RowText, limit: f64) -> Text {
+    fn new(row: &RowText, limit: f64, detail: Detail) -> Text {
         let mut block = TextBlock::labels(row, limit);
         let with_site = |site: &String| block.size.x + SITE_SPACING + text::width(site, CAPTION);
         let site_at_end = row.site.clone().filter(|site| with_site(site) <= limit);
         let first_line = site_at_end.as_ref().map_or(0.0, with_site);
-        if let Some(site) = row.site.as_ref().filter(|_| site_at_end.is_none()) {
-            block.add_lines(site, Ink::Muted, limit, 2);
+        let site = row.site.iter().filter(|_| site_at_end.is_none());
+        let place: Vec<_> = site.chain(&row.callers).map(String::as_str).collect();
+        if !place.is_empty() {
+            let lines = if detail == Detail::Full { 2 } else { 1 };
+            block.add_lines(&place.join(" "), Ink::Muted, limit, lines);
         }
-        if row.kind.is_in_focus() {
+        if detail.shows_context(row.kind) {
             block.add_source(row, limit);
-            block.add_remarks(row, limit);
         }
+        block.add_remarks(row, limit);
         Text {
             width: block.size.x.max(first_line),
             block,

@@ -135,6 +135,9 @@ fn source_texts(rows: &[RowText], picture_width: f64) -> Vec<TextBlock> {
             block.add(point(indent, ROW_HEIGHT / 2.0), source, CAPTION, Ink::Text);
         }
         block.size.y = if row.site.is_some() { ROW_HEIGHT } else { 6.0 };
+        if let Some(callers) = &row.callers {
+            block.add_lines(callers, Ink::Muted, width, 1);
+        }
         block.add_remarks(row, width);
         block
     };

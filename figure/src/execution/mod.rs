@@ -5,6 +5,7 @@
 mod arrow_kind;
 mod arrows;
 mod contents;
+mod detail;
 mod filter;
 mod focus;
 mod folding;
@@ -25,10 +26,11 @@ pub use tile_kind::TileKind;
 pub use view::{ExecutionView, Form, Item};
 
 use trace::relations::{Model, Relations};
-use trace::{Graph, Trace};
+use trace::{Graph, Pos, Trace};
 
 use crate::text;
 use contents::Contents;
+use detail::Detail;
 use folding::Folder;
 use rows::RowWriter;
 
@@ -36,13 +38,48 @@ impl Picture {
     /// `graph` is one of `trace`'s, and the one that `focus` is about.
     pub fn new(trace: &Trace, graph: Graph, focus: &Focus, view: &ExecutionView) -> Picture {
         let relations = Relations::new(graph, Model::named(&trace.run.header.model));
-        let folder = Folder::new(graph, &relations, focus, view);
         // The search for few switches between threads is only worth it where the order shows.
         let shows_order = view.form == Form::List || !focus.order.is_empty();
-        let order = shows_order
-            .then(|| relations.interleaving(focus.last))
-            .flatten();
-        let order = order.unwrap_or_else(|| relations.causal_order());
+        let order = shows_order.then(|| relations.interleaving(focus.last));
+        let execution = Execution {
+            trace,
+            graph,
+            focus,
+            order: order.flatten().unwrap_or_else(|| relations.causal_order()),
+            relations,
+        };
+        if focus.is_empty() || !view.only_focus {
+            return execution.picture(view, Detail::Full);
+        }
+        // Opening a gap must not take words away from the other rows.
+        let mut closed = view.clone();
+        closed.close_all();
+        let fits = |&detail: &Detail| execution.picture(&closed, detail).size().y <= view.height;
+        let detail = Detail::ALL.into_iter().find(fits);
+        execution.picture(view, detail.unwrap_or(Detail::Least))
+    }
+}
+
+/// What stays the same however much a picture says.
+struct Execution<'a> {
+    trace: &'a Trace,
+    graph: Graph<'a>,
+    focus: &'a Focus,
+    relations: Relations,
+    /// All events, each after its causes.
+    order: Vec<Pos>,
+}
+
+impl Execution<'_> {
+    fn picture(&self, view: &ExecutionView, detail: Detail) -> Picture {
+        let Execution {
+            trace,
+            graph,
+            focus,
+            ref relations,
+            ref order,
+        } = *self;
+        let folder = Folder::new(graph, relations, focus, view, detail);
         let mut remarks = Vec::new();
         // Each sequence with its thread, if it has only one.
         let sequences: Vec<_> = match view.form {
@@ -56,6 +93,9 @@ impl Picture {
                 vec![(None, folder.fold(order.iter().copied()))]
             }
         };
+        if view.form == Form::Graph && focus.order.len() > 1 {
+            remarks.push("A plain interleaving gives this execution. Time runs downwards.".into());
+        }
         if folder.filtered_out > 0 {
             let count = text::counted(folder.filtered_out as u64, "event");
             remarks.push(format!("The filter hides {count}."));
@@ -64,7 +104,7 @@ impl Picture {
         let items: Vec<_> = sequences.iter().flat_map(|(_, items)| items).collect();
         let arrows = arrows::choose(graph, &items, focus, view, folder.has_gaps());
         let reads_with_arrows = arrows::reads_with_arrows(&arrows);
-        let mut writer = RowWriter::new(trace, graph, focus, &folder);
+        let mut writer = RowWriter::new(trace, graph, focus, &folder, detail);
         let failure = focus.failure.as_ref();
         let failure = failure.filter(|at| !view.style.hidden_threads.contains(&at.thread));
         let rows = sequences.iter().map(|(thread, items)| {
@@ -81,6 +121,7 @@ impl Picture {
         let contents = Contents {
             graph,
             order,
+            detail,
             focus,
             view,
             arrows,

@@ -6,6 +6,7 @@ use analysis::{Line, ShortLine, called_from};
 use rustc_hash::FxHashMap;
 use trace::{Graph, Pos, StackId, Trace};
 
+use super::detail::Detail;
 use super::focus::{Annotation, Failure, Focus};
 use super::folding::{Folder, before};
 use super::tile_kind::TileKind;
@@ -49,17 +50,25 @@ pub struct RowWriter<'a> {
     graph: Graph<'a>,
     focus: &'a Focus,
     folder: &'a Folder<'a>,
+    detail: Detail,
     /// The lines of each source file that was needed so far.
     files: FxHashMap<String, Vec<String>>,
 }
 
 impl<'a> RowWriter<'a> {
-    pub fn new(trace: &'a Trace, graph: Graph<'a>, focus: &'a Focus, folder: &'a Folder) -> Self {
+    pub fn new(
+        trace: &'a Trace,
+        graph: Graph<'a>,
+        focus: &'a Focus,
+        folder: &'a Folder,
+        detail: Detail,
+    ) -> Self {
         RowWriter {
             trace,
             graph,
             focus,
             folder,
+            detail,
             files: FxHashMap::default(),
         }
     }
@@ -112,7 +121,14 @@ impl<'a> RowWriter<'a> {
             row.fixes.extend(annotation.fixes.iter().cloned());
         }
         row.fixes.dedup();
-        row.callers = row.kind.is_in_focus().then(|| self.callers(site)).flatten();
+        row.callers = self
+            .detail
+            .shows_context(row.kind)
+            .then(|| self.callers(site))
+            .flatten();
+        if !self.detail.shows_notes(row.kind) {
+            row.notes.clear();
+        }
         let fence = |side: fn(&Annotation) -> Option<&str>| {
             let order = annotations.iter().find_map(|at| side(at))?;
             Some(RowText {

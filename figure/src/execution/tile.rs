@@ -13,10 +13,11 @@ use crate::theme::Ink;
 pub const PADDING: f64 = 6.0;
 /// From one label of a read-modify-write to the other.
 pub const LABEL_PITCH: f64 = 16.0;
+const GAP_HEIGHT: f64 = 16.0;
 const DETAIL_PITCH: f64 = 14.0;
 const INDEX_SIZE: f64 = 10.0;
 const FIX_SIZE: f64 = 12.0;
-/// A mark's words get this many lines, and a line of source or a list of callers half as many.
+/// A mark's words get this many lines, and a line of source half as many.
 const NOTE_LINES: usize = 4;
 
 /// Lines of text, one below the other. Its top left corner is the origin.
@@ -30,24 +31,26 @@ impl TextBlock {
     /// A row's labels, each after its event's index.
     pub fn labels(row: &RowText, width: f64) -> TextBlock {
         let mut block = TextBlock::default();
-        let (size, ink) = match row.kind {
-            TileKind::Gap => (CAPTION, Ink::Muted),
-            TileKind::Fix => (LABEL, Ink::Complete),
-            _ => (LABEL, Ink::Text),
-        };
         let digits = row.events().map(|(event, _)| event.index.to_string().len());
         let digits = digits.max().unwrap_or(0);
+        let indent = digits as f64 * INDEX_SIZE * text::ADVANCE + 5.0;
+        let fits = |(_, words): &(_, String)| indent + text::width(words, LABEL) <= width;
+        let (size, ink, height) = match row.kind {
+            TileKind::Gap => (CAPTION, Ink::Muted, GAP_HEIGHT),
+            TileKind::Fix => (FIX_SIZE, Ink::Complete, ROW_HEIGHT),
+            _ if row.labels.iter().all(fits) => (LABEL, Ink::Text, ROW_HEIGHT),
+            _ => (CAPTION, Ink::Text, ROW_HEIGHT),
+        };
         for (rank, (item, words)) in row.labels.iter().enumerate() {
-            let mut at = point(0.0, ROW_HEIGHT / 2.0 + rank as f64 * LABEL_PITCH);
+            let mut at = point(0.0, height / 2.0 + rank as f64 * LABEL_PITCH);
             if let Some(Item::Event(event)) = item {
                 let index = format!("{:>digits$}", event.index);
-                let after = text::width(&index, INDEX_SIZE) + 5.0;
                 block.add(at, index, INDEX_SIZE, Ink::Muted);
-                at.x += after;
+                at.x += indent;
             }
             let words = text::one_line(words, text::fitting(width - at.x, size));
             block.add(at, words, size, ink);
-            block.size.y = at.y + ROW_HEIGHT / 2.0;
+            block.size.y = at.y + height / 2.0;
         }
         block
     }
@@ -70,11 +73,8 @@ impl TextBlock {
         }
     }
 
-    /// Adds which call it was, what the finding says, and the fix.
+    /// Adds what the finding says, and the fix.
     pub fn add_remarks(&mut self, row: &RowText, width: f64) {
-        if let Some(callers) = &row.callers {
-            self.add_lines(callers, Ink::Muted, width, NOTE_LINES / 2);
-        }
         for note in &row.notes {
             self.add_lines(note, row.kind.ink(), width, NOTE_LINES);
         }

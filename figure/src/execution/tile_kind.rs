@@ -38,10 +38,6 @@ impl TileKind {
         scene.rect(rect, 5.0, fill, stroke);
     }
 
-    pub fn is_in_focus(self) -> bool {
-        self >= TileKind::Involved
-    }
-
     /// The colour of its number and of what the finding says about it.
     pub fn ink(self) -> Ink {
         match self {

@@ -63,6 +63,8 @@ pub struct ExecutionView {
     pub overlay: Overlay,
     /// Text is wrapped or cut to fit into this, as far as it stays legible.
     pub width: f64,
+    /// A picture of a focus says less about its lesser events until it fits into this.
+    pub height: f64,
     /// The events of the gaps that were opened, and down to which depth their calls were.
     pub(super) opened: BTreeMap<Pos, usize>,
 }
@@ -78,6 +80,7 @@ impl Default for ExecutionView {
             style: GraphStyle::default(),
             overlay: Overlay::default(),
             width: 1200.0,
+            height: 640.0,
             opened: BTreeMap::new(),
         }
     }

@@ -60,7 +60,8 @@ impl Case {
 }
 
 fn cases() -> Vec<Case> {
-    let files = std::fs::read_dir(repository().join("tests/fixtures/findings")).unwrap();
+    let folder = |name| std::fs::read_dir(repository().join("tests/fixtures").join(name)).unwrap();
+    let files = folder("findings").chain(folder("stacks"));
     let files = files.map(|file| file.unwrap().path());
     let traces = files.filter(|path| path.extension().is_some_and(|end| end == "gtrace"));
     let mut cases: Vec<_> = traces.flat_map(|path| Case::all_of(&path)).collect();
@@ -272,4 +273,93 @@ fn what_has_not_run_is_faint() {
     };
     assert_eq!(ink_of("MALLOC node#1"), Some(Ink::Text));
     assert_eq!(ink_of("MALLOC node#2"), Some(Ink::Border));
+}
+
+#[test]
+fn the_fix_stands_at_its_event() {
+    let fix_of = |name: &str| {
+        let case = Case::first_of(&format!("tests/fixtures/stacks/{name}"));
+        let picture = case.focused(&ExecutionView::default());
+        let event = case.finding.fixes[0].changes[0].events[0];
+        let shapes = picture.drawing().scene.shapes.into_iter();
+        let mut fixes = shapes.filter_map(|shape| match shape {
+            Shape::Text { at, text, .. } if text.starts_with("fix: ") => Some((text, at)),
+            _ => None,
+        });
+        let (words, at) = fixes.next().unwrap();
+        assert!(picture.rect_of(event).unwrap().expand(30.0).contains(at));
+        assert!(
+            picture
+                .arrows()
+                .iter()
+                .any(|arrow| arrow.0 == Relation::WeakRf)
+        );
+        words
+    };
+    assert_eq!(fix_of("wrapper"), "fix: relaxed → release");
+    assert_eq!(fix_of("ticket-acquire"), "fix: relaxed → acquire");
+}
+
+#[test]
+fn a_cycle_has_all_its_edges() {
+    let case = Case::first_of("tests/fixtures/findings/dekker");
+    let picture = case.focused(&ExecutionView::default());
+    let fr = picture
+        .arrows()
+        .iter()
+        .filter(|arrow| arrow.0 == Relation::Fr);
+    assert_eq!(
+        Vec::from_iter(fr.map(|arrow| arrow.1.thread + arrow.2.thread)),
+        [3, 3]
+    );
+}
+
+#[test]
+fn a_low_window_loses_words_but_no_marked_event_and_opening_a_gap_loses_none() {
+    let case = Case::first_of("tests/fixtures/stacks/mcs-handover");
+    let mut roomy = ExecutionView::default();
+    let (full, short) = (
+        case.focused(&roomy),
+        case.focused(&view(|view| view.height = 1.0)),
+    );
+    assert!(short.size().y < full.size().y);
+    assert_eq!(shown(&short), shown(&full));
+    let has = |picture: &Picture, words: &str| texts(picture).join(" ").contains(words);
+    assert!(has(&short, "word_write_rlx(") && !has(&short, "word_await_acq("));
+
+    roomy.height = full.size().y;
+    full.items().for_each(|(item, _)| roomy.open(item));
+    assert!(has(&case.focused(&roomy), "word_await_acq("));
+}
+
+fn calls(picture: &Picture) -> Vec<String> {
+    let call = |(item, _): (&Item, _)| match item {
+        Item::Call {
+            function, events, ..
+        } => Some(format!("T{} {function}", events[0].thread)),
+        _ => None,
+    };
+    picture.items().filter_map(call).collect()
+}
+
+#[test]
+fn a_call_folds_into_one_row_unless_the_finding_is_in_it() {
+    let case = Case::first_of("tests/fixtures/stacks/mcs-handover");
+    let mut all = view(|view| (view.fold_calls, view.only_focus) = (true, false));
+    let folded = case.whole(&all);
+    assert_eq!(
+        calls(&folded),
+        ["T1 mcs_lock", "T1 mcs_unlock", "T2 mcs_lock"]
+    );
+    assert!(texts(&folded).contains(&"mcs_client.c:17".into()));
+    assert_eq!(calls(&case.focused(&all)), ["T1 mcs_lock"]);
+
+    let chosen = view(|view| view.folded_functions = ["mcs_unlock".into()].into());
+    assert_eq!(calls(&case.whole(&chosen)), ["T1 mcs_unlock"]);
+
+    folded.items().for_each(|(item, _)| all.open(item));
+    assert_eq!(
+        shown(&case.whole(&all)),
+        shown(&case.whole(&ExecutionView::default()))
+    );
 }

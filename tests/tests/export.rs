@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const SB: &str = "examples/traces/sb.gtrace";
+const HANDOVER: &str = "tests/fixtures/stacks/mcs-handover.gtrace";
 const ODD: &str = "tests/fixtures/printed/odd-names.txt";
 const ODD_TEXTS: [&str; 4] = [
     r#"Wrlx (a"b'c`<d>&lt;\N\, 1)"#,
@@ -61,6 +62,35 @@ fn options_choose_what_is_drawn() {
 }
 
 #[test]
+fn every_figure_of_a_use_after_free_has_both_events() {
+    for options in [
+        "",
+        " --finding",
+        " --finding --list --only atomics",
+        " --sites",
+    ] {
+        let texts = svg_texts(&format!("tests/fixtures/stacks/heap-name.gtrace{options}"));
+        let both = ["FREE rec#0", "Rna (rec#0.data"].map(|label| count(&texts, label));
+        assert_eq!(both, [1, 1], "{options}");
+    }
+}
+
+#[test]
+fn a_findings_figure_names_sites_and_calls_but_no_wrapper() {
+    let texts = svg_texts(&format!("{HANDOVER} --finding"));
+    for words in [
+        "mcs_lock.h:39",
+        "in mcs_unlock() from mcs_client.c:17",
+        "weak rf",
+    ] {
+        assert_eq!(count(&texts, words), 1, "{words}");
+    }
+    assert_eq!(count(&texts, "atomics.h"), 0);
+    let moved = svg_texts(&format!("{HANDOVER} --finding --no-wrappers atomics.h"));
+    assert_ne!(count(&moved, "atomics.h"), 0);
+}
+
+#[test]
 fn names_stay_text_in_svg() {
     let texts = svg_texts(ODD);
     for text in ODD_TEXTS {
@@ -90,7 +120,12 @@ fn drawn_text(node: &Value) -> Option<&str> {
 
 #[test]
 fn dot_draws_the_texts_of_the_svg() {
-    for arguments in [ODD, &format!("{SB} --tree --compact --depth 1 --legend")] {
+    for arguments in [
+        ODD,
+        &format!("{ODD} --list"),
+        &format!("{HANDOVER} --finding"),
+        &format!("{SB} --tree --compact --depth 1 --legend"),
+    ] {
         let graph = graphviz(arguments);
         let nodes = graph["objects"].as_array().unwrap().iter();
         let (mut drawn, mut expected): (Vec<_>, _) =
@@ -152,7 +187,11 @@ fn pdflatex(file: &Path) -> String {
 #[test]
 fn tex_compiles_to_one_page() {
     let folder = tempfile::tempdir().unwrap();
-    for arguments in [ODD, &format!("{SB} --tree --legend --dark")] {
+    for arguments in [
+        ODD,
+        &format!("{HANDOVER} --finding"),
+        &format!("{SB} --tree --legend --dark"),
+    ] {
         pdflatex(&export(folder.path(), "a.tex", arguments));
     }
 }
@@ -176,7 +215,11 @@ fn a_picture_fits_into_a_paper_and_its_names_stay_text() {
 
 fn pixels(arguments: &str) -> (u32, Vec<[u8; 4]>) {
     let folder = tempfile::tempdir().unwrap();
-    let bytes = fs::read(export(folder.path(), "a.PNG", arguments)).unwrap();
+    read_png(&export(folder.path(), "a.PNG", arguments))
+}
+
+fn read_png(file: &Path) -> (u32, Vec<[u8; 4]>) {
+    let bytes = fs::read(file).unwrap();
     let mut reader = png::Decoder::new(std::io::Cursor::new(bytes))
         .read_info()
         .unwrap();
@@ -199,6 +242,41 @@ fn png_has_the_windows_colours() {
     }
     let (width, clear) = pixels(&format!("{ODD} --scale 1 --transparent"));
     assert_eq!((2 * width, clear[0][3]), (pixels(ODD).0, 0));
+}
+
+/// With UPDATE_SNAPSHOTS set, this writes the images instead.
+#[test]
+fn figures_look_like_their_snapshots() {
+    for (snapshot, arguments) in [
+        ("docs/images/finding.png", format!("{HANDOVER} --finding")),
+        (
+            "tests/snapshots/cycle.png",
+            "tests/fixtures/findings/dekker.gtrace --finding --dark".into(),
+        ),
+        (
+            "tests/snapshots/list.png",
+            format!("{HANDOVER} --list --fold-calls --only shared"),
+        ),
+        (
+            "tests/snapshots/flame.png",
+            "tests/fixtures/stacks/mcs-3.gtrace --flame".into(),
+        ),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let drawn = export(folder.path(), "a.png", &format!("{arguments} --scale 1"));
+        let kept = genmc_trace_tests::repository().join(snapshot);
+        if std::env::var_os("UPDATE_SNAPSHOTS").is_some() {
+            fs::copy(&drawn, &kept).unwrap();
+        }
+        let (drawn, kept) = (read_png(&drawn), read_png(&kept));
+        // Processors round the edges of shapes differently.
+        let mut channels = (drawn.1.as_flattened().iter()).zip(kept.1.as_flattened());
+        assert!(
+            (drawn.0, drawn.1.len()) == (kept.0, kept.1.len())
+                && channels.all(|(a, b)| a.abs_diff(*b) <= 16),
+            "{snapshot} has changed; run this test with UPDATE_SNAPSHOTS=1, and look at it"
+        );
+    }
 }
 
 #[test]
@@ -226,6 +304,25 @@ fn a_refusal_gives_advice_and_keeps_the_old_file() {
         ),
         ("a.png", format!("{SB} --scale 0"), "from 0.01 to 100"),
         ("a.svg", format!("{SB} --step 20"), "its last is 19"),
+        ("a.svg", format!("{SB} --finding"), "has no findings"),
+        ("a.svg", format!("{HANDOVER} --finding 9"), "has only"),
+        (
+            "a.svg",
+            format!("{HANDOVER} --finding --tree"),
+            "cannot be used with",
+        ),
+        (
+            "a.svg",
+            format!("{HANDOVER} --variable cont"),
+            "did you mean `count`?",
+        ),
+        (
+            "a.svg",
+            format!("{HANDOVER} --causes-of 7,1"),
+            "has no event (7, 1)",
+        ),
+        ("a.svg", format!("{HANDOVER} --causes-of 7"), "such as 1,2"),
+        ("a.svg", format!("{ODD} --flame"), "flame graph is empty"),
         ("a.jpg", SB.into(), "svg, png, tex, tikz and dot"),
     ] {
         let (out, mut command) = (folder.path().join(name), cli_command());

@@ -5,7 +5,7 @@ use figure::{Point, Rect, Transform, point};
 pub const MIN_ZOOM: f64 = 1e-5;
 pub const MAX_ZOOM: f64 = 8.0;
 /// The space that fitting leaves around a picture, in points.
-const BORDER: f64 = 24.0;
+pub const BORDER: f64 = 16.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
@@ -75,6 +75,12 @@ impl Camera {
     /// Moves so that `at`, in the picture, is shown at `on_screen`.
     pub fn pin(&mut self, at: Point, on_screen: Point) {
         self.center = at - (on_screen - self.area.center()) * (1.0 / self.zoom);
+    }
+
+    /// Keeps the middle of the area over the picture, so that scrolling cannot lose it.
+    pub fn stay_over(&mut self, picture: Rect) {
+        self.center.x = self.center.x.clamp(picture.min.x, picture.max.x);
+        self.center.y = self.center.y.clamp(picture.min.y, picture.max.y);
     }
 
     pub fn fitting_zoom(&self, picture: Rect) -> f64 {

@@ -4,15 +4,13 @@
 
 use std::sync::{Arc, Weak};
 
-use analysis::findings::{Finding, Line};
-use figure::{Relation, Scene};
+use analysis::findings::{CallStack, Explanation, FindingKind, Line};
 use trace::{Pos, StepId, Trace, Wrappers};
 
-use crate::findings::{self, Findings};
-use crate::inspector::{annotation, overlay};
+use crate::findings::Findings;
 use crate::outbox::Outbox;
 use crate::source::{ExternalEditor, Source};
-use crate::stack::{CallStack, StackMessage};
+use crate::stack::{Stack, StackMessage};
 use crate::stepping::{Execution, Order};
 use crate::{Document, Message, Notice, TreeMessage};
 
@@ -20,15 +18,11 @@ use crate::{Document, Message, Notice, TreeMessage};
 pub struct Debugger {
     pub findings: Findings,
     pub source: Source,
-    pub stack: CallStack,
+    pub stack: Stack,
     /// That of the selected step.
     pub execution: Option<Execution>,
     pub order: Order,
-    /// Those of [`OVERLAYS`](crate::inspector::OVERLAYS) that are on.
-    pub overlays: Vec<Relation>,
     pub editor: ExternalEditor,
-    /// Explains what is drawn over the inspector's graph.
-    pub key: Vec<Scene>,
     /// The document and the trace that all this is about.
     subject: (Option<u64>, Weak<Trace>),
     program: String,
@@ -45,7 +39,7 @@ impl Debugger {
     }
 
     /// The open finding, unless another step than its own is selected.
-    pub fn marked_finding(&self) -> Option<&Finding> {
+    pub fn marked_finding(&self) -> Option<&Explanation> {
         let step = self.execution.as_ref().map(|execution| execution.step);
         let finding = self.findings.opened()?;
         step.is_none_or(|step| step == finding.step)
@@ -114,6 +108,7 @@ impl Debugger {
             return;
         }
         self.execution = Some(execution);
+        self.findings.is_picked = false;
         self.findings.open_at(step);
         self.show_line(document);
     }
@@ -122,24 +117,29 @@ impl Debugger {
     pub(crate) fn show_line(&mut self, document: &Document) {
         let tree = &document.trace.tree;
         let graph = document.inspector.cursor.graph(tree);
-        let tables = tree.tables();
-        let (event, mut line) = match (self.event(), self.marked_finding()) {
-            (Some(event), _) => (Some(event), None),
-            (None, Some(finding)) => findings::culprit(finding)
-                .map(|mark| (mark.event, mark.line.clone()))
-                .unwrap_or_default(),
-            (None, None) => (document.selected.map(|step| tree.delta(step).event), None),
+        let calls_of = |pos| Some(CallStack::of_event(graph, graph.get(pos)?));
+        let calls = match (self.event(), self.marked_finding()) {
+            (Some(event), _) => calls_of(event),
+            (None, Some(_)) => self.findings.culprit().map(|(_, calls)| calls.clone()),
+            (None, None) => (document.selected).and_then(|step| calls_of(tree.delta(step).event)),
         };
-        let id = (event.filter(|_| document.selected.is_some())).and_then(|pos| graph.id_at(pos));
-        line = line.or_else(|| Line::of(graph, tables.event(id?)));
-        self.wrappers.clone_from(tables.wrappers());
-        self.stack = id.map_or_else(CallStack::default, |id| {
-            CallStack::new(tables, tables.stack(id), tables.site(id))
+        self.show_calls(document, calls.unwrap_or_default());
+    }
+
+    /// Puts a stack on show, and turns the source to its site.
+    pub(crate) fn show_calls(&mut self, document: &Document, calls: CallStack) {
+        (self.wrappers).clone_from(document.trace.tree.tables().wrappers());
+        self.stack = Stack::at_site(calls);
+        self.show_frame(document);
+    }
+
+    fn show_frame(&mut self, document: &Document) {
+        let frame = self.stack.current_frame();
+        let line = frame.map(|frame| Line {
+            file: frame.file.clone(),
+            line: frame.line,
         });
-        let site = self.stack.current_frame();
-        let column = site
-            .filter(|site| Some(&site.line) == line.as_ref())
-            .map_or(0, |site| site.column);
+        let column = frame.map_or(0, |frame| frame.column);
         self.source.show(&document.trace, line.as_ref(), column);
     }
 
@@ -148,37 +148,34 @@ impl Debugger {
         document: &mut Document,
         message: StackMessage,
     ) -> Result<(), Notice> {
+        if self.stack.calls.frames.is_empty() {
+            return Err(Notice::hint("select an event first, to see its calls"));
+        }
         self.stack.update(message);
-        let frame = self.stack.current_frame();
-        let frame = frame.ok_or(Notice::hint("select an event first, to see its calls"))?;
         self.source.is_wanted = true;
-        (self.source).show(&document.trace, Some(&frame.line), frame.column);
+        self.show_frame(document);
         Ok(())
     }
 
-    fn annotate(&mut self, document: &mut Document) {
-        let Document {
-            trace, inspector, ..
-        } = document;
-        let (tree, finding) = (&trace.tree, self.marked_finding());
-        let mut key = Vec::new();
+    fn redraw(&mut self, document: &mut Document) {
+        let (trace, inspector) = (&document.trace, &mut document.inspector);
+        let finding = self.marked_finding();
         if let Some(execution) = &self.execution {
-            let graph = execution.graph(tree);
-            let overlay =
-                overlay::overlay(graph, execution, finding, &self.overlays, &inspector.style);
-            let focus = execution
-                .event
-                .or_else(|| findings::culprit(finding?)?.event);
-            inspector.annotate(tree, overlay, focus, |diagram| {
-                let drawing;
-                (drawing, key) = annotation::annotated(tree, diagram, execution, finding);
-                drawing
-            });
+            // While the list is made anew, the picture stays as it is.
+            if !self.findings.is_pending() {
+                // One who browses the tree and comes upon a leak still wants the whole graph.
+                let is_subject = |finding: &&Explanation| {
+                    self.findings.is_picked || finding.kind <= FindingKind::Deadlock
+                };
+                let subject = finding.filter(is_subject);
+                let subject = subject.map(|finding| self.findings.with_chosen_fix(finding));
+                inspector.set_finding(trace, subject.as_deref());
+            }
+            let culprit = finding.and_then(|_| self.findings.culprit()?.0);
+            inspector.redraw(trace, execution, finding, execution.event.or(culprit));
         }
-        let margins = self
-            .source
-            .margins_for(tree, self.execution.as_ref(), finding);
-        (self.key, self.source.margins) = (key, margins);
+        let margins = (self.source).margins_for(&trace.tree, self.execution.as_ref(), finding);
+        self.source.margins = margins;
     }
 
     /// Runs after every message and before every frame. A trace that grows keeps its
@@ -207,9 +204,9 @@ impl Debugger {
             }
             Err(reason) => out.fail(&reason),
         }
-        let needs_annotation = self.execution.is_some() && document.inspector.needs_annotation();
-        if std::mem::take(&mut self.is_stale) || needs_annotation {
-            self.annotate(document);
+        let is_outdated = self.execution.is_some() && document.inspector.is_outdated();
+        if std::mem::take(&mut self.is_stale) || is_outdated {
+            self.redraw(document);
         }
     }
 }

@@ -62,7 +62,10 @@ fn apply(state: &mut State, message: Message) {
     if matches!(
         message,
         Message::Findings(
-            FindingsMessage::Pick(_) | FindingsMessage::Next(_) | FindingsMessage::PickMark(_)
+            FindingsMessage::Pick(_)
+                | FindingsMessage::Next(_)
+                | FindingsMessage::PickMark(_)
+                | FindingsMessage::PickFix { .. }
         ) | Message::Source(SourceMessage::PickLine(_))
             | Message::Stepping(SteppingMessage::Step(_))
     ) {
@@ -183,11 +186,8 @@ fn apply(state: &mut State, message: Message) {
             }
         }
         Message::Inspector(message) => {
-            if let Some(Document {
-                trace, inspector, ..
-            }) = &mut state.document
-            {
-                inspector.apply(&trace.tree, message);
+            if let Some(document) = &mut state.document {
+                document.inspector.update(message);
             }
         }
     }

@@ -55,7 +55,7 @@ impl CallStack {
         Self { frames, site: 0 }
     }
 
-    pub(super) fn of_event(graph: Graph, event: &Event) -> Self {
+    pub fn of_event(graph: Graph, event: &Event) -> Self {
         let tables = graph.tables();
         (graph.id_at(words::operation(graph, event).pos))
             .map(|id| Self::new(tables, tables.stack(id), tables.site(id)))

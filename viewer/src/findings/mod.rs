@@ -2,10 +2,11 @@
 
 pub(crate) mod panel;
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use analysis::findings::{self, Finding, FindingKind, Mark, MarkRole};
-use trace::{StepId, Trace};
+use analysis::findings::{self, CallStack, Explanation, FindingKind, MarkRole};
+use trace::{Pos, StepId, Trace};
 
 use crate::job::{Job, Waker};
 use crate::{Debugger, Direction, Document, Notice};
@@ -20,21 +21,33 @@ pub enum FindingsMessage {
     Next(Direction),
     /// Goes to the event and the line of one of the open finding's marks.
     PickMark(usize),
+    /// Draws the reason for one of the open finding's fixes, and goes to a line that it changes.
+    PickFix {
+        fix: usize,
+        change: usize,
+    },
+    /// Lists the causes of ordinary blocking, or sums them up in one line.
+    ToggleBlocked,
 }
 
 #[derive(Debug, Default)]
 pub struct Findings {
-    pub list: Vec<Finding>,
+    pub list: Vec<Explanation>,
     /// The one whose details are shown.
     pub open: Option<usize>,
+    /// Which of its fixes the picture and the source show.
+    pub fix: usize,
     pub is_shown: bool,
+    pub lists_blocked: bool,
+    /// The user asked for the open finding, and did not just come upon its step.
+    pub(crate) is_picked: bool,
     /// The list opens when faults first appear, and then stays as the user leaves it.
     had_faults: bool,
     /// The trace has changed since the last search began.
     is_outdated: bool,
     /// The last search began while the trace was still being written.
     was_growing: bool,
-    search: Option<Job<Vec<Finding>>>,
+    search: Option<Job<Vec<Explanation>>>,
 }
 
 impl Findings {
@@ -49,14 +62,51 @@ impl Findings {
             .partition_point(|finding| finding.kind != FindingKind::Blocked)
     }
 
+    /// How many have a line of their own in the list.
+    fn listed(&self) -> usize {
+        match self.lists_blocked {
+            true => self.list.len(),
+            false => self.faults(),
+        }
+    }
+
+    fn toggle_blocked(&mut self) {
+        self.lists_blocked ^= true;
+        self.open = self.open.filter(|&open| open < self.listed());
+    }
+
     /// Whether the gravest finding is an execution that went wrong.
     pub(crate) fn has_failure(&self) -> bool {
         let gravest = self.opened().and(self.list.first());
         gravest.is_some_and(|it| matches!(it.kind, FindingKind::Error | FindingKind::Deadlock))
     }
 
-    pub(crate) fn opened(&self) -> Option<&Finding> {
+    pub(crate) fn opened(&self) -> Option<&Explanation> {
         self.list.get(self.open?).filter(|_| !self.is_pending())
+    }
+
+    /// The event and the stack of the line to change, or else of the open finding's first mark.
+    pub(crate) fn culprit(&self) -> Option<(Option<Pos>, &CallStack)> {
+        let finding = self.opened()?;
+        let change = (finding.fixes.get(self.fix)).and_then(|fix| fix.changes.first());
+        let change = change.map(|change| (change.events.first().copied(), &change.stack));
+        change.or(finding.marks.first().map(|mark| (mark.event, &mark.stack)))
+    }
+
+    /// `finding` as it would be if the chosen fix were its best.
+    pub(crate) fn with_chosen_fix<'a>(&self, finding: &'a Explanation) -> Cow<'a, Explanation> {
+        let Some(fix) = finding.fixes.get(self.fix).filter(|_| self.fix > 0) else {
+            return Cow::Borrowed(finding);
+        };
+        let mut other = finding.clone();
+        (other.chain, other.cycle) = (fix.chain.clone(), fix.cycle.clone());
+        other.fixes = vec![fix.clone()];
+        for mark in &mut other.marks {
+            if matches!(mark.role, MarkRole::NeedsRelease | MarkRole::NeedsAcquire) {
+                mark.role = MarkRole::Link;
+            }
+        }
+        Cow::Owned(other)
     }
 
     /// An empty list for another run of the same program.
@@ -86,7 +136,7 @@ impl Findings {
             let trace = trace.clone();
             self.was_growing = is_growing;
             self.search = Some(Job::start(waker, move |_| {
-                let mut found = findings::find(&trace);
+                let mut found = findings::explain(&trace);
                 // That a run has proved little so far is no news while it goes on.
                 found.retain(|finding| !is_growing || finding.kind != FindingKind::Vacuous);
                 Ok(found)
@@ -96,11 +146,11 @@ impl Findings {
 
         self.list.clear();
         let open = self.open.take();
-        self.list = ended?;
+        (self.list, self.fix) = (ended?, 0);
         self.is_shown |= !self.had_faults && self.faults() > 0;
         self.had_faults = self.faults() > 0;
         self.open = open
-            .filter(|&open| open < self.list.len())
+            .filter(|&open| open < self.listed())
             .or((self.faults() > 0).then_some(0));
         Ok(true)
     }
@@ -111,15 +161,20 @@ impl Findings {
             return Err(PENDING);
         }
         let step = self.list.get(index).ok_or("there is no such finding")?.step;
-        self.open = Some(index);
+        if self.open.replace(index) != Some(index) {
+            self.fix = 0;
+        }
+        self.lists_blocked |= index >= self.faults();
         Ok(step)
     }
 
     /// Opens the gravest finding of a step, unless one of them is open.
     pub(crate) fn open_at(&mut self, step: StepId) {
         if self.opened().is_some_and(|finding| finding.step != step) || self.open.is_none() {
-            let here = self.list.iter().position(|finding| finding.step == step);
-            self.open = here.or(self.open);
+            let listed = &self.list[..self.listed()];
+            if let Some(here) = listed.iter().position(|finding| finding.step == step) {
+                (self.open, self.fix) = (Some(here), 0);
+            }
         }
     }
 
@@ -129,7 +184,7 @@ impl Findings {
         selected: Option<StepId>,
         direction: Direction,
     ) -> Result<usize, &'static str> {
-        let count = self.list.len();
+        let count = self.listed();
         match (self.open, direction) {
             _ if self.is_pending() => Err(PENDING),
             _ if count == 0 => Err("there are no findings"),
@@ -155,44 +210,45 @@ impl Debugger {
                 self.pick_finding(document, next.map_err(Notice::hint)?)?;
                 self.findings.is_shown = true;
             }
-            FindingsMessage::PickMark(index) => self.pick_mark(document, index)?,
+            FindingsMessage::PickMark(index) => {
+                let mark = self.findings.opened().and_then(|it| it.marks.get(index));
+                let (event, calls) = mark.map(|mark| (mark.event, mark.stack.clone())).unzip();
+                self.pick_place(document, event.flatten(), calls)?;
+            }
+            FindingsMessage::PickFix { fix, change } => {
+                let chosen = self.findings.opened().and_then(|it| it.fixes.get(fix));
+                let calls = chosen.and_then(|fix| Some(fix.changes.get(change)?.stack.clone()));
+                self.findings.fix = fix;
+                self.pick_place(document, None, calls)?;
+            }
+            FindingsMessage::ToggleBlocked => self.findings.toggle_blocked(),
         }
         Ok(())
     }
 
     fn pick_finding(&mut self, document: &mut Document, index: usize) -> Result<(), Notice> {
         let step = self.findings.open(index).map_err(Notice::hint)?;
-        self.select_step(document, step)?;
-        self.source.is_wanted = true;
+        // Selecting it again would close the gaps that the user has opened.
+        if document.selected != Some(step) {
+            self.select_step(document, step)?;
+        }
+        (self.source.is_wanted, self.findings.is_picked) = (true, true);
         self.select_event(document, None);
         Ok(())
     }
 
-    fn pick_mark(&mut self, document: &mut Document, index: usize) -> Result<(), Notice> {
-        let Some(finding) = self.findings.open else {
-            return Ok(());
-        };
-        self.pick_finding(document, finding)?;
-        if let Some(mark) = self.findings.list[finding].marks.get(index).cloned() {
-            self.select_event(document, mark.event);
-            if self.source.line != mark.line.as_ref().map(|line| line.line) || mark.event.is_none()
-            {
-                self.source.show(&document.trace, mark.line.as_ref(), 0);
-            }
+    /// Goes to the open finding's step, and to one place of it.
+    fn pick_place(
+        &mut self,
+        document: &mut Document,
+        event: Option<Pos>,
+        calls: Option<CallStack>,
+    ) -> Result<(), Notice> {
+        if let Some((finding, calls)) = self.findings.open.zip(calls) {
+            self.pick_finding(document, finding)?;
+            self.select_event(document, event);
+            self.show_calls(document, calls);
         }
         Ok(())
     }
-}
-
-fn needs_change(mark: &Mark) -> bool {
-    matches!(mark.role, MarkRole::NeedsRelease | MarkRole::NeedsAcquire)
-}
-
-/// The mark of the line to change, if the finding knows it; else its first.
-pub fn culprit(finding: &Finding) -> Option<&Mark> {
-    let marks = &finding.marks;
-    marks
-        .iter()
-        .find(|mark| needs_change(mark))
-        .or(marks.first())
 }

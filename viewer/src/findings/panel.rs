@@ -1,11 +1,12 @@
-//! The list of findings, with the details of the open one.
+//! The list of findings, with the fixes and the marks of the open one.
 
-use analysis::findings::Finding;
-use eframe::egui::{Align, Button, Frame, Label, Margin, RichText, ScrollArea, Ui};
+use analysis::Line;
+use analysis::findings::{Explanation, Fix};
+use eframe::egui::{Align, Button, Frame, Label, Margin, Response, RichText, ScrollArea, Ui};
 use figure::Ink;
-use figure::text::grouped;
+use figure::text::{counted, grouped};
 
-use super::FindingsMessage;
+use super::{Findings, FindingsMessage};
 use crate::inspector::annotation::inks;
 use crate::widgets::{View, file_name, link, prose};
 
@@ -13,59 +14,111 @@ use crate::widgets::{View, file_name, link, prose};
 const LISTED: usize = 100;
 
 pub fn show(ui: &mut Ui, view: &mut View) {
-    let height = ui.available_height();
     let findings = &view.state.debugger.findings;
-    if findings.list.is_empty() {
-        ui.weak(if findings.is_pending() {
-            "Looking for findings…"
-        } else {
-            "No findings."
+    if findings.faults() == 0 {
+        ui.weak(match findings.is_pending() {
+            true => "Looking for findings…",
+            false => "No findings.",
         });
     }
     let id = ui.scope_id().with("open finding");
     let was_open = ui
         .data_mut(|data| std::mem::replace(data.get_temp_mut_or(id, findings.open), findings.open));
+    let height = ui.available_height();
     let area = ScrollArea::vertical().id_salt("findings").animated(false);
-    area.max_height(height)
-        .auto_shrink([false, true])
-        .show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 2.0;
-            ui.spacing_mut().interact_size.y = 16.0;
-            for (index, finding) in findings.list.iter().enumerate().take(LISTED) {
-                let (is_open, (ink, tint)) = (findings.open == Some(index), inks(finding.kind));
-                let title = format!(
-                    "{} at step {}: {}",
-                    finding.kind.name(),
-                    grouped(finding.step.0.into()),
-                    finding.message
-                );
-                let button = Button::new(()).left_text(prose(view, &title, ink));
-                let button = button
-                    .fill(view.color(if is_open { tint } else { Ink::Canvas }))
-                    .wrap();
-                let response = ui.add(button.min_size([ui.available_width(), 0.0].into()));
-                if response.clicked() {
-                    view.send(FindingsMessage::Pick(index));
-                }
-                if is_open {
-                    let details = ui.indent(index, |ui| details(ui, view, finding)).response;
-                    if was_open != findings.open {
-                        let all = response.rect.union(details.rect);
-                        ui.scroll_to_rect(all, (all.height() > height).then_some(Align::TOP));
-                    }
+    area.auto_shrink(false).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 2.0;
+        ui.spacing_mut().interact_size.y = 16.0;
+        for (index, finding) in findings.list.iter().enumerate().take(LISTED) {
+            if index == findings.faults() {
+                blocked_summary(ui, view, findings);
+                if !findings.lists_blocked {
+                    return;
                 }
             }
-            more(ui, findings.list.len());
-        });
+            let (is_open, (ink, tint)) = (findings.open == Some(index), inks(finding.kind));
+            let (kind, step) = (finding.kind.name(), grouped(finding.step.0.into()));
+            let title = format!("{kind} at step {step}: {}", finding.message);
+            let title = entry(ui, view, &title, ink, is_open.then_some(tint));
+            if title.clicked() {
+                view.send(FindingsMessage::Pick(index));
+            }
+            if is_open {
+                let details = ui.scope(|ui| details(ui, view, finding)).response;
+                if was_open != findings.open {
+                    let all = title.rect.union(details.rect);
+                    ui.scroll_to_rect(all, (all.height() > height).then_some(Align::TOP));
+                }
+            }
+        }
+        more(ui, findings.list.len());
+    });
 }
 
-fn details(ui: &mut Ui, view: &mut View, finding: &Finding) {
-    for help in &finding.help {
-        ui.label(prose(view, &format!("help: {help}"), Ink::Complete));
+/// A button as wide as the pane.
+fn entry(ui: &mut Ui, view: &View, text: &str, ink: Ink, tint: Option<Ink>) -> Response {
+    let button = Button::new(()).left_text(prose(view, text, ink)).wrap();
+    let button = button.fill(view.color(tint.unwrap_or(Ink::Canvas)));
+    ui.add(button.min_size([ui.available_width(), 0.0].into()))
+}
+
+/// Correct programs have blocked executions too, so they must not bury the findings.
+fn blocked_summary(ui: &mut Ui, view: &mut View, findings: &Findings) {
+    let causes = counted((findings.list.len() - findings.faults()) as u64, "cause");
+    let verb = if findings.lists_blocked {
+        "hide"
+    } else {
+        "show"
+    };
+    let text = format!("Some executions are blocked, as is normal: {verb} {causes}");
+    if entry(ui, view, &text, Ink::Muted, None).clicked() {
+        view.send(FindingsMessage::ToggleBlocked);
     }
+}
+
+fn details(ui: &mut Ui, view: &mut View, finding: &Explanation) {
+    let fixes = finding.fixes.iter().enumerate();
+    for (index, best) in fixes.clone().take(1) {
+        fix(ui, view, index, best);
+    }
+    let changes = || finding.fixes.iter().flat_map(|fix| &fix.changes);
+    for help in &finding.help {
+        if !changes().any(|change| help.contains(&change.advice)) {
+            ui.label(prose(view, &format!("help: {help}"), Ink::Complete));
+        }
+    }
+    marks(ui, view, finding);
+    for note in &finding.notes {
+        ui.label(prose(view, &format!("note: {note}"), Ink::Muted));
+    }
+    for (index, alternative) in fixes.skip(1) {
+        fix(ui, view, index, alternative);
+    }
+    ui.add_space(4.0);
+}
+
+fn fix(ui: &mut Ui, view: &mut View, index: usize, fix: &Fix) {
+    let is_chosen = view.state.debugger.findings.fix == index;
+    for (change, edit) in fix.changes.iter().enumerate() {
+        let opening = match (index, change) {
+            (0, 0) => "Fix:",
+            (_, 0) => "Or:",
+            _ => "and",
+        };
+        let text = format!("{opening} {}", edit.advice);
+        let tint = is_chosen.then_some(Ink::CompleteTint);
+        let button = entry(ui, view, &text, Ink::Complete, tint);
+        if (button.on_hover_text("Show this line, and why it helps")).clicked() {
+            view.send(FindingsMessage::PickFix { fix: index, change });
+        }
+    }
+}
+
+fn marks(ui: &mut Ui, view: &mut View, finding: &Explanation) {
     let (ink, _) = inks(finding.kind);
     for (index, mark) in finding.marks.iter().enumerate().take(LISTED) {
         ui.horizontal_top(|ui| {
+            ui.spacing_mut().item_spacing.x = 5.0;
             let number = RichText::new((index + 1).to_string()).monospace();
             let pill = Frame::new()
                 .fill(view.color(ink))
@@ -73,22 +126,17 @@ fn details(ui: &mut Ui, view: &mut View, finding: &Finding) {
                 .inner_margin(Margin::symmetric(3, 0));
             pill.show(ui, |ui| ui.label(number.color(view.color(Ink::Paper))));
             let place = match (&mark.line, mark.event) {
-                (Some(line), _) => format!("{}:{}", file_name(&line.file), line.line),
+                (Some(Line { file, line }), _) => format!("{}:{line}", file_name(file)),
                 (None, event) => event.map(|event| event.to_string()).unwrap_or_default(),
             };
-            if link(ui, view, place)
-                .on_hover_text("Go to this event and its line")
-                .clicked()
-            {
+            let place = link(ui, view, place).on_hover_text("Go to this event and its line");
+            if place.clicked() {
                 view.send(FindingsMessage::PickMark(index));
             }
             ui.add(Label::new(prose(view, &mark.label, Ink::Text)).wrap());
         });
     }
     more(ui, finding.marks.len());
-    for note in &finding.notes {
-        ui.label(prose(view, &format!("note: {note}"), Ink::Muted));
-    }
 }
 
 fn more(ui: &mut Ui, count: usize) {

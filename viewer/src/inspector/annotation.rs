@@ -1,13 +1,13 @@
-//! Draws the inspector's graph with the debugger's shading, rings and badges, and the key to them.
+//! Draws the inspector's picture with the debugger's shading, rings and badges.
 
 use std::collections::BTreeMap;
 
-use analysis::findings::{Finding, FindingKind};
+use analysis::findings::{Explanation, FindingKind};
 use figure::text::{self, CAPTION};
-use figure::{Diagram, Drawing, Ink, Point, Rect, Relation, Scene, Stroke, Transform, point};
+use figure::{Drawing, Ink, Point, Rect, Scene, Stroke, Transform, point};
 use trace::{Pos, Tree};
 
-use super::OVERLAYS;
+use super::Arranged;
 use crate::stepping::Execution;
 
 /// A fill and an outline around one or more events.
@@ -31,62 +31,60 @@ pub fn inks(kind: FindingKind) -> (Ink, Ink) {
     }
 }
 
-/// Returns the drawing, and a small scene for each entry of its key.
+/// Explains one kind of mark.
+#[derive(Debug)]
+pub struct LegendEntry {
+    pub scene: Scene,
+    /// Where the picture has such marks.
+    pub places: Vec<Rect>,
+}
+
 pub fn annotated(
     tree: &Tree,
-    diagram: &Diagram,
+    arranged: &Arranged,
     execution: &Execution,
-    finding: Option<&Finding>,
-) -> (Drawing, Vec<Scene>) {
+    finding: Option<&Explanation>,
+) -> (Drawing, Vec<LegendEntry>) {
     let mut annotator = Annotator {
-        places: diagram.events().collect(),
+        places: arranged.events().collect(),
         drawing: Drawing::default(),
-        key: Vec::new(),
+        legend: Vec::new(),
     };
     if !execution.is_stepping {
         annotator.shade(&execution.before, BEFORE, "happens before");
         annotator.shade(&execution.after, AFTER, "happens after");
     }
-    let graph = diagram.drawing_so_far(tree, |event| execution.has_run(event));
+    let graph = arranged.drawing_so_far(tree, |event| execution.has_run(event));
     annotator.drawing.append(graph, Transform::IDENTITY);
-    for (relation, name) in [(Relation::WeakRf, "rf that does not synchronise")]
-        .into_iter()
-        .chain(OVERLAYS)
-    {
-        if diagram.arrows.iter().any(|&(drawn, from, to)| {
-            drawn == relation && execution.has_run(from) && execution.has_run(to)
-        }) {
-            let line = vec![Point::default(), point(SAMPLE.x, 0.0)];
-            annotator.explain(name).arrow(line, relation.stroke());
-        }
-    }
     annotator.ring_event(tree, execution);
     annotator.mark_latest_events(execution);
     if let Some(finding) = finding {
         annotator.number_marks(finding);
     }
     annotator.mark_choices(execution);
-    (annotator.drawing, annotator.key)
+    (annotator.drawing, annotator.legend)
 }
 
 struct Annotator {
     places: BTreeMap<Pos, Rect>,
     drawing: Drawing,
-    key: Vec<Scene>,
+    legend: Vec<LegendEntry>,
 }
 
 impl Annotator {
-    /// Adds an entry to the key, for a sample to be drawn into.
-    fn explain(&mut self, words: &str) -> &mut Scene {
-        let entry = self.key.push_mut(Scene::default());
-        entry.text(point(SAMPLE.x + 5.0, 0.0), words, CAPTION, Ink::Muted);
-        entry
+    /// Adds an entry to the legend, for a sample to be drawn into.
+    fn explain(&mut self, words: &str, places: Vec<Rect>) -> &mut Scene {
+        let scene = Scene::default();
+        let scene = &mut self.legend.push_mut(LegendEntry { scene, places }).scene;
+        scene.text(point(SAMPLE.x + 5.0, 0.0), words, CAPTION, Ink::Muted);
+        scene
     }
 
     fn frame(&mut self, rects: Vec<Rect>, (fill, stroke): Outline, words: &str) {
         if !rects.is_empty() && !words.is_empty() {
             let sample = Rect::new(point(0.0, -SAMPLE.y / 2.0), SAMPLE);
-            self.explain(words).rect(sample, 3.0, fill, Some(stroke));
+            self.explain(words, rects.clone())
+                .rect(sample, 3.0, fill, Some(stroke));
         }
         for rect in rects {
             self.drawing.scene.rect(rect, 7.0, fill, Some(stroke));
@@ -143,47 +141,45 @@ impl Annotator {
     /// At the last event that is shown of those that each thread has run.
     fn mark_latest_events(&mut self, execution: &Execution) {
         let pointer = |scene: &mut Scene, at| scene.centered_text(at, '▶', 15.0, Ink::Selection);
-        for (&thread, &latest) in &execution.latest_events {
-            if let Some((_, rect)) = self.places.range(Pos::new(thread, 0)..=latest).next_back() {
-                pointer(
-                    &mut self.drawing.scene,
-                    rect.left_center() - point(9.0, 0.0),
-                );
-            }
-        }
-        if execution.is_stepping {
+        let places = execution
+            .latest_events
+            .iter()
+            .filter_map(|(&thread, &latest)| {
+                let mut past = self.places.range(Pos::new(thread, 0)..=latest);
+                past.next_back().map(|(_, &rect)| rect)
+            });
+        let places: Vec<Rect> = places.collect();
+        for rect in &places {
             pointer(
-                self.explain("a thread stands here"),
-                point(SAMPLE.x - 5.0, 0.0),
+                &mut self.drawing.scene,
+                rect.left_center() - point(9.0, 0.0),
             );
         }
+        pointer(
+            self.explain("a thread stands here", places),
+            point(SAMPLE.x - 5.0, 0.0),
+        );
     }
 
     fn mark_choices(&mut self, execution: &Execution) {
-        let (inks, mut is_used) = ((Ink::Revisit, Ink::RevisitTint), false);
+        let (inks, mut places) = ((Ink::Revisit, Ink::RevisitTint), Vec::new());
         for (&read, choices) in &execution.choices {
-            if let Some(rect) = self.places.get(&read).filter(|_| execution.has_run(read)) {
+            if let Some(&rect) = self.places.get(&read).filter(|_| execution.has_run(read)) {
                 let corner = point(rect.max.x - 26.0, rect.min.y - 2.0);
-                badge(
-                    &mut self.drawing.scene,
-                    corner,
-                    &format!("⇄{}", choices.len()),
-                    inks,
-                );
-                is_used = true;
+                let count = format!("⇄{}", choices.len());
+                badge(&mut self.drawing.scene, corner, &count, inks);
+                places.push(rect);
             }
         }
-        if is_used {
-            badge(
-                self.explain("other choices"),
-                point(SAMPLE.x - 7.0, 0.0),
-                "⇄",
-                inks,
-            );
-        }
+        badge(
+            self.explain("other choices", places),
+            point(SAMPLE.x - 7.0, 0.0),
+            "⇄",
+            inks,
+        );
     }
 
-    fn number_marks(&mut self, finding: &Finding) {
+    fn number_marks(&mut self, finding: &Explanation) {
         let mut numbers = BTreeMap::<Pos, Vec<String>>::new();
         for (index, mark) in finding.marks.iter().enumerate() {
             if let Some(event) = mark.event {

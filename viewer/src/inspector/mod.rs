@@ -1,25 +1,53 @@
-//! The selected step's whole graph, large.
+//! The selected step's execution, large: what the step changed, a finding's picture, or a list.
 
 pub(crate) mod annotation;
-mod bar;
-mod key;
-pub(crate) mod overlay;
+mod arranged;
+pub(crate) mod bar;
+mod overlay;
 pub(crate) mod panel;
 
-use figure::{Diagram, Drawing, GraphStyle, Overlay, Point, Rect, Row, Span};
-pub use overlay::OVERLAYS;
-use trace::{Cursor, EventId, Pos, StepId, Tree};
+use analysis::findings::Explanation;
+use figure::{
+    Diagram, Drawing, ExecutionView, Filter, Focus, Item, Overlay, Picture, Point, Rect, Relation,
+    Span,
+};
+use trace::{Cursor, Pos, StepId, Trace, Tree};
 
-use crate::camera::{Camera, Motion};
+use self::annotation::LegendEntry;
+pub use self::arranged::Arranged;
+pub use self::overlay::OVERLAYS;
+use crate::camera::{self, Camera, Motion};
+use crate::stepping::Execution;
 
-const READABLE_ZOOM: f64 = 0.7;
+/// A picture that would have to shrink more is scrolled instead.
+pub const READABLE_ZOOM: f64 = 0.72;
+/// Text is wrapped anew when the pane's width has changed by this much.
+const WIDTH_GRAIN: f64 = 20.0;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// As in the tree's boxes: what the step added, re-pointed and deleted.
+    Changes,
+    Graph,
+    List,
+}
+
+#[derive(Clone, Debug, PartialEq)]
 pub enum InspectorMessage {
     Camera(Motion),
+    SetForm(Form),
+    /// Folds all but the finding's events into gaps, or shows them all.
+    ToggleOnlyFinding,
+    SetFilter(Filter),
+    ToggleFoldCalls,
+    ToggleFoldedFunction(String),
+    /// Shows what a gap or a folded call holds.
+    Open(Item),
+    FoldAgain,
     TogglePo,
     ToggleRf,
     ToggleCo,
+    ToggleOverlay(Relation),
     ToggleFarArrows,
     ToggleBookkeeping,
     ToggleThread(u32),
@@ -27,143 +55,267 @@ pub enum InspectorMessage {
 
 #[derive(Debug, Default)]
 pub struct Inspector {
-    pub style: GraphStyle,
+    pub view: ExecutionView,
+    /// Those of [`OVERLAYS`] that are on.
+    pub overlays: Vec<Relation>,
     pub camera: Camera,
     /// At the inspected step.
     pub cursor: Cursor,
     /// `None` until a step has been selected.
-    pub diagram: Option<Diagram>,
+    pub arranged: Option<Arranged>,
+    /// `arranged`, with the marks of stepping and of the selected event.
     pub drawing: Drawing,
+    /// Explains those marks.
+    pub legend: Vec<LegendEntry>,
+    /// The finding that the picture is about, if any.
+    focus: Focus,
+    /// The form that suits that finding.
+    finding_form: Option<Form>,
+    chosen_form: Option<Form>,
     /// The user has moved the camera since the step was selected.
     is_moved: bool,
-    overlay: Overlay,
     /// The event to keep in sight.
-    focus: Option<Pos>,
-    /// The scene was drawn anew since the last [`Inspector::annotate`].
-    needs_annotation: bool,
+    watched: Option<Pos>,
+    /// An event that was in a gap that has just opened, and where that was in the window.
+    opened: Option<(Pos, Point)>,
+    is_outdated: bool,
 }
 
 impl Inspector {
     pub(crate) fn new() -> Inspector {
-        Inspector {
-            style: GraphStyle {
-                far_arrows: false,
-                ..GraphStyle::default()
-            },
-            ..Inspector::default()
-        }
+        let mut inspector = Inspector::default();
+        inspector.view.style.far_arrows = false;
+        inspector
+    }
+
+    pub fn form(&self) -> Form {
+        (self.chosen_form.or(self.finding_form)).unwrap_or(Form::Changes)
+    }
+
+    pub fn has_finding(&self) -> bool {
+        !self.focus.is_empty()
+    }
+
+    pub(crate) fn is_outdated(&self) -> bool {
+        self.is_outdated
+    }
+
+    pub(crate) fn outdate(&mut self) {
+        self.is_outdated = true;
     }
 
     pub(crate) fn show(&mut self, tree: &Tree, step: StepId) {
-        (self.is_moved, self.overlay, self.focus) = (false, Overlay::default(), None);
-        self.draw(tree, step);
+        self.cursor.seek(tree, step);
+        (self.focus, self.finding_form, self.watched) = Default::default();
+        self.view.filter.causes_of = None;
+        self.start_afresh();
     }
 
-    pub(crate) fn needs_annotation(&self) -> bool {
-        self.needs_annotation
+    /// The same execution has another number in a trace that has grown.
+    pub(crate) fn renumber(&mut self, tree: &Tree, step: StepId) {
+        (self.cursor, self.is_outdated) = (Cursor::default(), true);
+        self.cursor.seek(tree, step);
     }
 
-    /// Adds an overlay to the diagram, lets `paint` make its scene, and brings `focus` into sight.
-    pub(crate) fn annotate(
-        &mut self,
-        tree: &Tree,
-        overlay: Overlay,
-        focus: Option<Pos>,
-        paint: impl FnOnce(&Diagram) -> Drawing,
-    ) {
-        let is_new_focus = std::mem::replace(&mut self.focus, focus) != focus;
-        if self.overlay != overlay {
-            self.overlay = overlay;
-            self.draw(tree, self.cursor.step());
+    pub(crate) fn set_finding(&mut self, trace: &Trace, finding: Option<&Explanation>) {
+        let focus = finding.map_or_else(Focus::default, |finding| Focus::of(trace, finding));
+        if focus == self.focus {
+            return;
         }
-        let Some(diagram) = &self.diagram else { return };
-        (self.drawing, self.needs_annotation) = (paint(diagram), false);
-        if let Some(rect) = focus.and_then(|pos| diagram.rect_of(pos))
-            && is_new_focus
+        // Where no ordering helps, the order of the events is the explanation.
+        let form = |finding: &Explanation| match finding.interleaving.is_empty() {
+            true => Form::Graph,
+            false => Form::List,
+        };
+        self.finding_form = finding.filter(|_| !focus.is_empty()).map(form);
+        if self.finding_form.is_some() {
+            self.chosen_form.take_if(|form| *form == Form::Changes);
+        }
+        (self.focus, self.view.only_focus) = (focus, true);
+        self.start_afresh();
+    }
+
+    fn start_afresh(&mut self) {
+        self.view.close_all();
+        self.view.overlay = Overlay::default();
+        (self.is_moved, self.is_outdated) = (false, true);
+    }
+
+    pub(crate) fn update(&mut self, message: InspectorMessage) {
+        let style = &mut self.view.style;
+        match message {
+            InspectorMessage::Camera(motion) => return self.move_camera(motion),
+            InspectorMessage::SetForm(form) => {
+                (self.chosen_form, self.is_moved) = (Some(form), false);
+            }
+            InspectorMessage::ToggleOnlyFinding => {
+                self.view.only_focus ^= true;
+                self.start_afresh();
+            }
+            InspectorMessage::SetFilter(filter) => self.narrow(|view| view.filter = filter),
+            InspectorMessage::ToggleFoldCalls => self.narrow(|view| view.fold_calls ^= true),
+            InspectorMessage::ToggleFoldedFunction(function) => self.narrow(|view| {
+                if !view.folded_functions.remove(&function) {
+                    view.folded_functions.insert(function);
+                }
+            }),
+            InspectorMessage::Open(item) => self.open(&item),
+            InspectorMessage::FoldAgain => self.start_afresh(),
+            InspectorMessage::TogglePo => style.po ^= true,
+            InspectorMessage::ToggleRf => style.rf ^= true,
+            InspectorMessage::ToggleCo => style.co ^= true,
+            InspectorMessage::ToggleOverlay(relation) => match self.overlays.contains(&relation) {
+                true => self.overlays.retain(|&other| other != relation),
+                false => self.overlays.push(relation),
+            },
+            InspectorMessage::ToggleFarArrows => style.far_arrows ^= true,
+            InspectorMessage::ToggleBookkeeping => style.bookkeeping ^= true,
+            InspectorMessage::ToggleThread(thread) => {
+                if !style.hidden_threads.remove(&thread) {
+                    style.hidden_threads.insert(thread);
+                }
+                self.is_moved = false;
+            }
+        }
+        self.is_outdated = true;
+    }
+
+    /// Changes a filter or the folding of calls, and shows the whole execution, since neither has
+    /// an effect on the picture of changes, or a visible one on gaps.
+    fn narrow(&mut self, change: impl FnOnce(&mut ExecutionView)) {
+        change(&mut self.view);
+        self.view.only_focus = false;
+        if self.form() == Form::Changes {
+            self.chosen_form = Some(Form::Graph);
+        }
+        self.start_afresh();
+    }
+
+    fn open(&mut self, item: &Item) {
+        self.view.open(item);
+        self.opened = item.events().first().and_then(|&event| {
+            let rect = self.arranged.as_ref()?.rect_of(event)?;
+            Some((event, self.camera.to_screen().point(top_center(rect))))
+        });
+    }
+
+    fn move_camera(&mut self, motion: Motion) {
+        let bounds = self.bounds();
+        match motion {
+            Motion::Fit => self.is_moved = false,
+            Motion::Resize(_) => {}
+            _ => self.is_moved = true,
+        }
+        self.camera.apply(motion, bounds);
+        self.camera.stay_over(bounds);
+        self.is_outdated |= self.form() != Form::Changes && self.text_width() != self.view.width;
+        self.frame();
+    }
+
+    fn text_width(&self) -> f64 {
+        let room = self.camera.area.width() - 2.0 * camera::BORDER;
+        (room / WIDTH_GRAIN).floor() * WIDTH_GRAIN
+    }
+
+    /// Arranges the execution if need be, marks it, and brings `watched` into sight.
+    pub(crate) fn redraw(
+        &mut self,
+        trace: &Trace,
+        execution: &Execution,
+        finding: Option<&Explanation>,
+        watched: Option<Pos>,
+    ) {
+        let is_newly_watched = std::mem::replace(&mut self.watched, watched) != watched;
+        // The picture of a finding has these marks of its own.
+        let finding = finding.filter(|_| self.form() == Form::Changes || !self.has_finding());
+        let mut needed = overlay::of_finding(finding, self.view.style.rf);
+        needed.events.extend(execution.event);
+        let is_missing = |arranged: &Arranged, event: &Pos| !arranged.has_label(*event);
+        if std::mem::take(&mut self.is_outdated)
+            || (self.arranged.as_ref())
+                .is_none_or(|old| needed.events.iter().any(|event| is_missing(old, event)))
+            || !(needed.arrows.iter()).all(|arrow| self.view.overlay.arrows.contains(arrow))
+        {
+            self.arrange(trace, execution, needed);
+        }
+        let Some(arranged) = &self.arranged else {
+            return;
+        };
+        (self.drawing, self.legend) =
+            annotation::annotated(&trace.tree, arranged, execution, finding);
+        if let Some(rect) = watched.and_then(|event| arranged.rect_of(event))
+            && is_newly_watched
             && !self.camera.sight().encloses(rect)
         {
             self.camera.show(rect);
         }
     }
 
-    pub(crate) fn apply(&mut self, tree: &Tree, message: InspectorMessage) {
-        match message {
-            InspectorMessage::Camera(motion) => {
-                self.is_moved |= !matches!(motion, Motion::Resize(_));
-                self.camera.apply(motion, self.bounds());
-                return self.frame();
-            }
-            InspectorMessage::TogglePo => self.style.po ^= true,
-            InspectorMessage::ToggleRf => self.style.rf ^= true,
-            InspectorMessage::ToggleCo => self.style.co ^= true,
-            InspectorMessage::ToggleFarArrows => self.style.far_arrows ^= true,
-            InspectorMessage::ToggleBookkeeping => self.style.bookkeeping ^= true,
-            InspectorMessage::ToggleThread(thread) => {
-                if !self.style.hidden_threads.remove(&thread) {
-                    self.style.hidden_threads.insert(thread);
-                }
-                self.is_moved = false;
-            }
+    fn arrange(&mut self, trace: &Trace, execution: &Execution, needed: Overlay) {
+        self.view.width = self.text_width();
+        // An event that was brought out stays out, so that the next selection moves nothing.
+        self.view.overlay.events.extend(needed.events);
+        self.view.overlay.arrows = needed.arrows;
+        let mut arranged = self.arranged_anew(trace);
+        if !self.overlays.is_empty() {
+            // Which hb arrows are needed depends on which events are shown.
+            let mut shown: Vec<Pos> = arranged.events().map(|(event, _)| event).collect();
+            shown.sort_unstable();
+            let arrows = overlay::arrows(&self.overlays, &execution.relations, &shown);
+            self.view.overlay.arrows.extend(arrows);
+            arranged = self.arranged_anew(trace);
         }
-        self.draw(tree, self.cursor.step());
+        let opened = self.opened.take();
+        let opened = opened.and_then(|(event, at)| Some((arranged.rect_of(event)?, at)));
+        self.arranged = Some(arranged);
+        let fits = !self.is_moved && self.camera.fitting_zoom(self.bounds()) >= READABLE_ZOOM;
+        match opened.filter(|_| !fits) {
+            Some((rect, on_screen)) => {
+                self.camera.pin(top_center(rect), on_screen);
+                self.is_moved = true;
+            }
+            None => self.frame(),
+        }
     }
 
-    /// The event at a point of the diagram, and its place.
-    pub fn event_at(&self, at: Point) -> Option<(EventId, Rect)> {
-        self.diagram
-            .as_ref()?
-            .rows()
-            .find_map(|(row, rect)| match row {
-                Row::Event { id, .. } if rect.contains(at) => Some((*id, rect)),
-                _ => None,
-            })
+    fn arranged_anew(&mut self, trace: &Trace) -> Arranged {
+        let (tree, form, view) = (&trace.tree, self.form(), &mut self.view);
+        view.form = match form {
+            Form::Changes => {
+                let span = Span::up_to(tree, self.cursor.step(), view.style.bookkeeping);
+                let (cursor, overlay) = (&mut self.cursor, &view.overlay);
+                let diagram = Diagram::with_overlay(tree, cursor, span, &view.style, overlay);
+                return Arranged::Changes(diagram);
+            }
+            Form::Graph => figure::Form::Graph,
+            Form::List => figure::Form::List,
+        };
+        let graph = self.cursor.graph(tree);
+        Arranged::Events(Picture::new(trace, graph, &self.focus, view))
     }
 
-    fn bounds(&self) -> Rect {
-        Rect::new(
-            Point::default(),
-            self.diagram
-                .as_ref()
-                .map_or(figure::point(1.0, 1.0), Diagram::size),
-        )
+    pub fn bounds(&self) -> Rect {
+        let size = self.arranged.as_ref().map(Arranged::size);
+        Rect::new(Point::default(), size.unwrap_or(figure::point(1.0, 1.0)))
     }
 
-    fn draw(&mut self, tree: &Tree, step: StepId) {
-        let diagram = Diagram::with_overlay(
-            tree,
-            &mut self.cursor,
-            Span::up_to(tree, step, self.style.bookkeeping),
-            &self.style,
-            &self.overlay,
-        );
-        self.drawing = diagram.drawing_so_far(tree, |_| true);
-        (self.diagram, self.needs_annotation) = (Some(diagram), true);
-        self.frame();
-    }
-
-    /// A graph too large to read whole is shown at its focus, its report or else its change.
+    /// A picture too large to read whole is shown at the watched event, or else at its news.
     fn frame(&mut self) {
-        let Some(diagram) = self.diagram.as_ref().filter(|_| !self.is_moved) else {
+        let Some(arranged) = self.arranged.as_ref().filter(|_| !self.is_moved) else {
             return;
         };
-        let interest = |row: &Row| match row {
-            Row::Event {
-                pos,
-                reported,
-                mark,
-                ..
-            } => (
-                self.focus == Some(*pos),
-                reported.is_some(),
-                mark.is_some() && !row.is_ghost(),
-            ),
-            Row::Gap { .. } => (false, false, false),
+        let bounds = self.bounds();
+        let place = self.watched.and_then(|event| arranged.rect_of(event));
+        let place = place.or_else(|| arranged.news()).unwrap_or_default();
+        // If it has to be scrolled anyway, it may as well be as large as its width allows.
+        let zoom = match self.camera.fitting_zoom(bounds) >= READABLE_ZOOM {
+            true => READABLE_ZOOM,
+            false => (self.text_width() / bounds.width()).clamp(READABLE_ZOOM, 1.0),
         };
-        let focus = diagram
-            .rows()
-            .max_by_key(|(row, _)| interest(row))
-            .map(|(_, rect)| rect);
-        self.camera
-            .frame(self.bounds(), focus.unwrap_or_default(), READABLE_ZOOM);
+        self.camera.frame(bounds, place, zoom);
     }
+}
+
+fn top_center(rect: Rect) -> Point {
+    figure::point(rect.center().x, rect.min.y)
 }

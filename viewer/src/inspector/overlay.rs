@@ -1,13 +1,11 @@
-//! The events and arrows that the debugger adds to the inspector's diagram.
+//! The events and arrows that are added to the inspector's picture.
 
 use std::collections::BTreeMap;
 
-use analysis::findings::Finding;
-use figure::{GraphStyle, Overlay, Relation};
+use analysis::findings::Explanation;
+use figure::{Overlay, Relation};
+use trace::Pos;
 use trace::relations::Relations;
-use trace::{Event, Graph, Pos};
-
-use crate::stepping::Execution;
 
 pub const OVERLAYS: [(Relation, &str); 3] = [
     (Relation::Hb, "hb"),
@@ -15,59 +13,33 @@ pub const OVERLAYS: [(Relation, &str); 3] = [
     (Relation::Fr, "fr"),
 ];
 
-pub fn overlay(
-    graph: Graph,
-    execution: &Execution,
-    finding: Option<&Finding>,
-    switched_on: &[Relation],
-    style: &GraphStyle,
-) -> Overlay {
-    let is_bookkeeping = |pos: &Pos| {
-        graph
-            .get(*pos)
-            .is_some_and(|event| event.kind.is_bookkeeping())
-    };
-    let marked = finding
-        .iter()
-        .flat_map(|finding| &finding.marks)
-        .filter_map(|mark| mark.event);
-    let weak = finding
-        .iter()
-        .flat_map(|finding| &finding.chain)
-        .filter(|edge| style.rf && edge.is_weak());
-    let mut overlay = Overlay {
-        events: marked
-            .chain(execution.event)
-            .filter(is_bookkeeping)
-            .collect(),
-        arrows: weak
-            .map(|edge| (Relation::WeakRf, edge.from, edge.to))
-            .collect(),
-    };
-    let is_shown = |event: &&Event| {
-        !style.hidden_threads.contains(&event.pos.thread)
-            && (style.bookkeeping
-                || !event.kind.is_bookkeeping()
-                || overlay.events.contains(&event.pos))
-    };
-    let shown: Vec<Pos> = graph
-        .events()
-        .filter(is_shown)
-        .map(|event| event.pos)
-        .collect();
-    let relations = &execution.relations;
-    for &relation in switched_on {
+/// A finding's marked events and its weak rf edges.
+pub fn of_finding(finding: Option<&Explanation>, shows_rf: bool) -> Overlay {
+    let marks = finding.iter().flat_map(|finding| &finding.marks);
+    let chain = finding.iter().flat_map(|finding| &finding.chain);
+    let weak = chain.filter(|edge| shows_rf && edge.is_weak());
+    Overlay {
+        events: marks.filter_map(|mark| mark.event).collect(),
+        arrows: (weak.map(|edge| (Relation::WeakRf, edge.from, edge.to))).collect(),
+    }
+}
+
+/// `shown` is sorted.
+pub fn arrows(
+    wanted: &[Relation],
+    relations: &Relations,
+    shown: &[Pos],
+) -> Vec<(Relation, Pos, Pos)> {
+    let arrows = wanted.iter().flat_map(|&relation| {
         let edges = match relation {
-            Relation::Hb => hb_edges(relations, &shown),
+            Relation::Hb => hb_edges(relations, shown),
             Relation::Sw => relations.sw_edges(),
             Relation::Fr => relations.fr_edges(),
-            _ => continue,
+            _ => Vec::new(),
         };
-        overlay
-            .arrows
-            .extend(edges.into_iter().map(|(from, to)| (relation, from, to)));
-    }
-    overlay
+        (edges.into_iter()).map(move |(from, to)| (relation, from, to))
+    });
+    arrows.collect()
 }
 
 /// The fewest edges that, with po, give hb among `events`, which are sorted.

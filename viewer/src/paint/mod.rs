@@ -15,7 +15,7 @@ use lines::shows_dashes;
 /// Text under this size, in pixels, is drawn as a bar.
 const SMALLEST_TEXT: f64 = 4.6;
 /// Below this scale a scene is only its rectangles.
-const LINE_SCALE: f64 = 0.15;
+pub const LINE_SCALE: f64 = 0.15;
 
 pub fn color(theme: Theme, ink: Ink) -> Color32 {
     let [red, green, blue] = theme.color(ink);

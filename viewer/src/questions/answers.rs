@@ -5,7 +5,7 @@ use figure::text::grouped;
 use rustc_hash::FxHashSet;
 use trace::Trace;
 
-use super::{Answer, Mistake, Question, QuestionInput};
+use super::{Answer, Mistake, ProfileForm, Question, QuestionInput};
 use crate::open;
 
 /// Up to this many outcomes are compared, to leave out the columns in which all agree.
@@ -16,7 +16,7 @@ const MOST_SHARED: usize = 12;
 pub fn answer(input: &QuestionInput) -> Result<Answer, Mistake> {
     let trace = &*input.trace;
     match (&input.question, &input.other) {
-        (Question::Profile { by_variable }, _) => Ok(profile(trace, *by_variable)),
+        (Question::Profile(form), _) => Ok(profile(trace, *form)),
         (
             Question::Outcomes {
                 variables,
@@ -57,11 +57,13 @@ fn names(list: &str) -> Vec<String> {
     names.map(String::from).collect()
 }
 
-fn profile(trace: &Trace, by_variable: bool) -> Answer {
-    let profile = questions::profile(trace);
-    let table = match by_variable || profile.lines.is_empty() {
-        true => profile.variable_table(grouped),
-        false => profile.line_table(trace, grouped),
+fn profile(trace: &Trace, form: ProfileForm) -> Answer {
+    let (profile, calls) = questions::profile_with_calls(trace);
+    let has_lines = !profile.lines.is_empty();
+    let table = match form {
+        ProfileForm::Flame | ProfileForm::Calls if has_lines => calls.table(usize::MAX, grouped),
+        ProfileForm::Lines if has_lines => profile.line_table(trace, grouped),
+        _ => profile.variable_table(grouped),
     };
     let mut summary = profile.summary(trace, grouped);
     if table.row_count == 0 && trace.run.has_tree() {
@@ -71,6 +73,7 @@ fn profile(trace: &Trace, by_variable: bool) -> Answer {
         summary,
         remark: profile.stop_remark(),
         notes: profile.notes,
+        calls: (form == ProfileForm::Flame && has_lines).then_some(calls),
         table: Some(table),
         ..Answer::default()
     }
@@ -148,6 +151,7 @@ fn diff(own: &Trace, other: &Trace, variables: &[String]) -> Result<Answer, Mist
             grouped(only_other.len() as u64)
         ),
         remark: None,
+        calls: None,
         notes: found.a.notes.into_iter().chain(other_notes).collect(),
         other_run_from: Some(only_own.len()),
         table: Some(Table::new(

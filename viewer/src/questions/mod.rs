@@ -3,13 +3,14 @@
 
 mod answers;
 pub(crate) mod diff_panel;
+mod flame;
 pub(crate) mod panel;
 mod table;
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use analysis::questions::Table;
+use analysis::questions::{CallTree, Table};
 use rustc_hash::FxHashMap;
 use trace::{StepId, Trace};
 
@@ -20,9 +21,7 @@ use crate::{Document, Message};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
-    Profile {
-        by_variable: bool,
-    },
+    Profile(ProfileForm),
     /// `variables` is a list as it was typed.
     Outcomes {
         variables: String,
@@ -37,10 +36,18 @@ pub enum Question {
     },
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ProfileForm {
+    Flame,
+    Calls,
+    Lines,
+    Variables,
+}
+
 impl Question {
     fn tool(&self) -> Tool {
         match self {
-            Question::Profile { .. } => Tool::Profile,
+            Question::Profile(_) => Tool::Profile,
             Question::Outcomes { .. } => Tool::Outcomes,
             Question::Find { .. } => Tool::Find,
             Question::Diff { .. } => Tool::Diff,
@@ -50,9 +57,9 @@ impl Question {
     /// What a tool asks until it is told otherwise.
     fn first(tool: Tool) -> Option<Question> {
         let (variables, query) = Default::default();
-        let (by_variable, reads, final_values) = (false, true, true);
+        let (reads, final_values) = (true, true);
         Some(match tool {
-            Tool::Profile => Question::Profile { by_variable },
+            Tool::Profile => Question::Profile(ProfileForm::Flame),
             Tool::Outcomes => Question::Outcomes {
                 variables,
                 reads,
@@ -84,6 +91,8 @@ pub enum QuestionMessage {
     Ask(Question),
     /// Goes to a step of a tool's answer.
     Choose(Tool, StepOf),
+    /// Gives a node of the call tree the whole width of the flame graph.
+    ZoomFlame(Option<usize>),
     CompareWith(NamedTrace),
     /// Keeps the run on show to compare later ones with.
     KeepAsOther,
@@ -98,6 +107,8 @@ pub struct Answer {
     pub remark: Option<(String, StepId)>,
     pub notes: Vec<String>,
     pub table: Option<Table>,
+    /// To draw as a flame graph.
+    pub calls: Option<CallTree>,
     /// The rows from this one on are about the other run.
     other_run_from: Option<usize>,
 }
@@ -132,6 +143,8 @@ pub struct Answered {
     pub result: Result<Answer, Mistake>,
     /// The row that was clicked.
     pub chosen: Option<StepOf>,
+    /// The bar of the flame graph that was clicked.
+    pub zoomed: Option<usize>,
 }
 
 impl Answered {
@@ -200,6 +213,11 @@ impl Questions {
                     }
                 }
             }
+            QuestionMessage::ZoomFlame(node) => {
+                if let Some(answered) = self.answered.get_mut(&Tool::Profile) {
+                    answered.zoomed = node;
+                }
+            }
             QuestionMessage::CompareWith(other) => {
                 self.other = Some(other);
                 out.send(Message::ShowTool(Tool::Diff));
@@ -238,6 +256,7 @@ impl Questions {
                     input,
                     result,
                     chosen,
+                    zoomed: None,
                 },
             );
         }

@@ -4,12 +4,23 @@ use eframe::egui::{Label, RichText, ScrollArea, Ui};
 use figure::Ink;
 use trace::printable;
 
-use super::{Answered, Mistake, Question, QuestionMessage, StepOf, table};
+use super::{Answered, Mistake, ProfileForm, Question, QuestionMessage, StepOf, flame, table};
 use crate::tools::Tool;
 use crate::widgets::{View, field, tinted};
 
-const PROFILE_KEY: &str = "executions: those below any of its choices, so rows overlap. rf, co: below a \
-    choice of that kind. last: those whose last choice it made. step: its costliest choice.";
+const PROFILE_FORMS: [(ProfileForm, &str); 4] = [
+    (ProfileForm::Flame, "Flame graph"),
+    (ProfileForm::Calls, "By call"),
+    (ProfileForm::Lines, "By line"),
+    (ProfileForm::Variables, "By variable"),
+];
+const PROFILE_KEY: &str = "\
+executions: those below any of the row's choices, so rows overlap
+factor: how many times smaller the run would be without those choices
+weight: its part of the run, if each execution is split among its choices
+rf, co: those below a choice of that kind
+last: those whose last choice it made
+step: its costliest choice";
 const QUERY_KEY: &str = "\
 Join conditions with and, or, not and brackets:
   complete, blocked, moot, inconsistent, error, warning, witness
@@ -34,10 +45,11 @@ pub fn form(ui: &mut Ui, view: &mut View, tool: Tool) {
         field(ui, variables, "Variables", "all variables, or: x, y", 220.0)
     };
     match &mut question {
-        Question::Profile { by_variable } => {
-            ui.selectable_value(by_variable, false, "By line");
-            ui.selectable_value(by_variable, true, "By variable");
-            ui.weak(PROFILE_KEY);
+        Question::Profile(chosen) => {
+            for (form, label) in PROFILE_FORMS {
+                ui.selectable_value(chosen, form, label);
+            }
+            ui.weak("What the figures mean").on_hover_text(PROFILE_KEY);
         }
         Question::Outcomes {
             variables,
@@ -69,6 +81,7 @@ pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<StepOf>) 
             input,
             result,
             chosen,
+            zoomed,
         },
     ) = view.state.questions.answered(tool)
     else {
@@ -101,7 +114,9 @@ pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<StepOf>) 
     for note in &answer.notes {
         ui.add(Label::new(tinted(view, &format!("Note: {note}"), Ink::Blocked)).truncate());
     }
-    if let Some(target) = table::show(ui, answered, chosen.or(marked)) {
+    if let Some(calls) = &answer.calls {
+        flame::show(ui, view, calls, *zoomed);
+    } else if let Some(target) = table::show(ui, answered, chosen.or(marked)) {
         view.send(QuestionMessage::Choose(tool, target));
     }
 }

@@ -7,7 +7,7 @@ pub(crate) mod panel;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use analysis::findings::{Finding, Line};
+use analysis::findings::{Explanation, Line};
 use rustc_hash::{FxHashMap, FxHashSet};
 use trace::{Event, EventId, Run, StepId, Trace, Tree, printable};
 
@@ -21,6 +21,8 @@ use crate::{Debugger, Document, Notice};
 pub enum SourceMessage {
     Toggle,
     ShowFile(String),
+    /// With its column, or 0.
+    ShowLine(Line, u32),
     /// Selects the next event of a line of the file on show.
     PickLine(u32),
     /// Opens the current line in the user's editor.
@@ -120,7 +122,7 @@ impl Source {
         &self,
         tree: &Tree,
         execution: Option<&Execution>,
-        finding: Option<&Finding>,
+        finding: Option<&Explanation>,
     ) -> BTreeMap<u32, Margin> {
         let mut margins = BTreeMap::<u32, Margin>::new();
         let Some(path) = &self.path else {
@@ -209,6 +211,10 @@ impl Debugger {
         match message {
             SourceMessage::Toggle => self.source.toggle(),
             SourceMessage::ShowFile(path) => self.source.open(&document.trace, &path),
+            SourceMessage::ShowLine(line, column) => {
+                self.source.is_wanted = true;
+                self.source.show(&document.trace, Some(&line), column);
+            }
             SourceMessage::PickLine(line) => self.pick_line(document, line)?,
             SourceMessage::Edit => {
                 let (path, line) = (
@@ -234,11 +240,10 @@ impl Debugger {
             line,
         };
         let (tables, file) = (tree.tables(), tree.tables().find_name(&place.file));
-        let frame_here = |id: EventId| {
+        let is_here = |id: EventId| {
             let mut frames = tables.frames(tables.stack(id));
-            frames.position(|frame| (Some(frame.file), frame.line) == (file, line))
+            frames.any(|frame| (Some(frame.file), frame.line) == (file, line))
         };
-        let is_here = |id| frame_here(id).is_some();
         let next = |state: &Debugger| state.execution.as_ref()?.next_where(tree, is_here);
         if next(self).is_none()
             && let Some(step) = first_step_with(tree, is_here)
@@ -246,11 +251,9 @@ impl Debugger {
             self.select_step(document, step)?;
         }
         self.select_event(document, next(self));
-        let graph = document.inspector.cursor.graph(tree);
-        match self
-            .event()
-            .and_then(|event| frame_here(graph.id_at(event)?))
-        {
+        let mut frames = self.stack.calls.frames.iter();
+        let frame = frames.position(|frame| frame.file == place.file && frame.line == line);
+        match frame.filter(|_| self.event().is_some()) {
             Some(frame) => self.update_stack(document, StackMessage::Select(frame))?,
             None => self.source.show(&trace, Some(&place), 0),
         }

@@ -1,11 +1,12 @@
 //! The call stack's pane.
 
+use analysis::findings::StackFrame;
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{Button, Checkbox, FontId, Label, RichText, ScrollArea, Sides, Ui};
 use figure::Ink;
 use trace::printable;
 
-use super::{CallStack, StackFrame, StackMessage};
+use super::{Stack, StackMessage};
 use crate::widgets::{View, file_name};
 use crate::wrappers::WrappersMessage;
 
@@ -15,27 +16,30 @@ pub fn show(ui: &mut Ui, view: &mut View) {
         ui.spacing_mut().interact_size.y = 16.0;
         ui.spacing_mut().item_spacing.y = 1.0;
         ui.spacing_mut().button_padding = [4.0, 1.0].into();
-        if stack.frames.is_empty() {
+        if stack.calls.frames.is_empty() {
             ui.weak("Select an event to see the calls that led to it.");
         }
-        for index in 0..stack.frames.len() {
+        for index in 0..stack.calls.frames.len() {
             row(ui, view, stack, index);
         }
         rules(ui, view);
     });
 }
 
-fn row(ui: &mut Ui, view: &mut View, stack: &CallStack, index: usize) {
-    let frame = &stack.frames[index];
-    let mut is_wrapper = index < stack.site;
+fn row(ui: &mut Ui, view: &mut View, stack: &Stack, index: usize) {
+    let frame = &stack.calls.frames[index];
+    let mut is_wrapper = index < stack.calls.site;
     let text = frame_text(view, frame, if is_wrapper { Ink::Muted } else { Ink::Text });
     let name = |ui: &mut Ui| {
         let button = Button::selectable(index == stack.current, text).truncate();
-        let tip = format!("{}\nU goes to the caller, Shift+U back", frame.line);
+        let tip = format!(
+            "{}\nU goes to the caller, Shift+U back",
+            printable(&frame.file)
+        );
         ui.add(button).on_hover_text(tip).clicked()
     };
     // The thread's own function has no caller that could be the site instead.
-    let has_choice = index + 1 < stack.frames.len() && !frame.function.is_empty();
+    let has_choice = index + 1 < stack.calls.frames.len() && !frame.function.is_empty();
     let mark = |ui: &mut Ui| {
         has_choice && {
             let label = RichText::new("wrapper").size(11.5).weak();
@@ -52,7 +56,7 @@ fn row(ui: &mut Ui, view: &mut View, stack: &CallStack, index: usize) {
     }
     if is_marked {
         // A function counts as a wrapper only if all that it calls on the way do.
-        let frames = &stack.frames[stack.site.min(index)..=index];
+        let frames = &stack.calls.frames[stack.calls.site.min(index)..=index];
         let functions = frames.iter().map(|frame| frame.function.clone()).collect();
         view.send(WrappersMessage::Set {
             functions,
@@ -65,7 +69,7 @@ fn frame_text(view: &View, frame: &StackFrame, ink: Ink) -> LayoutJob {
     let format = |ink| TextFormat::simple(FontId::monospace(11.5), view.color(ink));
     let mut job = LayoutJob::default();
     // The place comes first, since a long name is what gets cut.
-    let place = format!("{}:{} ", file_name(&frame.line.file), frame.line.line);
+    let place = format!("{}:{} ", file_name(&frame.file), frame.line);
     job.append(&place, 0.0, format(Ink::Extension));
     job.append(&printable(&frame.function), 0.0, format(ink));
     job

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use analysis::findings::{self, BarrierRound, Choice};
 use rustc_hash::{FxHashMap, FxHashSet};
-use trace::relations::{Model, Relations};
+use trace::relations::Relations;
 use trace::{Cursor, EventId, Graph, Pos, StepId, Trace, Tree};
 
 use crate::Direction;
@@ -60,7 +60,7 @@ impl Execution {
             before: FxHashSet::default(),
             after: FxHashSet::default(),
             round: None,
-            relations: Relations::new(graph, Model::named(&trace.run.header.model)),
+            relations: Relations::of(graph, trace.run.model()),
             order: Vec::new(),
             ranks: FxHashMap::default(),
             hash: graph.hash_of_all_events(),

@@ -5,7 +5,6 @@ mod facts;
 pub(crate) mod panel;
 
 pub use execution::{Execution, Order};
-use figure::{Diagram, Relation};
 use trace::{Pos, StepId};
 
 use crate::{Debugger, Direction, Document, Notice};
@@ -18,7 +17,6 @@ pub enum SteppingMessage {
     StepToEnd(Direction),
     SetOrder(Order),
     Lock(Option<u32>),
-    ToggleOverlay(Relation),
     /// Goes to the step in which a read makes another choice.
     Choose {
         read: Pos,
@@ -47,10 +45,6 @@ impl Debugger {
                     execution.lock = thread;
                 }
             }
-            SteppingMessage::ToggleOverlay(relation) => match self.overlays.contains(&relation) {
-                true => self.overlays.retain(|&other| other != relation),
-                false => self.overlays.push(relation),
-            },
             SteppingMessage::Choose { read, step } => {
                 self.select_step(document, step)?;
                 self.select_event(document, Some(read));
@@ -65,13 +59,13 @@ impl Debugger {
         direction: Direction,
         to_end: bool,
     ) -> Result<(), Notice> {
-        let (Some(execution), Some(diagram)) = (&mut self.execution, &document.inspector.diagram)
+        let (Some(execution), Some(arranged)) = (&mut self.execution, &document.inspector.arranged)
         else {
             return Err(Notice::hint(
                 "select a step first, to step through its execution",
             ));
         };
-        let shown = Diagram::events(diagram).map(|(pos, _)| pos);
+        let shown = arranged.events().map(|(pos, _)| pos);
         execution.step(&document.trace.tree, shown, direction, to_end);
         self.source.is_wanted = true;
         self.show_line(document);

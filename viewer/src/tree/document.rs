@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use figure::{Folding, GraphStyle, Layout, Node, Scene, TreeLayouter, TreeStyle};
-use trace::{Cursor, StepId, Trace, Wrappers};
+use trace::{StepId, Trace, Wrappers};
 
 use super::{Control, TreeMessage, navigation};
 use crate::camera::{Camera, Motion};
@@ -129,10 +129,8 @@ impl Document {
             self.folding = growth::refold(old, tree, &self.folding, &self.layout);
         }
         if growth != Growth::Appended {
-            let camera = self.inspector.camera;
-            self.inspector.cursor = Cursor::default();
-            self.inspector.show(tree, self.selected.unwrap_or_default());
-            self.inspector.camera = camera;
+            self.inspector
+                .renumber(tree, self.selected.unwrap_or_default());
         }
         let mut layouter = TreeLayouter::default();
         self.layout = layouter.layout(tree, &self.folding, &self.style);
@@ -150,6 +148,7 @@ impl Document {
     /// Steps and events keep their numbers, so only what names a line is out of date.
     pub(crate) fn set_wrappers(&mut self, wrappers: &Wrappers) {
         Arc::make_mut(&mut self.trace).tree.set_wrappers(wrappers);
+        self.inspector.outdate();
     }
 
     /// Whether the user has neither selected nor moved anything yet.

@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::{Control, Document, TreeMessage, controls};
 use crate::camera::Camera;
-use crate::paint::{Brush, from_vec};
+use crate::paint::{Brush, LINE_SCALE, from_vec};
 use crate::widgets::gestures::{self, Wheel};
 use crate::widgets::{View, picture};
+use crate::window::legend::LegendEntries;
 
 /// Below this scale a box is empty. Edges lose their heads before that, and their curves after.
 const GRAPH_SCALE: f64 = 0.08;
@@ -71,10 +72,41 @@ impl Canvas {
         if let Some(message) = used {
             view.send(message);
         }
+        if let Some(legend) = &mut view.legend {
+            self.explain(legend, layout, &in_sight, &camera);
+        }
         self.boxes_in_sight = in_sight.len();
         if !self.is_complete {
             ui.ctx().request_repaint();
         }
+    }
+
+    fn explain(
+        &self,
+        legend: &mut LegendEntries,
+        layout: &Layout,
+        nodes: &[&Node],
+        camera: &Camera,
+    ) {
+        // Edges and outcomes show at any zoom, with or without a box's own shapes.
+        let mut outlines = Scene::default();
+        for node in nodes {
+            if node.parent.is_some() {
+                outlines.line(Vec::new(), edge_stroke(node.is_revisit));
+            }
+            if let Some(outcome) = node.outcome {
+                outlines.text(node.rect.min, outcome.sign(), 0.0, outcome.ink());
+            }
+        }
+        let is_detailed = camera.zoom * layout.scale >= LINE_SCALE;
+        let boxes = nodes.iter().filter(|_| is_detailed).filter_map(|node| {
+            let (_, scene) = self.scenes.get(&(node.span, node.is_stub))?;
+            let sight = layout.placement(node).inverse().rect(camera.sight());
+            let is_whole = camera.sight().encloses(node.extent);
+            let shapes = scene.shapes.iter();
+            Some(shapes.filter(move |shape| is_whole || shape.bounds().overlaps(sight)))
+        });
+        legend.explain(outlines.shapes.iter().chain(boxes.flatten()));
     }
 
     fn draw_boxes(

@@ -14,12 +14,15 @@ use figure::{Ink, Theme};
 use trace::printable;
 
 use crate::paint::{Brush, Glyphs, color};
+use crate::window::legend::LegendEntries;
 use crate::{Message, State};
 
 /// What every panel gets.
 pub struct View<'a> {
     pub state: &'a State,
     pub theme: Theme,
+    /// Takes what a pane has in sight, in the frames that renew the legend.
+    pub(crate) legend: Option<LegendEntries>,
     pub(crate) glyphs: &'a mut Glyphs,
     pub(crate) out: &'a mut Vec<Message>,
 }

@@ -3,6 +3,7 @@
 
 mod help;
 pub(crate) mod keys;
+pub(crate) mod legend;
 mod panes;
 mod remembered;
 mod status;
@@ -26,6 +27,7 @@ const ROOM_FOR_OVERVIEW: f32 = 300.0;
 #[derive(Default)]
 pub struct Panels {
     pub help: help::Help,
+    pub legend: legend::Legend,
     pub contents: tiles::PaneContents,
     pub(crate) layout: PaneLayout,
     /// The user has moved or resized a pane since this was last reset.
@@ -50,6 +52,7 @@ impl Panels {
         let view = &mut View {
             state,
             theme,
+            legend: (settings.shows(Panel::Legend) && legend::is_due(ui)).then(Default::default),
             glyphs,
             out,
         };
@@ -65,9 +68,12 @@ impl Panels {
             if std::mem::replace(&mut self.readings, document.readings) != document.readings {
                 self.contents.canvas = Canvas::default();
             }
-            egui::Panel::bottom("status")
-                .frame(bar)
-                .show(ui, |ui| status::show(ui, view, document));
+            egui::Panel::bottom("status").frame(bar).show(ui, |ui| {
+                status::show(ui, view, document);
+                if settings.shows(Panel::Legend) {
+                    self.legend.show(ui, view);
+                }
+            });
             if settings.shows(Panel::Overview)
                 && Pane::Tree.is_visible(state)
                 && ui.available_height() >= ROOM_FOR_OVERVIEW
@@ -91,6 +97,10 @@ impl Panels {
                 self.is_layout_edited |=
                     tiles::show(ui, view, &mut self.layout, &mut self.contents);
             });
+        if let Some(entries) = view.legend.take().filter(|new| *new != self.legend.entries) {
+            self.legend.entries = entries;
+            ui.ctx().request_repaint();
+        }
         if settings.shows(Panel::Open) {
             self.contents.open.show_dialog(ui, view);
         }

@@ -1,13 +1,12 @@
-//! The bar along the bottom: what the trace holds, and the legend.
+//! The bar along the bottom: what the trace holds.
 
-use eframe::egui::{RichText, Sense, TextWrapMode, Ui, vec2};
+use eframe::egui::{RichText, TextWrapMode, Ui};
+use figure::Outcome;
 use figure::text::counted;
-use figure::{Outcome, Transform};
 use trace::printable;
 
-use crate::paint::from_vec;
-use crate::widgets::{View, picture};
-use crate::{Document, Message, Panel};
+use crate::widgets::View;
+use crate::{Document, Message};
 
 pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
     let (tree, run) = (&document.trace.tree, &document.trace.run);
@@ -45,15 +44,4 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
             }
         }
     });
-    if view.state.settings.shows(Panel::Legend) {
-        let legend = figure::legend(ui.available_width().into());
-        let size = vec2(
-            ui.available_width(),
-            legend.bounds().max.y.ceil() as f32 + 1.0,
-        );
-        let area = picture(ui, size, Sense::hover(), "Key to the picture").rect;
-        let mut brush = view.brush(ui, area);
-        brush.scene(&legend, Transform::shift(from_vec(area.min.to_vec2())));
-        brush.finish(ui);
-    }
 }

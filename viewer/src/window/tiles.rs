@@ -152,6 +152,7 @@ impl Behavior<Pane> for PanePainter<'_, '_> {
         ui.add_space(4.0);
         match pane {
             Pane::Tree => tree::bar::show(ui, view, document),
+            Pane::Inspector => inspector::bar::in_tab_bar(ui, view, document),
             Pane::Source => source::panel::bar(ui, view, document),
             _ => {}
         }

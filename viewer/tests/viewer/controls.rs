@@ -185,7 +185,7 @@ fn the_menus_set_theme_panels_margin_text_size_and_zoom() {
     }
     click(&mut window, "Inspector pane");
     window.send(TreeMessage::Select(StepId(1)));
-    assert!(window.query_by_label("Graph").is_none());
+    assert!(window.query_by_label("Picture of the execution").is_none());
 
     click(&mut window, "View");
     click(&mut window, "Boxes");

@@ -10,11 +10,11 @@ use figure::Relation;
 use genmc_trace_viewer::findings::FindingsMessage;
 use genmc_trace_viewer::inspector::OVERLAYS;
 use genmc_trace_viewer::stepping::{Order, SteppingMessage};
-use genmc_trace_viewer::{Direction, State, TreeMessage, update};
+use genmc_trace_viewer::{Direction, InspectorMessage, State, TreeMessage, update};
 use trace::{Pos, StepId};
 
 use crate::session::{Session, click, example, press, showing, window};
-use crate::support::{arrows, click_containing, debugger, execution, hint};
+use crate::support::{arrows, click_containing, debugger, execution, hint, sync_example};
 
 #[test]
 fn only_a_trace_with_faults_opens_with_its_findings() {
@@ -38,7 +38,7 @@ fn a_click_on_a_finding_goes_to_its_step_and_marks_its_events() {
         arrows(&window, Relation::WeakRf),
         [(Pos::new(2, 6), Pos::new(1, 7))]
     );
-    window.get_by_label_contains("help: the CAS at");
+    window.get_by_label_contains("Fix: the CAS at");
 
     click(&mut window, "stack.c:40");
     assert_eq!(debugger(&window).event(), Some(Pos::new(1, 7)));
@@ -46,7 +46,7 @@ fn a_click_on_a_finding_goes_to_its_step_and_marks_its_events() {
 
     click_containing(&mut window, "leak at step");
     let finding = debugger(&window).marked_finding().unwrap();
-    let diagram = window.document().inspector.diagram.as_ref().unwrap();
+    let diagram = window.document().inspector.arranged.as_ref().unwrap();
     assert_eq!((finding.kind, finding.marks.len()), (FindingKind::Leak, 2));
     for mark in &finding.marks {
         assert!(
@@ -64,7 +64,7 @@ fn a_click_on_a_finding_goes_to_its_step_and_marks_its_events() {
 #[test]
 fn the_key_goes_round_the_findings() {
     let mut window = window(example("stack-bug"));
-    let count = debugger(&window).findings.list.len();
+    let count = debugger(&window).findings.faults();
     for index in (0..count).chain([0]) {
         press(&mut window, Key::N);
         let findings = &debugger(&window).findings;
@@ -73,6 +73,43 @@ fn the_key_goes_round_the_findings() {
     }
     window.send(FindingsMessage::Next(Direction::Previous));
     assert_eq!(debugger(&window).findings.open, Some(count - 1));
+}
+
+#[test]
+fn ordinary_blocking_is_one_line_until_it_is_opened() {
+    let mut window = window(example("stack-bug"));
+    assert!(window.query_by_label_contains("blocked at step").is_none());
+    click_containing(&mut window, "blocked, as is normal: show 1 cause");
+    click_containing(&mut window, "blocked at step");
+    let finding = debugger(&window).marked_finding().unwrap();
+    assert_eq!(finding.kind, FindingKind::Blocked);
+    click_containing(&mut window, "hide 1 cause");
+    assert!(debugger(&window).marked_finding().is_none());
+}
+
+#[test]
+fn each_fix_leads_to_its_line_and_is_drawn() {
+    let mut window = window(sync_example("queue-fence"));
+    let fixes = debugger(&window).marked_finding().unwrap().fixes.clone();
+    assert!(fixes.len() > 1);
+    let mut drawings = Vec::new();
+    for fix in &fixes[..2] {
+        let change = &fix.changes[0];
+        click_containing(&mut window, &change.advice.replace('`', ""));
+        let line = change.line.as_ref().unwrap();
+        assert_eq!(debugger(&window).source.line, Some(line.line));
+        assert_eq!(debugger(&window).stack.calls, change.stack);
+        let inspector = &window.document().inspector;
+        assert!(
+            inspector
+                .arranged
+                .as_ref()
+                .unwrap()
+                .has_label(change.events[0])
+        );
+        drawings.push(inspector.drawing.clone());
+    }
+    assert!(drawings[0] != drawings[1]);
 }
 
 #[test]
@@ -152,13 +189,13 @@ fn every_finding_of_every_fixture_is_marked_and_can_be_stepped_through() {
         }
         let mut state = showing(trace::load(&path, &Default::default()).unwrap());
         for (relation, _) in OVERLAYS {
-            state.send(SteppingMessage::ToggleOverlay(relation));
+            state.send(InspectorMessage::ToggleOverlay(relation));
         }
         for (index, finding) in state.debugger.findings.list.clone().into_iter().enumerate() {
             state.send(FindingsMessage::Pick(index));
-            let diagram = state.document().inspector.diagram.clone().unwrap();
+            let diagram = state.document().inspector.arranged.clone().unwrap();
             for event in finding.marks.iter().filter_map(|mark| mark.event) {
-                assert!(diagram.rect_of(event).is_some(), "{path:?} hides {event}");
+                assert!(diagram.has_label(event), "{path:?} hides {event}");
                 marks += 1;
             }
             for order in [Order::Program, Order::Addition] {

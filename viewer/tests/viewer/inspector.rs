@@ -2,8 +2,10 @@
 
 use egui_kittest::kittest::Queryable;
 use figure::Relation;
-use genmc_trace_viewer::TreeMessage;
+use genmc_trace_viewer::camera::Motion;
+use genmc_trace_viewer::inspector::READABLE_ZOOM;
 use genmc_trace_viewer::paint::to_pos;
+use genmc_trace_viewer::{InspectorMessage, TreeMessage};
 use trace::StepId;
 
 use crate::generated::generated;
@@ -31,26 +33,32 @@ fn a_click_on_a_box_opens_the_inspector_with_its_switches() {
         .cursor
         .graph(&window.document().trace.tree);
     let thread = figure::heading(graph, 1);
-    click(&mut window, "Show");
-    for switch in ["po", "co", &thread, "Bookkeeping events"] {
+    for (menu, switch) in [
+        ("Arrows", "po"),
+        ("Arrows", "co"),
+        ("Filter", &thread),
+        ("Filter", "Bookkeeping events"),
+    ] {
+        click(&mut window, menu);
         click(&mut window, switch);
         assert_eq!(shapes(&window) > whole, switch == "Bookkeeping events");
         assert_ne!(shapes(&window), whole);
         click(&mut window, switch);
         assert_eq!(shapes(&window), whole);
+        click(&mut window, menu);
     }
     close(&mut window, "Inspector: step");
     assert_eq!(window.document().selected, None);
 }
 
 #[test]
-fn the_inspector_fits_a_long_graph_and_hides_its_rf() {
+fn the_inspector_keeps_a_long_graph_legible_and_hides_its_rf() {
     let mut window = window(showing(generated(400, 300)));
     window.send(TreeMessage::Select(StepId(300)));
     let has_rf = |window: &Window| {
-        let diagram = window.document().inspector.diagram.as_ref().unwrap();
+        let diagram = window.document().inspector.arranged.as_ref().unwrap();
         diagram
-            .arrows
+            .arrows()
             .iter()
             .any(|&(relation, ..)| relation == Relation::Rf)
     };
@@ -59,30 +67,24 @@ fn the_inspector_fits_a_long_graph_and_hides_its_rf() {
         window
             .document()
             .inspector
-            .diagram
+            .arranged
             .as_ref()
             .unwrap()
-            .arrows
+            .arrows()
             .len()
     };
     assert!(arrows(&window) < 297);
-    click(&mut window, "Show");
+    click(&mut window, "Arrows");
     click(&mut window, "Far arrows");
     // Every event has one, but the first write to each of three locations.
     assert_eq!(arrows(&window), 297);
     click(&mut window, "rf");
     assert!(!has_rf(&window));
-    let is_whole = |window: &Window| {
-        window
-            .document()
-            .inspector
-            .camera
-            .sight()
-            .encloses(window.document().inspector.drawing.scene.bounds())
-    };
-    assert!(!is_whole(&window));
+    let framed = window.document().inspector.camera;
+    window.send(InspectorMessage::Camera(Motion::ZoomTo(0.05)));
     click(&mut window, "Fit graph");
-    assert!(is_whole(&window));
+    assert_eq!(window.document().inspector.camera, framed);
+    assert!(framed.zoom >= READABLE_ZOOM);
 }
 
 #[test]
@@ -91,7 +93,7 @@ fn pointing_at_an_event_gives_its_line_and_its_source() {
     window.send(TreeMessage::Select(window.boxes()[3]));
     let inspector = &window.document().inspector;
     let read = inspector
-        .diagram
+        .arranged
         .as_ref()
         .unwrap()
         .rect_of(trace::Pos::new(2, 1))

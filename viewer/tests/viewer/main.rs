@@ -9,6 +9,7 @@ mod messages;
 mod navigation;
 mod overlays;
 mod panes;
+mod picture;
 mod program;
 mod session;
 mod source;

@@ -212,8 +212,8 @@ fn the_inspector_holds_all_of_1600_events_and_shows_the_newest() {
     let mut state = showing(generated(2000, 1700));
     state.send(TreeMessage::Select(StepId(1600)));
     let (inspector, tree) = (&state.document().inspector, &state.document().trace.tree);
-    let diagram = inspector.diagram.as_ref().unwrap();
-    assert_eq!(diagram.rows().count(), 1600);
+    let diagram = inspector.arranged.as_ref().unwrap();
+    assert_eq!(diagram.events().count(), 1600);
     assert!(
         inspector
             .camera

@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use figure::Relation;
+use genmc_trace_viewer::InspectorMessage;
 use genmc_trace_viewer::findings::FindingsMessage;
 use genmc_trace_viewer::stepping::SteppingMessage;
-use trace::relations::{Model, Relations};
+use trace::relations::Relations;
 use trace::{Link, Pos};
 
 use crate::session::{Session, click, example, window};
 use crate::support::{
-    arrows, click_containing, click_event, debugger, execution, fixture, key, next_complete,
+    arrows, click_containing, click_event, debugger, execution, fixture, legend, next_complete,
     with_rf,
 };
 
@@ -25,7 +26,11 @@ fn a_click_on_an_event_shades_what_happens_before_and_after() {
     assert!(
         execution.before.contains(&Pos::new(1, 1)) && execution.after.contains(&Pos::new(2, 2))
     );
-    assert!(key(debugger(&window)).starts_with(&["happens before", "happens after"]));
+    assert!(
+        legend(&window)
+            .windows(2)
+            .any(|pair| pair == ["happens before", "happens after"])
+    );
 }
 
 #[test]
@@ -33,7 +38,7 @@ fn an_rf_edge_that_does_not_synchronise_orders_nothing() {
     let mut state = example("stale-read");
     state.send(FindingsMessage::Pick(0));
     state.send(SteppingMessage::SelectEvent(Some(FLAG_WRITE)));
-    state.send(SteppingMessage::ToggleOverlay(Relation::Sw));
+    state.send(InspectorMessage::ToggleOverlay(Relation::Sw));
     assert!(
         execution(&state)
             .after
@@ -46,24 +51,24 @@ fn an_rf_edge_that_does_not_synchronise_orders_nothing() {
 #[test]
 fn each_overlay_has_a_switch() {
     let mut window = window(with_rf(example("mp"), FLAG_WRITE, FLAG_READ));
-    click(&mut window, "Show");
+    click(&mut window, "Arrows");
     for (name, relation) in [("hb", Relation::Hb), ("sw", Relation::Sw)] {
         click(&mut window, name);
         assert!(arrows(&window, relation).contains(&(FLAG_WRITE, FLAG_READ)));
-        assert!(key(debugger(&window)).contains(&name));
+        assert!(legend(&window).contains(&name));
         click(&mut window, name);
         assert_eq!(arrows(&window, relation), []);
     }
     click(&mut window, "fr");
     assert_eq!(arrows(&window, Relation::Fr), []);
-    click(&mut window, "Show");
+    click(&mut window, "Arrows");
     click_event(&mut window, FLAG_READ);
     click_containing(&mut window, "0 from INIT, step");
     let graph = execution(&window.state().state).graph(&window.document().trace.tree);
     assert_eq!(graph.get(FLAG_READ).unwrap().link, Link::Init);
     assert_eq!(debugger(&window).event(), Some(FLAG_READ));
     assert_eq!(arrows(&window, Relation::Fr), [(FLAG_READ, FLAG_WRITE)]);
-    assert!(key(debugger(&window)).contains(&"other choices"));
+    assert!(legend(&window).contains(&"other choices"));
 }
 
 #[test]
@@ -74,14 +79,14 @@ fn po_and_the_hb_arrows_give_exactly_hb() {
         fixture("relay"),
         fixture("barrier"),
     ] {
-        state.send(SteppingMessage::ToggleOverlay(Relation::Hb));
+        state.send(InspectorMessage::ToggleOverlay(Relation::Hb));
         next_complete(&mut state);
         let document = state.document();
         let graph = execution(&state).graph(&document.trace.tree);
-        let relations = Relations::new(graph, Model::named(&document.trace.run.header.model));
+        let relations = Relations::of(graph, document.trace.run.model());
         let shown: Vec<Pos> = document
             .inspector
-            .diagram
+            .arranged
             .as_ref()
             .unwrap()
             .events()

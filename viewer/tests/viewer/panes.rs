@@ -29,7 +29,7 @@ fn drag(window: &mut Window, from: Pos2, to: Pos2) {
 }
 
 fn graph(window: &Window) -> Rect {
-    window.get_by_label("Graph").rect()
+    window.get_by_label("Picture of the execution").rect()
 }
 
 #[test]

@@ -9,7 +9,7 @@ use trace::{Kind, Pos};
 
 use crate::session::{Session, click, example, press, window};
 use crate::support::{
-    click_containing, debugger, execution, fixture, hint, key, next_complete, with_rf,
+    click_containing, debugger, execution, fixture, hint, legend, next_complete, with_rf,
 };
 
 const READ: Pos = Pos::new(1, 1);
@@ -146,8 +146,8 @@ fn the_members_of_a_barrier_round_are_shown_together() {
     };
     let (first, second) = (arrival(1), arrival(2));
     state.send(SteppingMessage::SelectEvent(Some(first)));
-    assert!(key(&state.debugger).contains(&"same barrier round"));
     let mut window = window(state);
+    assert!(legend(&window).contains(&"same barrier round"));
     window.get_by_label("Barrier round, 2 of 2 threads");
     click_containing(&mut window, &format!("{second}: "));
     assert_eq!(debugger(&window).event(), Some(second));

@@ -61,29 +61,33 @@ pub fn hint(state: &State) -> &str {
 }
 
 pub fn arrows(session: &impl Session, wanted: Relation) -> Vec<(Pos, Pos)> {
-    let arrows = &session
+    let arrows = session
         .document()
         .inspector
-        .diagram
+        .arranged
         .as_ref()
         .unwrap()
-        .arrows;
+        .arrows();
     let wanted = arrows.iter().filter(|&&(relation, ..)| relation == wanted);
     wanted.map(|&(_, from, to)| (from, to)).collect()
 }
 
-/// The words in the key to the inspector's marks.
-pub fn key(debugger: &Debugger) -> Vec<&str> {
-    debugger
-        .key
-        .iter()
-        .filter_map(|entry| entry.texts().next())
-        .collect()
+pub fn legend(window: &Window) -> Vec<&str> {
+    window.state().panels.legend.entries.words().collect()
+}
+
+/// A trace of the library in examples/sync, opened as a file.
+pub fn sync_example(name: &str) -> State {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join(format!("../tests/fixtures/stacks/{name}.gtrace"));
+    let mut state = State::default();
+    state.send(genmc_trace_viewer::Message::Open { path, step: None });
+    state
 }
 
 pub fn click_event(window: &mut Window, event: Pos) {
     let inspector = &window.document().inspector;
-    let rect = inspector.diagram.as_ref().unwrap().rect_of(event).unwrap();
+    let rect = inspector.arranged.as_ref().unwrap().rect_of(event).unwrap();
     let at = to_pos(inspector.camera.to_screen().point(rect.center()));
     click_at(window, at);
 }

@@ -1,11 +1,13 @@
 use egui_kittest::kittest::Queryable;
 use genmc_trace_viewer::State;
+use genmc_trace_viewer::paint::to_pos;
 use genmc_trace_viewer::questions::{Answered, Question, QuestionMessage, StepOf};
 use genmc_trace_viewer::tools::Tool;
 
 use super::{choose, errors, fill, in_project, opening};
 use crate::generated::generated;
-use crate::session::{Session, Window, example, example_path, showing, wait, window};
+use crate::session::{Session, Window, click_at, example, example_path, showing, wait, window};
+use crate::support::{click_containing, sync_example};
 
 fn tab(state: State, label: &str) -> Window {
     let mut window = window(state);
@@ -65,6 +67,8 @@ fn the_tools_are_closed_until_asked_for() {
 #[test]
 fn the_profile_ranks_lines_and_variables() {
     let mut window = tab(example("statistics"), "Profile");
+    choose(&mut window, "By line");
+    assert!(line(&window, 0).contains('×'));
     let first_two = line(&window, 0) + &line(&window, 1);
     assert!(first_two.contains("statistics.c:10") && first_two.contains("statistics.c:11"));
     assert_leads(&mut window, 1);
@@ -86,6 +90,32 @@ fn the_profile_ranks_lines_and_variables() {
         .unwrap();
     choose(&mut window, &remark);
     assert_eq!(window.document().selected, Some(step));
+}
+
+#[test]
+fn the_flame_graph_zooms_and_leads_to_lines_and_steps() {
+    let mut window = tab(sync_example("mcs-3"), "Profile");
+    let answer = answered(&window.state().state).result.as_ref().unwrap();
+    let calls = answer.calls.clone().unwrap();
+    let area = window.get_by_label("Flame graph of the calls").rect();
+    let flame = figure::Flame::new(&calls, None, area.width().into());
+    let (node, bar) = flame
+        .nodes()
+        .max_by_key(|&(node, _)| calls.nodes[node].depth)
+        .unwrap();
+    click_at(&mut window, area.min + to_pos(bar.center()).to_vec2());
+    let (state, expected) = (&window.state().state, &calls.nodes[node]);
+    assert_eq!(answered(state).zoomed, Some(node));
+    assert_eq!(
+        state.debugger.source.line,
+        expected.line.as_ref().map(|at| at.line)
+    );
+    click_containing(&mut window, "Costliest choice");
+    assert_eq!(window.document().selected, Some(expected.cost.step));
+    choose(&mut window, "All calls");
+    assert_eq!(answered(&window.state().state).zoomed, None);
+    choose(&mut window, "By call");
+    assert_eq!(last_heading(&window), "call");
 }
 
 #[test]

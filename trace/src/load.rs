@@ -39,33 +39,30 @@ impl Trace {
         self,
         mut visit: impl FnMut(Visit) -> Result<(), Error>,
     ) -> Result<Summary, Error> {
-        let Self {
-            tree,
-            run,
-            warnings,
-            ..
-        } = self;
+        let tree = &self.tree;
         let mut cursor = Cursor::default();
         for step in tree.steps().skip(1) {
-            cursor.seek(&tree, step);
+            cursor.seek(tree, step);
             visit(Visit {
                 depth: cursor.depth(),
                 delta: tree.delta(step),
-                graph: cursor.graph(&tree),
+                graph: cursor.graph(tree),
             })?;
         }
-        let reports = tree
-            .reports()
-            .iter()
-            .map(|(step, report)| (step.0.into(), report.clone()));
-        let (steps, tally) = (tree.step_count() as u64, tree.total());
-        Ok(Summary {
-            run,
-            steps,
-            tally,
-            reports: reports.collect(),
-            warnings,
-        })
+        Ok(self.summary())
+    }
+
+    pub fn summary(&self) -> Summary {
+        let reports = self.tree.reports().iter();
+        Summary {
+            run: self.run.clone(),
+            steps: self.tree.step_count() as u64,
+            tally: self.tree.total(),
+            reports: reports
+                .map(|(step, report)| (step.0.into(), report.clone()))
+                .collect(),
+            warnings: self.warnings.clone(),
+        }
     }
 }
 
@@ -92,6 +89,13 @@ pub struct Summary {
     /// With the numbers of their steps, in order.
     pub reports: Vec<(u64, Report)>,
     pub warnings: Vec<Warning>,
+}
+
+impl Summary {
+    /// Whether the run came to its end, and none of its trace is lost.
+    pub fn is_finished(&self) -> bool {
+        self.run.is_finished() && !self.warnings.iter().any(Warning::is_loss)
+    }
 }
 
 /// Visits the steps below the root in order. A one-worker trace takes memory for one path only;

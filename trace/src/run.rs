@@ -20,6 +20,10 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn severity(&self) -> &'static str {
+        if self.is_error { "error" } else { "warning" }
+    }
+
     /// Sets `line` to the site of `stack`, unless that is empty.
     pub(crate) fn point_at_site(&mut self, tables: &Tables, stack: StackId) {
         let site = tables.frame(tables.site_of(stack, Kind::Other));

@@ -10,6 +10,7 @@ mod find;
 mod outcomes;
 mod profile;
 mod sum;
+mod summary;
 mod table;
 mod variables;
 mod walk;
@@ -23,5 +24,6 @@ pub use profile::{
     CallKind, CallNode, CallTree, Cost, Counts, LineCost, Loop, Profile, VariableCost, profile,
     profile_with_calls,
 };
+pub use summary::summary_rows;
 pub use table::{NumberFormat, Row, Table, counted};
 pub use variables::{UnknownVariable, check_variable, locations_named};

@@ -1,4 +1,5 @@
 use crate::{input, output};
+use analysis::questions::summary_rows;
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::io::{Write, stdout};
@@ -26,22 +27,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         output::print_json(&as_json(&summary))?;
     } else {
         let mut out = stdout().lock();
-        for (label, value) in as_rows(&summary)
-            .iter()
-            .filter(|(_, value)| !value.trim().is_empty())
-        {
-            writeln!(out, "{label:<13} {}", printable(value))?;
+        for (label, value) in summary_rows(&summary) {
+            writeln!(out, "{label:<13} {}", printable(&value))?;
         }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn is_finished(summary: &Summary) -> bool {
-    summary.run.is_finished() && !summary.warnings.iter().any(|warning| warning.is_loss())
-}
-
-fn severity(report: &trace::Report) -> &'static str {
-    if report.is_error { "error" } else { "warning" }
 }
 
 fn as_json(summary: &Summary) -> Value {
@@ -57,7 +47,7 @@ fn as_json(summary: &Summary) -> Value {
     let with_tree = |count: u64| with_ends(count).filter(|_| run.has_tree());
     let known = |text: &str| (!text.is_empty()).then(|| text.to_owned());
     let reports = reports.iter().map(|(step, report)| {
-        json!({ "kind": report.kind, "step": step, "severity": severity(report), "message": report.message })
+        json!({ "kind": report.kind, "step": step, "severity": report.severity(), "message": report.message })
     });
     json!({
         "steps": steps,
@@ -66,7 +56,7 @@ fn as_json(summary: &Summary) -> Value {
         "moot": with_tree(tally.moot),
         "inconsistent": with_tree(tally.inconsistent),
         "superseded": with_tree(tally.superseded),
-        "finished": run.has_ends().then(|| is_finished(summary)),
+        "finished": run.has_ends().then(|| summary.is_finished()),
         "stopped": run.why_unfinished(),
         "sample": run.sample,
         "tree": run.has_tree(),
@@ -80,68 +70,4 @@ fn as_json(summary: &Summary) -> Value {
         "reports": reports.collect::<Vec<_>>(),
         "warnings": warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
     })
-}
-
-fn as_rows(summary: &Summary) -> Vec<(&'static str, String)> {
-    let Summary {
-        run,
-        steps,
-        tally,
-        reports,
-        ..
-    } = summary;
-    let header = &run.header;
-    let mut rows = vec![
-        ("program", header.program.clone()),
-        ("explorer", format!("{} {}", header.tool, header.version)),
-        ("arguments", header.arguments.join(" ")),
-        ("model", header.model.clone()),
-        ("steps", steps.to_string()),
-    ];
-    if run.has_ends() {
-        rows.extend([
-            ("complete", tally.complete.to_string()),
-            ("blocked", tally.blocked.to_string()),
-        ]);
-        if run.has_tree() {
-            rows.extend([
-                ("moot", tally.moot.to_string()),
-                ("inconsistent", tally.inconsistent.to_string()),
-            ]);
-        }
-        rows.extend((tally.superseded > 0).then(|| ("superseded", tally.superseded.to_string())));
-        let why_not = || {
-            format!(
-                "no: {}",
-                run.why_unfinished()
-                    .unwrap_or("a part of the file is lost".into())
-            )
-        };
-        rows.push((
-            "finished",
-            if is_finished(summary) {
-                "yes".into()
-            } else {
-                why_not()
-            },
-        ));
-    }
-    rows.extend(run.sample.then(|| {
-        (
-            "sample",
-            "one random execution from estimation, not an exploration".into(),
-        )
-    }));
-    rows.extend((!run.has_tree()).then(|| {
-        (
-            "tree",
-            "none: this is a flat list of printed executions".into(),
-        )
-    }));
-    rows.extend(
-        reports
-            .iter()
-            .map(|(step, report)| (severity(report), format!("{} at step {step}", report.kind))),
-    );
-    rows
 }

@@ -49,6 +49,8 @@ pub fn read(lines: &mut Lines, first_line: u64, mut around: PrintedReader) -> Re
     log.fields.first_line = first_line;
     // A bad line is an error only if the log goes on. Otherwise it is a cut, or a shell's prompt.
     let mut bad_line = None;
+    // A whole bad line in the first block leaves nothing that is worth keeping.
+    let mut is_first_block_bad = false;
     let mut in_closing_words = false;
     while let Some(line) = lines.next_line()? {
         let text = line.text;
@@ -73,12 +75,18 @@ pub fn read(lines: &mut Lines, first_line: u64, mut around: PrintedReader) -> Re
         } else if !parse::is_fence(text)
             && let Err(reason) = log.add_line(line)
         {
+            is_first_block_bad = line.has_break
+                && log.latest_with_hash.is_empty()
+                && log.fields.parent_hash.is_none();
             bad_line = Some(Error::Line {
                 line: line.number,
                 reason,
             });
             around.line(line.number, text)?;
         }
+    }
+    if let Some(error) = bad_line.filter(|_| is_first_block_bad) {
+        return Err(error);
     }
     // An editor adds a line break to a cut line.
     let is_unknown = |hash| log.parent(hash).is_none() && log.begins_a_hash(&hash.to_string());

@@ -28,7 +28,7 @@ mod tree;
 use analysis::findings::{MarkRole, explain_step};
 pub use compat::*;
 pub use drawing::{Drawing, DrawnEdge, DrawnNode, Subject};
-pub use execution::{ExecutionView, Filter, Focus, Form, Item, Picture};
+pub use execution::{ExecutionView, Filter, Focus, Form, Item, Picture, Words};
 pub use flame::Flame;
 pub use geometry::{Point, Rect, Transform, point};
 pub use graph::arrows::{Overlay, Relation};

@@ -11,12 +11,19 @@ use crate::theme::Ink;
 const TITLE_SIZE: f64 = 15.0;
 
 impl Picture {
-    /// The picture for a page of its own: below `title`, and above the key to what it shows.
+    /// The picture above the key to what it shows, which is wrapped to `width`.
+    pub fn with_key(&self, width: f64) -> Drawing {
+        let mut drawing = self.drawing();
+        let key = wrap_legend(legend_entries(&drawing.scene.shapes), width);
+        (drawing.scene).append(key, Transform::shift(point(0.0, self.size().y + 8.0)));
+        drawing
+    }
+
+    /// The picture for a page of its own: below `title`, and above its key.
     pub fn figure(&self, title: &str) -> Drawing {
-        let (mut drawing, width) = (self.drawing(), self.size().x.max(LEAST_TEXT_WIDTH));
-        let legend = wrap_legend(legend_entries(&drawing.scene.shapes), width);
+        let width = self.size().x.max(LEAST_TEXT_WIDTH);
+        let mut drawing = self.with_key(width);
         let scene = &mut drawing.scene;
-        scene.append(legend, Transform::shift(point(0.0, self.size().y + 8.0)));
         let lines = text::wrapped(title, TITLE_SIZE, width, 3).into_iter();
         for (line, rank) in lines.filter(|line| !line.is_empty()).rev().zip(1..) {
             let at = point(0.0, -20.0 * f64::from(rank));

@@ -23,7 +23,7 @@ pub use filter::Filter;
 pub use focus::Focus;
 pub use picture::{LEAST_TEXT_WIDTH, Picture};
 pub use tile_kind::TileKind;
-pub use view::{ExecutionView, Form, Item};
+pub use view::{ExecutionView, Form, Item, Words};
 
 use trace::relations::{Model, Relations};
 use trace::{Graph, Pos, Trace};
@@ -111,6 +111,7 @@ impl Execution<'_> {
             let mut rows = writer.rows(items, |read| reads_with_arrows.contains(&read));
             let failure = failure.filter(|at| thread.is_none_or(|thread| thread == at.thread));
             rows.extend(failure.map(|failure| writer.failure_row(failure)));
+            rows.iter_mut().for_each(|row| row.keep_only(view.words));
             rows
         });
         let rows: Vec<_> = rows.filter(|rows| !rows.is_empty()).collect();

@@ -10,7 +10,7 @@ use super::detail::Detail;
 use super::focus::{Annotation, Failure, Focus};
 use super::folding::{Folder, before};
 use super::tile_kind::TileKind;
-use super::view::Item;
+use super::view::{Item, Words};
 use crate::graph::rows::{label, role_note};
 use crate::text;
 
@@ -35,6 +35,15 @@ pub struct RowText {
 }
 
 impl RowText {
+    pub fn keep_only(&mut self, words: Words) {
+        if words != Words::All {
+            (self.source, self.callers) = (None, None);
+        }
+        if words == Words::OnlyLabels {
+            (self.site, self.notes, self.fixes) = Default::default();
+        }
+    }
+
     /// Its events, each with the index of the label that stands for it.
     pub fn events(&self) -> impl Iterator<Item = (Pos, usize)> + '_ {
         let items = self.labels.iter().enumerate();

@@ -18,6 +18,17 @@ pub enum Form {
     List,
 }
 
+/// What the rows say. A page that has the source and the stacks beside the picture needs less.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Words {
+    #[default]
+    All,
+    /// Neither the line of source nor the callers.
+    WithoutSource,
+    OnlyLabels,
+}
+
 /// What a row of a picture stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -50,6 +61,7 @@ impl Item {
 #[non_exhaustive]
 pub struct ExecutionView {
     pub form: Form,
+    pub words: Words,
     pub filter: Filter,
     /// Folds the events outside the focus into gaps, if there is a focus.
     pub only_focus: bool,
@@ -73,6 +85,7 @@ impl Default for ExecutionView {
     fn default() -> ExecutionView {
         ExecutionView {
             form: Form::Graph,
+            words: Words::All,
             filter: Filter::default(),
             only_focus: true,
             fold_calls: false,

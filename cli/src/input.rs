@@ -12,8 +12,14 @@ use trace::{Input, Progress, Run, Trace, Warning};
 
 /// Loads a whole trace or text file, and prints its warnings.
 pub fn load(path: &Path) -> Result<Trace> {
-    let mut trace = read_with(path, Trace::read)?;
+    let trace = load_recorded(path)?;
     warn_about(path, &trace.run, &trace.warnings);
+    Ok(trace)
+}
+
+/// Like [`load`], for a command that has said already how the run ended.
+pub fn load_recorded(path: &Path) -> Result<Trace> {
+    let mut trace = read_with(path, Trace::read)?;
     let rules = wrappers::rules();
     if !rules.is_empty() {
         trace.tree.set_wrappers(rules);

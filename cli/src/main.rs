@@ -1,6 +1,7 @@
 //! The `genmc-trace` program: arguments and printing.
 
 mod commands;
+mod fail_on;
 mod input;
 mod interrupt;
 mod job;

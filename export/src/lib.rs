@@ -1,4 +1,5 @@
-//! Writes figures (docs/export.md), JSON Lines (docs/json-lines.md) and call trees (docs/profile.md).
+//! Writes figures and reports (docs/export.md), JSON Lines (docs/json-lines.md) and
+//! call trees (docs/profile.md).
 //!
 //! A figure is a [`Drawing`], which [`render_drawing`] turns into a file's bytes. One graph's comes
 //! from [`figure::step_drawing`], a subtree's from [`subtree_drawing`], and a window's from
@@ -10,6 +11,7 @@ mod font;
 mod jsonl;
 mod page;
 mod png;
+mod report;
 mod speedscope;
 mod svg;
 mod tikz;
@@ -17,6 +19,7 @@ mod trees;
 
 pub use compat::{render, subtree, visible_tree};
 pub use jsonl::write_jsonl;
+pub use report::html_report;
 pub use speedscope::write_speedscope;
 pub use trees::{MAX_BOXES, Subtree, layout_drawing, subtree_drawing};
 

@@ -46,11 +46,15 @@ impl Page {
         }
     }
 
-    /// Six hexadecimal digits.
     pub fn hex(&self, ink: Ink) -> String {
-        let [red, green, blue] = self.theme.color(ink);
-        format!("{red:02X}{green:02X}{blue:02X}")
+        hex(self.theme, ink)
     }
+}
+
+/// Six hexadecimal digits.
+pub fn hex(theme: Theme, ink: Ink) -> String {
+    let [red, green, blue] = theme.color(ink);
+    format!("{red:02X}{green:02X}{blue:02X}")
 }
 
 /// A length to two decimals, without trailing zeros.

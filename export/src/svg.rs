@@ -1,7 +1,7 @@
 //! SVG, with text that can be searched and edited.
 
-use crate::page::{Page, Short, baseline};
-use figure::{Ink, Point, Shape, Stroke, text};
+use crate::page::{Page, Short, baseline, hex};
+use figure::{Ink, Point, Shape, Stroke, Theme, text};
 use std::fmt::{self, Display, Formatter};
 
 pub struct Svg<'a>(pub &'a Page);
@@ -13,18 +13,40 @@ impl Display for Svg<'_> {
             f,
             r#"<svg xmlns="http://www.w3.org/2000/svg" width="{x}" height="{y}" viewBox="0 0 {x} {y}" font-family="Hack, 'DejaVu Sans Mono', Menlo, monospace" stroke-linejoin="round">"#
         )?;
+        let shapes = Shapes {
+            shapes: &self.0.shapes,
+            colours: Colours::Of(self.0.theme),
+        };
         if self.0.background.is_some() {
-            let paint = self.paint(self.0.background, None);
+            let paint = shapes.paint(self.0.background, None);
             writeln!(f, r#"<rect width="{x}" height="{y}" {paint}/>"#)?;
         }
-        for shape in &self.0.shapes {
-            self.shape(f, shape)?;
-        }
-        writeln!(f, "</svg>")
+        writeln!(f, "{shapes}</svg>")
     }
 }
 
-impl Svg<'_> {
+#[derive(Clone, Copy)]
+pub enum Colours {
+    Of(Theme),
+    /// Named after the inks. The page around the drawing defines them.
+    CssVariables,
+}
+
+/// Some of a [`Page`]'s shapes, as the elements inside an `<svg>`.
+pub struct Shapes<'a> {
+    pub shapes: &'a [Shape],
+    pub colours: Colours,
+}
+
+impl Display for Shapes<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.shapes
+            .iter()
+            .try_for_each(|shape| self.shape(f, shape))
+    }
+}
+
+impl Shapes<'_> {
     fn shape(&self, f: &mut Formatter, shape: &Shape) -> fmt::Result {
         match *shape {
             Shape::Rect {
@@ -72,13 +94,14 @@ impl Svg<'_> {
     }
 
     fn paint(&self, fill: Option<Ink>, stroke: Option<Stroke>) -> String {
-        let mut paint = match fill {
-            Some(ink) => format!(r##"fill="#{}""##, self.0.hex(ink)),
-            None => r#"fill="none""#.into(),
+        let colour = |ink| match self.colours {
+            Colours::Of(theme) => format!("#{}", hex(theme, ink)),
+            Colours::CssVariables => format!("var(--{ink:?})"),
         };
+        let mut paint = format!(r#"fill="{}""#, fill.map_or("none".into(), colour));
         if let Some(Stroke { ink, width, dash }) = stroke {
-            let (color, width) = (self.0.hex(ink), Short(width));
-            paint += &format!(r##" stroke="#{color}" stroke-width="{width}""##);
+            let (colour, width) = (colour(ink), Short(width));
+            paint += &format!(r#" stroke="{colour}" stroke-width="{width}""#);
             if let Some((on, off)) = dash {
                 paint += &format!(r#" stroke-dasharray="{} {}""#, Short(on), Short(off));
             }

@@ -1,4 +1,6 @@
+use super::explain::AfterRun;
 use super::view;
+use crate::fail_on::FailOn;
 use crate::input::status_line;
 use crate::interrupt::Interrupts;
 use crate::{job, output};
@@ -19,6 +21,8 @@ pub struct Args {
     output: Option<PathBuf>,
     #[command(flatten)]
     options: job::Options,
+    #[command(flatten)]
+    fail_on: FailOn,
     /// Open the trace afterwards
     #[arg(long)]
     view: bool,
@@ -29,6 +33,7 @@ struct Recorded {
     counts: Counts,
     /// Whether all that the explorer printed could be passed on.
     printed: io::Result<()>,
+    analysis: Result<AfterRun>,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -41,10 +46,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         bail!("--view needs the trace in a file; name one with -o");
     }
     let (job, build) = args.options.into_job(path.clone());
+    let fail_on = &args.fail_on;
     let recorded = match (is_stream, is_stdout) {
-        (false, _) => record(&job, &build, &mut stdout())?,
-        (true, false) => record_to_stream(job, &build, Some(&path), &mut stdout())?,
-        (true, true) => record_to_stream(job, &build, None, &mut stderr())?,
+        (false, _) => record(&job, &build, fail_on, &mut stdout())?,
+        (true, false) => record_to_stream(job, &build, fail_on, Some(&path), &mut stdout())?,
+        (true, true) => record_to_stream(job, &build, fail_on, None, &mut stderr())?,
     };
     let name = if is_stdout {
         Path::new("standard output")
@@ -55,6 +61,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         outcome,
         counts,
         printed,
+        analysis,
     } = recorded;
     if outcome.wrote_trace {
         output::remark(
@@ -65,6 +72,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if let Some(remark) = outcome.remark(name) {
         output::warn(remark);
     }
+    let status = match analysis {
+        Ok(analysis) => analysis.print(&outcome, fail_on),
+        Err(error) if outcome.status == 0 && fail_on.is_given() => return Err(error),
+        Err(error) => {
+            output::warn(format_args!("{error:#}"));
+            outcome.status as u8
+        }
+    };
     if outcome.wrote_trace && args.view {
         view::open(&path)?;
     }
@@ -73,11 +88,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Err(error) => output::remark("error", format_args!("{error:#}")),
         Ok(()) => {}
     }
-    Ok(ExitCode::from(outcome.status as u8))
+    Ok(ExitCode::from(status))
 }
 
 /// The explorer's own standard output goes to `out`.
-fn record(job: &Job, build: &Build, out: &mut dyn Write) -> Result<Recorded> {
+fn record(job: &Job, build: &Build, fail_on: &FailOn, out: &mut dyn Write) -> Result<Recorded> {
     let interrupts = Interrupts::catch()?;
     let (status, started) = (status_line(), Instant::now());
     let (mut counts, mut printed) = (Counts::default(), Ok(()));
@@ -96,7 +111,9 @@ fn record(job: &Job, build: &Build, out: &mut dyn Write) -> Result<Recorded> {
         }
     })?;
     let printed = printed.and_then(|()| out.flush());
+    drop((status, interrupts));
     Ok(Recorded {
+        analysis: AfterRun::new(&job.output, &outcome, counts, fail_on),
         outcome,
         counts,
         printed,
@@ -108,12 +125,13 @@ fn record(job: &Job, build: &Build, out: &mut dyn Write) -> Result<Recorded> {
 fn record_to_stream(
     mut job: Job,
     build: &Build,
+    fail_on: &FailOn,
     stream: Option<&Path>,
     out: &mut dyn Write,
 ) -> Result<Recorded> {
     let folder = runner::scratch_folder()?;
     job.output = folder.path().join("run.gtrace");
-    let recorded = record(&job, build, out)?;
+    let recorded = record(&job, build, fail_on, out)?;
     let trace = (recorded.outcome.wrote_trace).then(|| File::open(&job.output));
     // A pipe may never get a reader, and Ctrl-C must then leave nothing behind.
     drop(folder);

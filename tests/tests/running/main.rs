@@ -1,6 +1,7 @@
 //! `run` and `convert` with ordinary files and bad endings. Scripts stand in for GenMC and clang.
 
 mod endings;
+mod failing;
 mod linking;
 mod outputs;
 

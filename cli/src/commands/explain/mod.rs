@@ -1,6 +1,12 @@
+mod after_run;
 mod diagnostic;
 mod json;
+mod repository;
+mod sarif;
 
+pub use after_run::AfterRun;
+
+use crate::fail_on::FailOn;
 use crate::{input, output};
 use analysis::findings::{self, Explanation, FindingKind};
 use anyhow::{Context, Result};
@@ -21,6 +27,11 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print the findings as SARIF 2.1.0, for a code host to show
+    #[arg(long, conflicts_with = "json")]
+    sarif: bool,
+    #[command(flatten)]
+    fail_on: FailOn,
     /// Also show where the threads of ordinary blocked executions stand
     #[arg(long)]
     blocked: bool,
@@ -28,24 +39,32 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let trace = input::load(&args.file)?;
-    let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let printer = Printer::new(&trace.run, wants_colour && stdout().is_terminal());
-    if let Some(number) = args.step {
-        let step = trace.tree.step(number).with_context(|| {
+    let step = args.step.map(|number| {
+        trace.tree.step(number).with_context(|| {
             let (file, last) = (input::name(&args.file), trace.tree.step_count() - 1);
             format!("{file} has no step {number}; its steps are 0 to {last}")
-        })?;
-        explain_step(&trace, step, args.json, &printer)?;
-    } else {
-        input::warn_if_no_ends(&args.file, &trace.run);
-        let found = input::with_progress("analysing", || None, || findings::explain(&trace));
-        if args.json {
-            output::print_json(&json::findings(&found))?;
-        } else {
-            print_all(&trace, &found, args.blocked, &printer)?;
+        })
+    });
+    let step = step.transpose()?;
+    let found = match step {
+        Some(step) => findings::explain_step(&trace, step),
+        None => {
+            input::warn_if_no_ends(&args.file, &trace.run);
+            input::with_progress("analysing", || None, || findings::explain(&trace))
         }
-    }
-    Ok(ExitCode::SUCCESS)
+    };
+    let printer = Printer::new(&trace.run, wants_colour(&stdout()));
+    output::ignore_closed_pipe(match step {
+        _ if args.sarif => output::print_json(&sarif::log(&trace, &found)),
+        Some(step) => explain_step(&trace, step, &found, args.json, &printer),
+        None if args.json => output::print_json(&json::findings(&found)),
+        None => print_all(&trace, &found, args.blocked, &printer),
+    })?;
+    Ok(args.fail_on.status(&found).into())
+}
+
+fn wants_colour(stream: &impl IsTerminal) -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) && stream.is_terminal()
 }
 
 fn print_all(
@@ -111,16 +130,21 @@ fn summary(trace: &Trace, faults: &[Explanation]) -> String {
     format!("{found}. {scope}.")
 }
 
-fn explain_step(trace: &Trace, step: StepId, as_json: bool, printer: &Printer) -> Result<()> {
+fn explain_step(
+    trace: &Trace,
+    step: StepId,
+    found: &[Explanation],
+    as_json: bool,
+    printer: &Printer,
+) -> Result<()> {
     let (tree, mut cursor) = (&trace.tree, Cursor::default());
     let sentence = findings::sentence(tree, &mut cursor, step);
-    let found = findings::explain_step(trace, step);
     let event = tree.delta(step).event;
     let choices = findings::choices(tree, step).remove(&event);
     let choices = choices.unwrap_or_default();
     let round = findings::barrier_round(cursor.graph(tree), event);
     if as_json {
-        let mut value = json::findings(&found);
+        let mut value = json::findings(found);
         value["step"] = step.0.into();
         value["sentence"] = sentence.into();
         value["choices"] = json::choices(tree.tables(), &choices);
@@ -149,7 +173,7 @@ fn explain_step(trace: &Trace, step: StepId, as_json: bool, printer: &Printer) -
             "Threads in this round of the barrier so far: {threads} (it takes {size})."
         )?;
     }
-    for finding in &found {
+    for finding in found {
         writeln!(out, "\n{}", printer.render(finding))?;
     }
     Ok(())

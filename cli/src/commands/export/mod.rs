@@ -1,4 +1,5 @@
 mod execution;
+mod report;
 
 use crate::{input, output};
 use analysis::questions::profile_with_calls;
@@ -9,21 +10,22 @@ use figure::{Drawing, Flame, GraphStyle, Theme, TreeStyle};
 use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::str::FromStr;
 use trace::{StepId, Trace, Tree};
 
 const FLAME_WIDTH: f64 = 1200.0;
 
-/// Draw a finding, a graph, a tree or the profile as SVG, PNG, TikZ or DOT
+/// Write an HTML report, or draw a finding, a graph, a tree or the profile
 #[derive(clap::Args)]
 pub struct Args {
     /// A trace or a text file; - for standard input
     file: PathBuf,
-    /// The figure to write: .svg, .png, .tex, .tikz or .dot; - for standard output
+    /// The file to write: .html for the report, or .svg, .png, .tex, .tikz or .dot; - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The format to write [default: by the output's extension]
     #[arg(long, value_name = "FORMAT")]
-    to: Option<Format>,
+    to: Option<Target>,
     /// The step to draw [default: the first error, else the first execution; with --tree, the root]
     #[arg(long, value_name = "N")]
     step: Option<u64>,
@@ -67,17 +69,45 @@ pub struct Args {
     execution: ExecutionArgs,
 }
 
+#[derive(Clone, Copy)]
+enum Target {
+    Report,
+    Figure(Format),
+}
+
+impl FromStr for Target {
+    type Err = anyhow::Error;
+
+    fn from_str(extension: &str) -> Result<Self> {
+        if matches!(&*extension.to_lowercase(), "html" | "htm") {
+            return Ok(Self::Report);
+        }
+        let format = extension.parse::<Format>();
+        Ok(Self::Figure(
+            format.map_err(|error| anyhow!("{error}; html is the report"))?,
+        ))
+    }
+}
+
 fn scale(text: &str) -> Result<f64, &'static str> {
     let scale = text.parse().ok().filter(|at| (0.01..=100.0).contains(at));
     scale.ok_or("expected a number from 0.01 to 100")
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let format = args.to.map_or_else(|| Format::from_path(&args.output), Ok);
-    let format = format.with_context(|| {
+    let extension = args
+        .output
+        .extension()
+        .unwrap_or_default()
+        .to_string_lossy();
+    let target = args.to.map_or_else(|| extension.parse(), Ok);
+    let target = target.with_context(|| {
         let output = args.output.display();
         format!("cannot tell the format of {output}; give it an extension, or use --to")
     })?;
+    let Target::Figure(format) = target else {
+        return report::write(&args);
+    };
     if format == Format::Png && args.output == Path::new("-") && stdout().is_terminal() {
         bail!("a PNG is binary; name a file with -o");
     }

@@ -1,0 +1,26 @@
+//! The HTML report.
+
+use super::Args;
+use crate::{input, output};
+use analysis::findings;
+use anyhow::{Result, ensure};
+use std::process::ExitCode;
+
+pub fn write(args: &Args) -> Result<ExitCode> {
+    let chooses_a_part =
+        args.step.is_some() || args.tree || args.flame || args.execution.is_wanted();
+    let chooses_a_look =
+        args.all_events || !args.hide.is_empty() || args.legend || args.dark || args.transparent;
+    ensure!(
+        !chooses_a_part && !chooses_a_look,
+        "a report is about the whole run, and follows its reader's theme; the options for figures \
+         do not apply to it"
+    );
+    let trace = input::load(&args.file)?;
+    let make = || export::html_report(&trace, &findings::explain(&trace), &input::name(&args.file));
+    let page = input::with_progress("analysing", || None, make);
+    output::write_to(Some(&args.output), &args.file, |out| {
+        Ok(out.write_all(page.as_bytes())?)
+    })?;
+    Ok(ExitCode::SUCCESS)
+}

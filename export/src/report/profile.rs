@@ -1,0 +1,59 @@
+//! Which lines and calls make the run big.
+
+use super::inline_svg::{InlineSvg, Palette, Pointed};
+use analysis::questions::profile_with_calls;
+use askama::Template;
+use figure::text::grouped;
+use figure::{Flame, Subject};
+use trace::{Trace, printable};
+
+const FLAME_WIDTH: f64 = 1180.0;
+const MAX_SHAPES: usize = 1500;
+const MAX_ROWS: usize = 10;
+
+#[derive(Template)]
+#[template(path = "profile.html")]
+pub struct ProfileSection {
+    remarks: Vec<String>,
+    flame: Option<InlineSvg>,
+    headings: Vec<String>,
+    numeric_columns: usize,
+    rows: Vec<Vec<String>>,
+    more_rows: usize,
+}
+
+impl ProfileSection {
+    /// `None` for a flat list of executions, which has no choices to count.
+    pub fn new(trace: &Trace, palette: &mut Palette) -> Option<Self> {
+        let (profile, calls) = trace.run.has_tree().then(|| profile_with_calls(trace))?;
+        let shown = |text: &String| printable(text).into_owned();
+        let mut remarks = vec![profile.summary(trace, grouped) + "."];
+        remarks.extend(profile.stop_remark().map(|(remark, _)| remark));
+        let pointed = |subject: &Subject| {
+            let &Subject::Call(index) = subject else {
+                return None;
+            };
+            let node = &calls.nodes[index];
+            let factor = node.cost.factor_text(calls.executions, grouped);
+            let tooltip = format!("{} {factor}", shown(&node.name));
+            Some(Pointed {
+                tooltip,
+                marked_line: None,
+            })
+        };
+        let flame = (!calls.nodes.is_empty()).then(|| Flame::new(&calls, None, FLAME_WIDTH));
+        let description = "The calls that make choices, as a flame graph";
+        let table = profile.line_table(trace, grouped);
+        let row = |index| table.row(trace, index).cells.iter().map(shown).collect();
+        Some(Self {
+            remarks: remarks.iter().map(shown).collect(),
+            flame: flame.and_then(|flame| {
+                InlineSvg::new(flame.drawing(), description, MAX_SHAPES, palette, pointed)
+            }),
+            rows: (0..table.row_count.min(MAX_ROWS)).map(row).collect(),
+            more_rows: table.row_count.saturating_sub(MAX_ROWS),
+            numeric_columns: table.numeric_columns,
+            headings: table.headings,
+        })
+    }
+}

@@ -1,5 +1,5 @@
-// One worker's hooks, for a C++ host. Those of every step only write words to a journal, which
-// ../src/bridge/entries.rs reads. `Recorder` in ../src/recorder/ documents what they do.
+// One worker's hooks, for a C++ host. To be quick, they only append words to a journal, which
+// ../src/bridge/entries.rs reads in batches. `Recorder` in ../src/recorder/ documents what they do.
 #ifndef GENMC_TRACE_RECORDER_HPP
 #define GENMC_TRACE_RECORDER_HPP
 
@@ -11,13 +11,16 @@
 namespace genmc_trace {
 
 // An event's `shape_id`, and that of the write which it reads from or follows in coherence.
-struct Cell {
+struct PackedEvent {
 	static constexpr uint32_t unlinked = 0;
 	static constexpr uint32_t init = 1;
 
 	uint32_t shape;
 	uint32_t link;
 };
+
+// Its name in release 0.1.
+using Cell = PackedEvent;
 
 class Recorder {
 public:
@@ -32,7 +35,7 @@ public:
 	// Opens a step that adds this event, as yet unlinked.
 	void extend(uint32_t shape) { write(Op::Extend, shape); }
 	// Adds, replaces or links an event.
-	void place(Cell cell) { write(Op::Place, wordOf(cell)); }
+	void place(PackedEvent packed) { write(Op::Place, wordOf(packed)); }
 	void cut(GtPos from) { write(Op::Cut, wordOf(from)); }
 	void remove(GtPos pos) { write(Op::Remove, wordOf(pos)); }
 
@@ -50,7 +53,7 @@ public:
 	}
 	void nameRevisit(uint32_t name) { write(Op::NameRevisit, name); }
 
-	// Cuts the graph down to `threads`, each of which ends in the cell that `tailOf` gives.
+	// Cuts the graph down to `threads`, each of which ends in the packed event that `tailOf` gives.
 	template <typename Threads, typename TailOf>
 	void endThreadsIn(Threads &threads, uint32_t count, TailOf tailOf)
 	{
@@ -69,7 +72,8 @@ public:
 
 	void end(GtEnd how, bool halted) { write(Op::End, uint64_t{halted} << 32 | how); }
 
-	// It reads no journal: until the host has halted, its other workers may run into the error too.
+	// It does not empty the journal, which takes time: until the host has halted, its other workers
+	// may run into the same error.
 	void report(const ReportInfo &info, const std::string &kind, const std::string &message,
 		    const std::string &file)
 	{
@@ -84,7 +88,7 @@ public:
 		write(Op::Report, 0);
 	}
 
-	// As of the last time that the journal was full.
+	// Whether recording had stopped when the journal was last emptied.
 	bool hasStopped() const { return hasStopped_; }
 
 	// For the bridge's hooks that are too rare to need the journal.
@@ -98,7 +102,7 @@ private:
 	static constexpr uint32_t maxThreads = 1 << 12;
 
 	static uint64_t wordOf(Op op, uint64_t operand) { return static_cast<uint64_t>(op) << 60 | operand; }
-	static uint64_t wordOf(Cell cell) { return uint64_t{cell.link} << 32 | cell.shape; }
+	static uint64_t wordOf(PackedEvent packed) { return uint64_t{packed.link} << 32 | packed.shape; }
 	// As trace.proto packs a position.
 	static uint64_t wordOf(GtPos pos) { return pos.index * maxThreads + pos.thread; }
 
@@ -111,7 +115,7 @@ private:
 	uint64_t *room(uint32_t words)
 	{
 		auto *next = window_.next.load(std::memory_order_relaxed);
-		// The entries come too slowly for the processor to see a stream in them.
+		// Entries are written so far apart in time that the processor does not prefetch by itself.
 		__builtin_prefetch(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(next) + 128), 1);
 		return window_.limit.load(std::memory_order_relaxed) - next >= words ? next : emptied();
 	}

@@ -57,7 +57,7 @@ mod ffi {
         End,
         /// Followed by the token and the cause.
         Revisit,
-        /// Followed by as many cells as the operand says.
+        /// Followed by as many packed events as the operand says.
         Tails,
         RevisitDone,
         NameRevisit,

@@ -1,8 +1,8 @@
-//! Turns a worker's cells and changes into interned events and deltas.
+//! Turns a worker's packed events and changes into interned events and deltas.
 
 use crate::mirror::Change;
 use crate::vocabulary::Vocabulary;
-use crate::{Cell, Session};
+use crate::{PackedEvent, Session};
 use rustc_hash::FxHashMap;
 use trace::file::wire::{pack_link, pack_pos};
 use trace::{
@@ -11,11 +11,11 @@ use trace::{
 };
 use xxhash_rust::xxh3::xxh3_128;
 
-/// A step, but for its changes.
+/// All that is said of a step apart from its changes to the graph.
 #[derive(Clone, Copy)]
 pub struct Heading {
     pub kind: StepKind,
-    /// The session's id.
+    /// The session's id of the name.
     pub kind_name: u32,
     pub event: Pos,
     pub cause: Link,
@@ -42,11 +42,11 @@ impl Heading {
 #[derive(Default)]
 pub struct Interner {
     pub tables: Tables,
-    events: FxHashMap<Cell, EventId>,
+    events: FxHashMap<PackedEvent, EventId>,
     /// By the session's id for the same stack.
     stacks: FxHashMap<StackId, StackId>,
     /// The steps that add their event and change no other, as most do.
-    additions: FxHashMap<(Cell, u64), DeltaId>,
+    additions: FxHashMap<(PackedEvent, u64), DeltaId>,
     /// Any other step, by a 128-bit hash of `key`, the words of its heading and its changes.
     deltas: FxHashMap<[u64; 2], DeltaId>,
     key: Vec<u64>,
@@ -59,17 +59,17 @@ impl Interner {
         self.tables.bytes() + self.lookup_bytes
     }
 
-    /// For a step whose kind has no name.
+    /// A quicker way to the delta of a step that only adds one event. Its `kind_name` must be 0.
     #[inline(always)]
     pub fn addition(
         &mut self,
         session: &Session,
         heading: Heading,
-        cell: Cell,
+        packed: PackedEvent,
     ) -> Result<DeltaId, Error> {
-        match self.additions.get(&(cell, heading.kind_and_cause())) {
+        match self.additions.get(&(packed, heading.kind_and_cause())) {
             Some(&delta) => Ok(delta),
-            None => self.define_addition(session, heading, cell),
+            None => self.define_addition(session, heading, packed),
         }
     }
 
@@ -101,22 +101,22 @@ impl Interner {
         Ok(delta)
     }
 
-    pub fn event(&mut self, session: &Session, cell: Cell) -> Result<EventId, Error> {
-        if let Some(&id) = self.events.get(&cell) {
+    pub fn event(&mut self, session: &Session, packed: PackedEvent) -> Result<EventId, Error> {
+        if let Some(&id) = self.events.get(&packed) {
             return Ok(id);
         }
-        let id = self.define_event(&session.vocabulary(), cell)?;
+        let id = self.define_event(&session.vocabulary(), packed)?;
         self.lookup_bytes += 32;
-        self.events.insert(cell, id);
+        self.events.insert(packed, id);
         Ok(id)
     }
 
     pub fn events(
         &mut self,
         session: &Session,
-        cells: impl Iterator<Item = Cell>,
+        packed: impl Iterator<Item = PackedEvent>,
     ) -> Result<Vec<EventId>, Error> {
-        cells.map(|cell| self.event(session, cell)).collect()
+        packed.map(|packed| self.event(session, packed)).collect()
     }
 
     #[cold]
@@ -124,12 +124,12 @@ impl Interner {
         &mut self,
         session: &Session,
         heading: Heading,
-        cell: Cell,
+        packed: PackedEvent,
     ) -> Result<DeltaId, Error> {
-        let delta = self.define_delta(session, heading, &[Change::put(cell).0])?;
+        let delta = self.define_delta(session, heading, &[Change::put(packed).0])?;
         self.lookup_bytes += 48;
         self.additions
-            .insert((cell, heading.kind_and_cause()), delta);
+            .insert((packed, heading.kind_and_cause()), delta);
         Ok(delta)
     }
 
@@ -141,7 +141,8 @@ impl Interner {
         changes: &[u64],
     ) -> Result<DeltaId, Error> {
         let changes = changes.iter();
-        let changes = changes.map(|&word| Change(word).unpack(|cell| self.event(session, cell)));
+        let changes =
+            changes.map(|&word| Change(word).unpack(|packed| self.event(session, packed)));
         let mut changes: Vec<_> = changes.collect::<Result<_, _>>()?;
         changes.sort_unstable_by_key(|change| match *change {
             trace::Change::Put(id) => self.tables.event(id).pos,
@@ -183,8 +184,8 @@ impl Interner {
         ours(self, stack)
     }
 
-    fn define_event(&mut self, shared: &Vocabulary, cell: Cell) -> Result<EventId, Error> {
-        let record = shared.resolve(cell)?;
+    fn define_event(&mut self, shared: &Vocabulary, packed: PackedEvent) -> Result<EventId, Error> {
+        let record = shared.resolve(packed)?;
         let mut provenance = shared.source(record.source)?;
         provenance.stack = self.stack(shared, provenance.stack);
         let event = Event {

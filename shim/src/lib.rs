@@ -6,15 +6,17 @@
 
 #[cfg(feature = "bridge")]
 mod bridge;
-mod cell;
+mod compat;
 mod interner;
 mod mirror;
 mod output;
+mod packed_event;
 mod recorder;
 mod session;
 mod vocabulary;
 
-pub use cell::Cell;
+pub use compat::Cell;
+pub use packed_event::PackedEvent;
 pub use recorder::Recorder;
 pub use session::{Options, Session};
 pub use vocabulary::FrameRecord;

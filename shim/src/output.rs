@@ -26,7 +26,7 @@ pub struct Outbox {
     pub fields: Vec<u8>,
     /// Set when a chunk is written, since each should state one hash.
     pub wants_hash: bool,
-    /// The records are a sample, which is kept only if the run ends in it.
+    /// The records are a random execution from estimation, which is saved only if the run ends there.
     pub is_tentative: bool,
     chunks: u64,
     written_at: Instant,
@@ -94,7 +94,8 @@ impl Output {
 
     /// Writes every outbox and the end record. Nothing is written after that.
     pub fn close(&self, end: RunEnd) -> io::Result<()> {
-        // All at once, or a worker's later chunk could name a step that another's earlier one lacks.
+        // Lock them all first. Otherwise a worker could go on, and hand over a step that its saved
+        // records lack to a worker that is saved later.
         let mut outboxes: Vec<_> = self.outboxes.iter().map(lock).collect();
         for (worker, outbox) in self.workers().zip(&mut outboxes) {
             self.flush(worker, outbox)?;

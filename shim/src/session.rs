@@ -120,7 +120,7 @@ impl Session {
         source.map_err(|error| self.fail(error)).unwrap_or(0)
     }
 
-    /// The id of an event apart from its rf or co, for a [`Cell`](crate::Cell). An access's record links to
+    /// The id of an event apart from its rf or co, for a [`PackedEvent`](crate::PackedEvent). An access's record links to
     /// INIT, and a read's has the initial value. Takes a lock: keep the result.
     pub fn shape(&self, record: &EventRecord) -> u32 {
         let shape = self.vocabulary().shape(record);

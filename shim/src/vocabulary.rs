@@ -1,7 +1,7 @@
 //! The names, sources and shapes of a session, whose ids mean the same to every worker.
 
-use crate::Cell;
-use crate::cell::MAX_SHAPES;
+use crate::PackedEvent;
+use crate::packed_event::MAX_SHAPES;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use trace::{
@@ -9,7 +9,7 @@ use trace::{
     Tables, ValueKind,
 };
 
-const FIRST_SHAPE: u32 = Cell::AS_RECORDED + 1;
+const FIRST_SHAPE: u32 = PackedEvent::AS_RECORDED + 1;
 
 /// A frame, as a host gives it to [`Session::frame`](crate::Session::frame).
 #[derive(Debug, Clone, Copy, Default)]
@@ -45,7 +45,7 @@ pub struct Vocabulary {
     names: Vec<Name>,
     sources: IndexSet<Provenance, FxBuildHasher>,
     shapes: IndexSet<EventRecord, FxBuildHasher>,
-    /// By location: a shape that stands for its part of INIT, where its coherence starts.
+    /// For each location, a made-up shape that stands for its initial write, which is first in coherence.
     origins: FxHashMap<u32, u32>,
 }
 
@@ -106,23 +106,23 @@ impl Vocabulary {
         record.ok_or_else(|| never_given(shape.into()))
     }
 
-    /// 0, unless the record is a write's.
+    /// The shape of the initial write to a write's location; 0 for another event.
     pub fn origin(&self, record: &EventRecord) -> u32 {
         let origin = self.origins.get(&record.location);
         *origin.filter(|_| record.kind.is_write()).unwrap_or(&0)
     }
 
-    /// The whole event that a cell stands for.
-    pub fn resolve(&self, cell: Cell) -> Result<EventRecord, Error> {
-        let mut record = *self.record(cell.shape())?;
+    /// The whole event that a packed event stands for.
+    pub fn resolve(&self, packed: PackedEvent) -> Result<EventRecord, Error> {
+        let mut record = *self.record(packed.shape())?;
         let is_read = record.kind.is_read();
-        if cell.link() == Cell::AS_RECORDED || !(is_read || record.kind.is_write()) {
+        if packed.link() == PackedEvent::AS_RECORDED || !(is_read || record.kind.is_write()) {
             return Ok(record);
         }
         let (mut value_kind, mut value) = (ValueKind::None, 0);
         record.link_kind = LinkKind::None;
-        if cell.link() != Cell::UNLINKED {
-            let write = self.record(cell.link())?;
+        if packed.link() != PackedEvent::UNLINKED {
+            let write = self.record(packed.link())?;
             (record.link_kind, record.link) = (LinkKind::Event, write.pos);
             (value_kind, value) = (write.value_kind, write.value);
         }

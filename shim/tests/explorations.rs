@@ -1,7 +1,7 @@
 //! Random explorations, recorded through the hooks, come back as they were: from the file, from
-//! text, from a part of the file, and from several workers. The host speaks in records or in cells.
+//! text, from a part of the file, and from several workers. The host speaks in records or in packed events.
 
-use genmc_trace_shim::{Cell, Options, Recorder, Session};
+use genmc_trace_shim::{Options, PackedEvent, Recorder, Session};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::collections::BTreeMap;
@@ -185,13 +185,13 @@ impl Host {
         })
     }
 
-    fn cell(&self, events: &Events, pos: Pos) -> Cell {
+    fn packed(&self, events: &Events, pos: Pos) -> PackedEvent {
         let link = match link_of(&events[&pos]) {
-            Link::None => Cell::UNLINKED,
-            Link::Init => Cell::AS_RECORDED,
+            Link::None => PackedEvent::UNLINKED,
+            Link::Init => PackedEvent::AS_RECORDED,
             Link::Event(write) => self.shape(&events[&write]),
         };
-        Cell::new(self.shape(&events[&pos]), link)
+        PackedEvent::new(self.shape(&events[&pos]), link)
     }
 
     /// As GenMC does: it names no write but the new one, and may try it elsewhere first.
@@ -200,8 +200,8 @@ impl Host {
             let last = events
                 .keys()
                 .rfind(|pos| pos.thread == thread && **pos != added);
-            last.map_or(Cell::new(Cell::AS_RECORDED, 0), |&last| {
-                self.cell(events, last)
+            last.map_or(PackedEvent::new(PackedEvent::AS_RECORDED, 0), |&last| {
+                self.packed(events, last)
             })
         };
         let threads = events.keys().map(|pos| pos.thread + 1).max().unwrap_or(0);
@@ -209,12 +209,12 @@ impl Host {
         self.recorder.end_threads_in(&tails);
         let holes = parent.keys().filter(|pos| !events.contains_key(pos));
         holes.for_each(|&pos| self.recorder.remove(pos));
-        let cell = self.cell(events, added);
+        let packed = self.packed(events, added);
         if added.index.is_multiple_of(2) {
             self.recorder
-                .place(Cell::new(cell.shape(), Cell::AS_RECORDED));
+                .place(PackedEvent::new(packed.shape(), PackedEvent::AS_RECORDED));
         }
-        self.recorder.place(cell);
+        self.recorder.place(packed);
     }
 
     fn explore(&mut self, parent: &Events, plans: &[Plan]) {
@@ -230,7 +230,7 @@ impl Host {
                     .recorder
                     .take_revisit_from_parent(token, kind, pos, cause),
                 (false, false) => self.recorder.extend(pos),
-                (false, true) => self.recorder.extend_by(self.cell(&events, pos)),
+                (false, true) => self.recorder.extend_by(self.packed(&events, pos)),
             }
             if !is_revisit {
                 let others = tokens.clone().skip(1);

@@ -89,7 +89,7 @@ void setLink(GtEventRecord &record, Event target)
 
 } // namespace
 
-// An address says which thread allocated it.
+// The bits of an address name the thread that allocated it, so only that thread is searched.
 [[gnu::noinline]] const MallocLabel *allocationAt(const ExecutionGraph &graph, SAddr address, bool orEnd)
 {
 	auto thread = (address.get() & SAddr::threadMask) >> SAddr::threadStartBit;

@@ -78,7 +78,7 @@ StackId Tagger::stackOfBlockAfter(const EventLabel &last)
 	if (const auto *start = dyn_cast<ThreadStartLabel>(&label)) [[unlikely]]
 		return stacks_.of(InterpreterInsides::function(interpreter_, start->getThreadInfo().funId));
 	auto before = graph.begin()[label.getThread()][label.getIndex() - 1]->traceSite;
-	// The driver makes these on its own, whatever the interpreter last ran.
+	// The driver may add these while the interpreter is elsewhere. They belong to the event before them.
 	if (isa<FaiWriteLabel, CasWriteLabel, FaiZNESpinEndLabel>(label))
 		return before;
 	auto stack = currentStack(isa<MallocLabel>(label));
@@ -118,7 +118,7 @@ StackId Tagger::stackOfBlockAfter(const EventLabel &last)
 	key.address = uint64_t{record.link.thread} << 32 | record.link.index;
 	key.value = record.value;
 	key.holder = record.spelling;
-	// A creation is given its thread anew each time.
+	// GenMC chooses the new thread's number each time that it adds the label.
 	return !isa<ThreadCreateLabel>(label);
 }
 

@@ -2,10 +2,11 @@
 // graphs, and into the instruction cache, which adds labels without running the interpreter.
 //
 //   traceSite              its call stack
-//   traceShape, traceLink  its cell; INIT is never tagged, and keeps the shape `Cell::init`
+//   traceShape, traceLink  its `PackedEvent`; INIT is never tagged, and keeps `PackedEvent::init`
 //   traceIsReusable        whether the shape holds in any graph that a copy may be added to
 //
-// This runs at every step, so it only tells labels apart, and has just new ones described.
+// This runs at every step, so it only computes a small key for each label. `LabelReader` works out
+// the names and the rest of the record once for each new key.
 #ifndef GENMC_TRACE_TAGGER_HPP
 #define GENMC_TRACE_TAGGER_HPP
 
@@ -16,9 +17,9 @@
 
 namespace genmc_trace {
 
-inline Cell cellOf(const EventLabel &label) { return {label.traceShape, label.traceLink}; }
+inline PackedEvent packed(const EventLabel &label) { return {label.traceShape, label.traceLink}; }
 
-inline uint32_t linkTo(const EventLabel *write) { return write ? write->traceShape : Cell::unlinked; }
+inline uint32_t linkTo(const EventLabel *write) { return write ? write->traceShape : PackedEvent::unlinked; }
 
 class Tagger {
 public:

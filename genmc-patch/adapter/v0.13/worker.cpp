@@ -47,7 +47,7 @@ inline void Worker::sendQueued()
 bool Worker::awaitsLink(const ExecutionGraph &graph) const
 {
 	const auto *label = graph.containsPos(lastAdded_) ? graph.getEventLabel(lastAdded_) : nullptr;
-	return llvm::isa_and_nonnull<MemAccessLabel>(label) && label->traceLink == Cell::unlinked;
+	return llvm::isa_and_nonnull<MemAccessLabel>(label) && label->traceLink == PackedEvent::unlinked;
 }
 
 // A revisit that GenMC rejects reaches no hook; the next revisit, or the task's end, shows it.
@@ -62,25 +62,27 @@ void labelComing(EventLabel &label)
 	auto &self = *active;
 	if (!self.watched_)
 		return;
-	label.traceLink = Cell::unlinked;
+	label.traceLink = PackedEvent::unlinked;
 	if (!label.traceIsReusable)
 		self.tagger_.tag(label, *self.watched_);
-	// An access can wake a spinning thread before its own rf or co is chosen; that is one step.
+	// An access can wake a spinning thread before its own rf or co is chosen. The woken thread's
+	// label joins the access's step, so that no step ends with an unlinked access.
 	if (isa<FaiZNESpinEndLabel>(label) && self.awaitsLink(*self.watched_)) [[unlikely]]
-		return self.recorder_.place(cellOf(label));
+		return self.recorder_.place(packed(label));
 	self.sendQueued();
 	self.lastAdded_ = label.getPos();
 	self.recorder_.extend(label.traceShape);
 }
 
-// Also for the graphs that GenMC is not exploring yet, whose tags are read when it does.
+// GenMC also links labels in graphs that it is preparing for a revisit. Those are not recorded
+// now, but the label keeps its link for when they are.
 void linkComing(EventLabel &access, const EventLabel *write)
 {
 	auto &self = *active;
-	Cell cell{access.traceShape, linkTo(write)};
-	access.traceLink = cell.link;
+	PackedEvent packed{access.traceShape, linkTo(write)};
+	access.traceLink = packed.link;
 	if (access.getParent() == self.watched_)
-		self.recorder_.place(cell);
+		self.recorder_.place(packed);
 }
 
 // A join that must wait becomes a block without ever being added.
@@ -92,7 +94,7 @@ void joinComing(EventLabel &label)
 	self.joinStack_ = label.traceSite;
 }
 
-// It stands for the label that it replaces or follows, and is part of the open step.
+// GenMC adds a block without `addLabelToGraph`, so it opens no step and joins the open one.
 void blockComing(EventLabel &block)
 {
 	auto &self = *active;
@@ -104,7 +106,7 @@ void blockComing(EventLabel &block)
 			  : self.isReplacing_	     ? last.traceSite
 						     : self.tagger_.stackOfBlockAfter(last);
 	self.tagger_.tag(block, *self.watched_);
-	self.recorder_.place(cellOf(block));
+	self.recorder_.place(packed(block));
 }
 
 void lastLabelGoing(int thread)

@@ -1,8 +1,8 @@
 //! Calls the recorder's hooks as a journal's entries say.
 
 use super::ffi::Op;
-use crate::cell::TAG_SHIFT;
-use crate::{Cell, Recorder};
+use crate::packed_event::TAG_SHIFT;
+use crate::{PackedEvent, Recorder};
 use std::collections::VecDeque;
 use trace::file::wire::{unpack_link, unpack_pos};
 use trace::{End, Leaf, Report, StepKind};
@@ -38,14 +38,14 @@ impl Reader {
             let (low, high) = (operand as u32, (operand >> 32) as u8);
             let mut take = |count| words.split_off(..count).expect("a whole entry");
             match op {
-                Op::Place => recorder.place(Cell(operand)),
+                Op::Place => recorder.place(PackedEvent(operand)),
                 // An access's link most often comes next, and one edit is cheaper than two.
                 Op::Extend => {
                     let link = words
                         .first()
                         .filter(|&&next| op_of(next) == Op::Place && next as u32 == low);
                     words = &words[usize::from(link.is_some())..];
-                    recorder.extend_by(Cell(*link.unwrap_or(&operand)));
+                    recorder.extend_by(PackedEvent(*link.unwrap_or(&operand)));
                 }
                 Op::Queue => recorder.queue_revisit(operand),
                 Op::End => recorder.end(Leaf {

@@ -13,8 +13,8 @@ use std::sync::atomic::{AtomicBool, compiler_fence};
 
 const HUGE_PAGE: usize = 2 << 20;
 
-/// Memory that is never given back. In huge pages, the journal and the tables take neither page
-/// faults nor the host's entries in the TLB.
+/// Memory that is never given back. Huge pages spare the recorder page faults, and leave more of
+/// the processor's address cache (TLB) to the host.
 struct HugePages;
 
 // SAFETY: each region is freshly mapped, so zeroed, and has the size that is returned.

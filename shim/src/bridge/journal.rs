@@ -19,7 +19,8 @@ const WORDS: usize = 1 << 16;
 #[repr(C)]
 pub struct Window {
     next: AtomicPtr<u64>,
-    /// Set to the buffer's start to make the host call for a reading.
+    /// The end of the free space. Moving it to the buffer's start makes the journal seem full, so
+    /// that the host has it read at its next entry.
     limit: AtomicPtr<u64>,
 }
 

@@ -25,9 +25,10 @@ const FATAL_SIGNALS: [c_int; 11] = [
 ];
 
 const TICK_MICROSECONDS: libc::suseconds_t = 100_000;
-/// The timer counts the time of all threads, so with many its ticks come sooner than is of use.
+/// The timer adds up the CPU time of all threads, so it ticks faster with many. A tick that comes
+/// sooner than this after the last is ignored.
 const LEAST_TICK: Duration = Duration::from_millis(90);
-/// Longer than a worker that makes steps waits between its own chunks.
+/// A worker that has written nothing for this long is stuck, as a busy one writes sooner by itself.
 const PATIENCE: Duration = Duration::from_millis(700);
 
 static SESSION: OnceLock<Session> = OnceLock::new();
@@ -100,7 +101,7 @@ extern "C" fn on_tick(_: c_int) {
 }
 
 extern "C" fn on_fatal_signal(signal: c_int) {
-    // Another thread may be here too, and the first signal is the one to die of.
+    // Several threads can get fatal signals at once. The process dies of the first.
     let earlier = FATAL_SIGNAL.compare_exchange(0, signal, SeqCst, SeqCst);
     let signal = earlier.err().unwrap_or(signal);
     WRITES_UNCOMPRESSED.set(true);

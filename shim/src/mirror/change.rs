@@ -1,7 +1,7 @@
 //! A change to the graph as one word, which is quick to hash and to compare.
 
-use crate::Cell;
-use crate::cell::TAG_SHIFT;
+use crate::PackedEvent;
+use crate::packed_event::TAG_SHIFT;
 use trace::file::wire::{CUT, PUT, REMOVE, pack_pos, unpack_pos};
 use trace::{Error, EventId, Pos};
 
@@ -10,8 +10,8 @@ pub struct Change(pub u64);
 
 impl Change {
     #[inline]
-    pub fn put(cell: Cell) -> Self {
-        Self(PUT << TAG_SHIFT | cell.0)
+    pub fn put(packed: PackedEvent) -> Self {
+        Self(PUT << TAG_SHIFT | packed.0)
     }
 
     #[inline]
@@ -26,11 +26,11 @@ impl Change {
 
     pub fn unpack(
         self,
-        intern: impl FnOnce(Cell) -> Result<EventId, Error>,
+        intern: impl FnOnce(PackedEvent) -> Result<EventId, Error>,
     ) -> Result<trace::Change, Error> {
         let (tag, operand) = (self.0 >> TAG_SHIFT, self.0 % (1 << TAG_SHIFT));
         Ok(match tag {
-            PUT => trace::Change::Put(intern(Cell(operand))?),
+            PUT => trace::Change::Put(intern(PackedEvent(operand))?),
             REMOVE => trace::Change::Remove(unpack_pos(operand as u32)),
             _ => trace::Change::Cut(unpack_pos(operand as u32)),
         })

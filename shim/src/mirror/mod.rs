@@ -1,17 +1,19 @@
-//! A copy of the host's graph, in cells, with a log for going back and for telling what changed.
+//! A copy of the host's graph, in packed events, with an undo log that also tells what a step changed.
+//!
+//! The edits since the latest checkpoint are an *epoch*.
 
 mod change;
 mod coherence;
 
 pub use change::Change;
 
-use crate::{Cell, Session};
+use crate::{PackedEvent, Session};
 use trace::limits::{MAX_EVENTS, MAX_THREADS, past_the_limit};
 use trace::{Error, Pos};
 
-/// A point in the logs.
+/// The lengths of the two undo logs at a moment that the graph can be taken back to.
 #[derive(Clone, Copy, Default)]
-pub struct Mark {
+pub struct Checkpoint {
     edits: usize,
     chainings: usize,
 }
@@ -20,18 +22,18 @@ pub struct Mark {
 #[derive(Clone, Copy)]
 struct Edit {
     pos: Pos,
-    cell: Cell,
+    packed: PackedEvent,
     length: usize,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Slot {
-    cell: Cell,
+    packed: PackedEvent,
     /// The latest epoch that logged this position.
     logged_in: u64,
 }
 
-/// It may have holes, but does not end in one.
+/// A position below `length` may be empty, as under IMM, but the last one never is.
 #[derive(Clone, Default)]
 struct Thread {
     /// One for each position that a known shape has; empty from `length` on.
@@ -50,12 +52,12 @@ struct Shape {
 
 pub struct Mirror {
     threads: Vec<Thread>,
-    /// By id, up to the greatest that has been used.
+    /// Indexed by the id of the shape.
     shapes: Vec<Shape>,
     positions: usize,
-    /// An epoch logs a position once.
+    /// The undo log of events. Only the first edit of each position in an epoch is needed.
     log: Vec<Edit>,
-    /// Shapes, and the successors that they had.
+    /// The undo log of coherence: writes, each with the successor that it had before.
     chain_log: Vec<(u32, u32)>,
     epoch: u64,
 }
@@ -72,7 +74,7 @@ impl Default for Mirror {
                 slots: vec![Slot::default()],
                 length: 0,
             }],
-            shapes: vec![none; Cell::AS_RECORDED as usize + 1],
+            shapes: vec![none; PackedEvent::AS_RECORDED as usize + 1],
             positions: 1,
             log: Vec::new(),
             chain_log: Vec::new(),
@@ -82,12 +84,12 @@ impl Default for Mirror {
 }
 
 impl Mirror {
-    /// Where a cell belongs. It must be called before a new shape is used in any other way.
+    /// The event's position. This also learns a new shape, so call it before any other use of one.
     #[inline(always)]
-    pub fn locate(&mut self, session: &Session, cell: Cell) -> Result<Pos, Error> {
-        match self.shapes.get(cell.shape() as usize) {
+    pub fn locate(&mut self, session: &Session, packed: PackedEvent) -> Result<Pos, Error> {
+        match self.shapes.get(packed.shape() as usize) {
             Some(shape) => Ok(shape.pos),
-            None => self.learn_up_to(session, cell.shape()),
+            None => self.learn_up_to(session, packed.shape()),
         }
     }
 
@@ -124,18 +126,18 @@ impl Mirror {
     }
 
     #[inline(always)]
-    pub fn get(&self, pos: Pos) -> Cell {
+    pub fn get(&self, pos: Pos) -> PackedEvent {
         let thread = self.threads.get(pos.thread as usize);
         let slot = thread.and_then(|thread| thread.slots.get(pos.index as usize));
-        slot.map_or(Cell::EMPTY, |slot| slot.cell)
+        slot.map_or(PackedEvent::EMPTY, |slot| slot.packed)
     }
 
-    /// The first thread, from `start` on, that does not end in its cell of `tails`.
+    /// The first thread, from `start` on, that does not end in its packed event of `tails`.
     #[inline(always)]
-    pub fn first_to_differ(&self, start: usize, tails: &[Cell]) -> Option<usize> {
+    pub fn first_to_differ(&self, start: usize, tails: &[PackedEvent]) -> Option<usize> {
         let last = |thread: usize| {
             let thread = self.threads.get(thread)?;
-            Some(thread.slots.get(thread.length.wrapping_sub(1))?.cell)
+            Some(thread.slots.get(thread.length.wrapping_sub(1))?.packed)
         };
         (start..tails.len()).find(|&thread| last(thread) != Some(tails[thread]))
     }
@@ -146,34 +148,34 @@ impl Mirror {
         self.threads.len() as u32
     }
 
-    pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        cells_of(&self.threads)
+    pub fn events(&self) -> impl Iterator<Item = PackedEvent> {
+        events_of(&self.threads)
     }
 
-    /// The cells as they were at `mark`.
-    pub fn cells_at(&self, mark: Mark) -> Vec<Cell> {
+    /// The packed events as they were at `checkpoint`.
+    pub fn events_at(&self, checkpoint: Checkpoint) -> Vec<PackedEvent> {
         let mut threads = self.threads.clone();
-        undo(&mut threads, &self.log[mark.edits..]);
-        cells_of(&threads).collect()
+        undo(&mut threads, &self.log[checkpoint.edits..]);
+        events_of(&threads).collect()
     }
 
     /// Sets one position, and no other.
     #[inline(always)]
-    pub fn edit(&mut self, pos: Pos, new: Cell) {
+    pub fn edit(&mut self, pos: Pos, new: PackedEvent) {
         let Thread { slots, length } = &mut self.threads[pos.thread as usize];
         let slot = &mut slots[pos.index as usize];
-        let cell = std::mem::replace(&mut slot.cell, new);
+        let packed = std::mem::replace(&mut slot.packed, new);
         if std::mem::replace(&mut slot.logged_in, self.epoch) != self.epoch {
             self.log.push(Edit {
                 pos,
-                cell,
+                packed,
                 length: *length,
             });
         }
-        if new == Cell::EMPTY {
+        if new == PackedEvent::EMPTY {
             let last = slots[..*length]
                 .iter()
-                .rposition(|slot| slot.cell != Cell::EMPTY);
+                .rposition(|slot| slot.packed != PackedEvent::EMPTY);
             *length = last.map_or(0, |last| last + 1);
         } else {
             *length = (*length).max(pos.index as usize + 1);
@@ -190,35 +192,35 @@ impl Mirror {
         }
     }
 
-    /// Begins an epoch, whose edits the mark stands before.
+    /// Begins an epoch. Rewinding to the result undoes all edits from now on.
     #[inline(always)]
-    pub fn mark(&mut self) -> Mark {
+    pub fn checkpoint(&mut self) -> Checkpoint {
         self.epoch += 1;
-        Mark {
+        Checkpoint {
             edits: self.log.len(),
             chainings: self.chain_log.len(),
         }
     }
 
-    /// Undoes every edit since `mark`, which then begins the epoch.
+    /// Undoes every edit since `checkpoint`, which then begins the epoch.
     #[inline]
-    pub fn rewind(&mut self, mark: Mark) {
-        undo(&mut self.threads, &self.log[mark.edits..]);
-        self.log.truncate(mark.edits);
-        for (shape, successor) in self.chain_log.drain(mark.chainings..).rev() {
+    pub fn rewind(&mut self, checkpoint: Checkpoint) {
+        undo(&mut self.threads, &self.log[checkpoint.edits..]);
+        self.log.truncate(checkpoint.edits);
+        for (shape, successor) in self.chain_log.drain(checkpoint.chainings..).rev() {
             self.shapes[shape as usize].successor = successor;
         }
         self.epoch += 1;
     }
 
-    /// Keeps the graph, but makes all edits since `mark` one epoch.
-    pub fn merge_since(&mut self, mark: Mark) {
+    /// Keeps the graph, but makes all edits since `checkpoint` one epoch.
+    pub fn merge_since(&mut self, checkpoint: Checkpoint) {
         self.epoch += 1;
-        let mut kept = mark.edits;
-        for index in mark.edits..self.log.len() {
+        let mut kept = checkpoint.edits;
+        for index in checkpoint.edits..self.log.len() {
             let edit @ Edit { pos, .. } = self.log[index];
             let slot = &mut self.threads[pos.thread as usize].slots[pos.index as usize];
-            // Only the first edit of a position knows what it held at the mark.
+            // Only the first edit of a position knows what it held at the checkpoint.
             if std::mem::replace(&mut slot.logged_in, self.epoch) != self.epoch {
                 self.log[kept] = edit;
                 kept += 1;
@@ -229,23 +231,25 @@ impl Mirror {
 
     /// The event that the epoch has added at `pos`, if that is all that it did.
     #[inline(always)]
-    pub fn sole_addition(&self, mark: Mark, pos: Pos) -> Option<Cell> {
-        let &[edit] = &self.log[mark.edits..] else {
+    pub fn sole_addition(&self, checkpoint: Checkpoint, pos: Pos) -> Option<PackedEvent> {
+        let &[edit] = &self.log[checkpoint.edits..] else {
             return None;
         };
-        Some(self.get(pos))
-            .filter(|&cell| edit.pos == pos && edit.cell == Cell::EMPTY && cell != Cell::EMPTY)
+        Some(self.get(pos)).filter(|&packed| {
+            edit.pos == pos && edit.packed == PackedEvent::EMPTY && packed != PackedEvent::EMPTY
+        })
     }
 
-    /// The net effect of the epoch, in the order of its edits. A cut may repeat.
+    /// The net effect of the epoch, in the order of its edits. A cut is listed for each event that it removed.
     #[inline(always)]
-    pub fn changes(&self, mark: Mark) -> impl Iterator<Item = Change> {
-        self.log[mark.edits..]
-            .iter()
-            .filter_map(|&Edit { pos, cell: old, .. }| {
+    pub fn changes(&self, checkpoint: Checkpoint) -> impl Iterator<Item = Change> {
+        self.log[checkpoint.edits..].iter().filter_map(
+            |&Edit {
+                 pos, packed: old, ..
+             }| {
                 let thread = &self.threads[pos.thread as usize];
-                let new = thread.slots[pos.index as usize].cell;
-                let change = if new != Cell::EMPTY {
+                let new = thread.slots[pos.index as usize].packed;
+                let change = if new != PackedEvent::EMPTY {
                     Change::put(new)
                 } else if (pos.index as usize) < thread.length {
                     Change::remove(pos)
@@ -253,24 +257,30 @@ impl Mirror {
                     Change::cut(Pos::new(pos.thread, thread.length as u32))
                 };
                 (new != old).then_some(change)
-            })
+            },
+        )
     }
 }
 
-fn cells_of(threads: &[Thread]) -> impl Iterator<Item = Cell> {
+fn events_of(threads: &[Thread]) -> impl Iterator<Item = PackedEvent> {
     let slots = threads
         .iter()
         .flat_map(|thread| &thread.slots[..thread.length]);
     slots
-        .map(|slot| slot.cell)
-        .filter(|&cell| cell != Cell::EMPTY)
+        .map(|slot| slot.packed)
+        .filter(|&packed| packed != PackedEvent::EMPTY)
 }
 
 #[inline(always)]
 fn undo(threads: &mut [Thread], edits: &[Edit]) {
-    for &Edit { pos, cell, length } in edits.iter().rev() {
+    for &Edit {
+        pos,
+        packed,
+        length,
+    } in edits.iter().rev()
+    {
         let thread = &mut threads[pos.thread as usize];
-        thread.slots[pos.index as usize].cell = cell;
+        thread.slots[pos.index as usize].packed = packed;
         thread.length = length;
     }
 }

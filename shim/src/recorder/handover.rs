@@ -2,14 +2,15 @@
 
 use super::{Ancestor, Base, Recorder};
 use crate::interner::Heading;
-use crate::mirror::{Mark, Mirror};
-use crate::{Cell, Session};
+use crate::mirror::{Checkpoint, Mirror};
+use crate::{PackedEvent, Session};
 use trace::{DeltaId, Error, Report};
 
-/// The taker writes the step, since it may still change before the next event is added.
+/// A step on its way to another worker. That worker writes it, since the step may still change
+/// before the next event is added.
 pub struct Task {
     parent: Base,
-    graph: Vec<Cell>,
+    graph: Vec<PackedEvent>,
     heading: Heading,
     reports: Vec<(Report, u32)>,
 }
@@ -31,9 +32,9 @@ impl Recorder {
                     self.base.worker
                 },
                 step: parent.step,
-                graph: self.graph.cells_at(parent.mark),
+                graph: self.graph.events_at(parent.checkpoint),
             },
-            graph: self.graph.cells().collect(),
+            graph: self.graph.events().collect(),
             heading: self.heading,
             reports: std::mem::take(&mut self.reports),
         };
@@ -48,12 +49,12 @@ impl Recorder {
         };
         self.close_step();
         self.attempt(|this| {
-            this.graph.rewind(Mark::default());
+            this.graph.rewind(Checkpoint::default());
             replace_all(&mut this.graph, &this.session, &task.parent.graph)?;
             this.path = vec![Ancestor {
                 step: task.parent.step,
                 delta: DeltaId::default(),
-                mark: this.graph.mark(),
+                checkpoint: this.graph.checkpoint(),
             }];
             replace_all(&mut this.graph, &this.session, &task.graph)?;
             this.queue.clear();
@@ -64,16 +65,16 @@ impl Recorder {
     }
 }
 
-fn replace_all(graph: &mut Mirror, session: &Session, cells: &[Cell]) -> Result<(), Error> {
+fn replace_all(graph: &mut Mirror, session: &Session, packed: &[PackedEvent]) -> Result<(), Error> {
     (0..graph.thread_count()).for_each(|thread| graph.cut(trace::Pos::new(thread, 0)));
     // A write may link to one that comes later.
-    let positions = cells.iter().map(|&cell| graph.locate(session, cell));
-    for (pos, &cell) in positions
+    let positions = packed.iter().map(|&packed| graph.locate(session, packed));
+    for (pos, &packed) in positions
         .collect::<Result<Vec<_>, _>>()?
         .into_iter()
-        .zip(cells)
+        .zip(packed)
     {
-        graph.restore(pos, cell);
+        graph.restore(pos, packed);
     }
     Ok(())
 }

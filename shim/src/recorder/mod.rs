@@ -8,15 +8,16 @@ mod write;
 pub(crate) use handover::Task;
 
 use crate::interner::{Heading, Interner};
-use crate::mirror::{Mark, Mirror};
-use crate::{Cell, Session};
+use crate::mirror::{Checkpoint, Mirror};
+use crate::{PackedEvent, Session};
 use rustc_hash::FxHashMap;
 use sink::WorkerSink;
 use std::collections::VecDeque;
 use trace::file::Encoder;
 use trace::{DeltaId, End, Error, EventRecord, Leaf, Link, Pos, Replay, Report, StepKind};
 
-/// An optional revisit takes back a blocked leaf found since it was queued, and they seldom nest.
+/// Each optional revisit takes back the latest blocked leaf. They seldom nest, so older leaves can
+/// be forgotten.
 const BLOCKED_LEAVES_KEPT: usize = 4096;
 
 /// A finished step on the path from the base to the current step.
@@ -25,7 +26,7 @@ struct Ancestor {
     step: u64,
     delta: DeltaId,
     /// Edits after this belong to its child.
-    mark: Mark,
+    checkpoint: Checkpoint,
 }
 
 /// Where the path begins: the root, or the parent of a step that was handed over.
@@ -33,7 +34,7 @@ struct Ancestor {
 struct Base {
     worker: u32,
     step: u64,
-    graph: Vec<Cell>,
+    graph: Vec<PackedEvent>,
 }
 
 struct Queued {
@@ -54,7 +55,7 @@ pub struct Recorder {
     worker: u32,
     interner: Interner,
     graph: Mirror,
-    /// Of the records that were put.
+    /// The shape of each record that was given to [`put`](Self::put).
     shapes: FxHashMap<EventRecord, u32>,
     encoder: Encoder<WorkerSink>,
     base: Base,
@@ -69,10 +70,12 @@ pub struct Recorder {
     reports: Vec<(Report, u32)>,
     queue: Vec<Queued>,
     blocked_leaves: VecDeque<u64>,
-    /// GenMC takes one off its count even if no leaf has blocked yet; a later one makes up for it.
+    /// At an optional revisit GenMC lowers its count of blocked executions, even if that is 0.
+    /// To agree with it, this many of the next blocked leaves are recorded as superseded.
     blocked_leaves_owed: u64,
     needs_anchor: bool,
-    /// Before this step no commit, anchor, report, restart, limit or reading of the clock is due.
+    /// Steps before this one can be written the quick way, with no check for a commit, an anchor,
+    /// a report, a restart, the step limit or the clock.
     plain_until: u64,
     restart: write::RestartPlan,
 }
@@ -88,7 +91,7 @@ impl Recorder {
             path: vec![Ancestor {
                 step: 0,
                 delta: DeltaId::default(),
-                mark: Mark::default(),
+                checkpoint: Checkpoint::default(),
             }],
             restart: write::RestartPlan::after(0, &session, &interner),
             session,
@@ -136,7 +139,8 @@ impl Recorder {
     /// `cause` is the read's new rf, or the write's new co predecessor.
     pub fn take_revisit(&mut self, token: u64, kind: StepKind, event: Pos, cause: Link) {
         self.open_revisit(token, kind, event, cause);
-        self.graph.merge_since(self.path[self.path.len() - 1].mark);
+        self.graph
+            .merge_since(self.path[self.path.len() - 1].checkpoint);
     }
 
     /// Like [`take_revisit`](Self::take_revisit), but the graph goes back to the parent's.
@@ -149,7 +153,7 @@ impl Recorder {
         cause: Link,
     ) {
         self.open_revisit(token, kind, event, cause);
-        self.graph.rewind(self.path[self.path.len() - 1].mark);
+        self.graph.rewind(self.path[self.path.len() - 1].checkpoint);
     }
 
     #[inline]
@@ -249,13 +253,13 @@ impl Recorder {
     /// has not finished. For a host that dies at an unknown moment.
     #[cfg(feature = "bridge")]
     pub(crate) fn drop_unfinished_step(&mut self, is_revisiting: bool) {
-        let cell = self.graph.get(self.heading.event);
+        let packed = self.graph.get(self.heading.event);
         let is_access = |record: &EventRecord| record.kind.is_read() || record.kind.is_write();
-        let awaits_link = cell.link() == Cell::UNLINKED
+        let awaits_link = packed.link() == PackedEvent::UNLINKED
             && self
                 .session
                 .vocabulary()
-                .record(cell.shape())
+                .record(packed.shape())
                 .is_ok_and(is_access);
         self.is_open &= !is_revisiting && !awaits_link;
     }
@@ -274,18 +278,18 @@ impl Recorder {
 
     /// The hash of the current step's graph; 0 if recording has failed. It takes a pass over the graph.
     pub fn hash(&mut self) -> u64 {
-        self.hash_of(self.graph.cells().collect()).unwrap_or(0)
+        self.hash_of(self.graph.events().collect()).unwrap_or(0)
     }
 
     /// The hash of its parent's graph; 0 at the root.
     pub fn parent_hash(&mut self) -> u64 {
         let parent = self.path.iter().rev().nth(usize::from(!self.is_open));
-        let cells = parent.map(|parent| self.graph.cells_at(parent.mark));
-        cells.map_or(0, |cells| self.hash_of(cells).unwrap_or(0))
+        let packed = parent.map(|parent| self.graph.events_at(parent.checkpoint));
+        packed.map_or(0, |packed| self.hash_of(packed).unwrap_or(0))
     }
 
-    fn hash_of(&mut self, cells: Vec<Cell>) -> Result<u64, Error> {
-        let events = self.interner.events(&self.session, cells.into_iter())?;
+    fn hash_of(&mut self, packed: Vec<PackedEvent>) -> Result<u64, Error> {
+        let events = self.interner.events(&self.session, packed.into_iter())?;
         let mut graph = Replay::default();
         graph.replace_all(&self.interner.tables, &events);
         Ok(graph.graph(&self.interner.tables).hash())

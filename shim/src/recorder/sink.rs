@@ -33,7 +33,7 @@ impl WorkerSink {
         self.session.0.output.outbox(self.worker)
     }
 
-    /// Makes a sample's records final.
+    /// Has the records saved even if they are a sample, which is otherwise dropped.
     pub fn keep(&mut self) {
         self.outbox().is_tentative = false;
     }

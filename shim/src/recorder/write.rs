@@ -39,14 +39,14 @@ impl Recorder {
 
     #[inline(always)]
     fn encode_step(&mut self) -> Result<(), Error> {
-        let (session, mark) = (&self.session, self.path[self.path.len() - 1].mark);
-        let delta = match self.graph.sole_addition(mark, self.heading.event) {
-            Some(cell) if self.heading.kind_name == 0 => {
-                self.interner.addition(session, self.heading, cell)?
+        let (session, checkpoint) = (&self.session, self.path[self.path.len() - 1].checkpoint);
+        let delta = match self.graph.sole_addition(checkpoint, self.heading.event) {
+            Some(packed) if self.heading.kind_name == 0 => {
+                self.interner.addition(session, self.heading, packed)?
             }
             _ => self
                 .interner
-                .delta(session, self.heading, self.graph.changes(mark))?,
+                .delta(session, self.heading, self.graph.changes(checkpoint))?,
         };
         let backtrack = (self.written_depth - self.path.len()) as u64;
         self.encoder.step(&self.interner.tables, delta, backtrack)?;
@@ -54,7 +54,7 @@ impl Recorder {
         self.path.push(Ancestor {
             step: self.latest_step,
             delta,
-            mark: self.graph.mark(),
+            checkpoint: self.graph.checkpoint(),
         });
         self.written_depth = self.path.len();
         Ok(())
@@ -80,7 +80,7 @@ impl Recorder {
         }
         self.encode_step()?;
         if states_hash {
-            let hash = self.hash_of(self.graph.cells().collect())?;
+            let hash = self.hash_of(self.graph.events().collect())?;
             self.encoder.check(step, hash);
         }
         if self.session.0.options.max_steps.is_none() {
@@ -103,11 +103,11 @@ impl Recorder {
 
     #[cold]
     fn write_anchor(&mut self, step: u64) -> Result<(), Error> {
-        let cells = self.base.graph.iter().copied();
+        let packed = self.base.graph.iter().copied();
         let base = Base {
             worker: self.base.worker,
             step: self.base.step,
-            events: self.interner.events(&self.session, cells)?,
+            events: self.interner.events(&self.session, packed)?,
         };
         let path = self.path[1..].iter();
         let path = path.map(|ancestor| (ancestor.step, ancestor.delta));

@@ -34,7 +34,7 @@ pub trait Sink {
     fn stated_hash(&mut self, _node: Node, _hash: u64) {}
 }
 
-/// Consecutive steps of a worker that are consecutive nodes too.
+/// A run of one worker's steps whose nodes have consecutive numbers, so that one entry maps them all.
 struct Stretch {
     first_step: u64,
     first_node: Node,

@@ -5,13 +5,13 @@
 /// A read links to its rf and takes its value. A write links to its predecessor in coherence.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(transparent)]
-pub struct Cell(pub(crate) u64);
+pub struct PackedEvent(pub(crate) u64);
 
 /// Shapes leave a word's top four bits free, for a tag.
 pub(crate) const TAG_SHIFT: u32 = 60;
 pub(crate) const MAX_SHAPES: usize = 1 << (TAG_SHIFT - 32);
 
-impl Cell {
+impl PackedEvent {
     /// The link of an access whose rf or co is yet to be chosen. Other events ignore their link.
     pub const UNLINKED: u32 = 0;
     /// The link that leaves a shape as its record has it. For an access, that should be INIT.

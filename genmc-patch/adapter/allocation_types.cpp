@@ -12,13 +12,7 @@ using namespace llvm;
 namespace genmc_trace {
 namespace {
 
-// The first name that a type has, through its typedefs and qualifiers.
-StringRef nameOf(const DIType *type)
-{
-	while (isa_and_nonnull<DIDerivedType>(type) && type->getName().empty())
-		type = cast<DIDerivedType>(type)->getBaseType();
-	return type ? type->getName() : "";
-}
+StringRef nameOf(const DIType *type) { return firstNamed(type) ? firstNamed(type)->getName() : ""; }
 
 // Where `user` writes `value` to, if it does.
 const Value *destinationOf(const Value &value, const User &user)

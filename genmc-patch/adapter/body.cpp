@@ -9,6 +9,28 @@
 using namespace llvm;
 
 namespace genmc_trace {
+namespace {
+
+// Whether it takes the address of a scalar that is all that its struct holds.
+bool takesOnlyField(const GEPOperator &indexing)
+{
+	const auto *record = dyn_cast<StructType>(indexing.getSourceElementType());
+	if (!record || !indexing.hasAllZeroIndices() || record->getNumElements() == 0)
+		return false;
+	auto isPadding = [](const Type *type) { return type->isArrayTy() && type->getArrayElementType()->isIntegerTy(8); };
+	const auto *field = record->getElementType(0);
+	const auto *inner = dyn_cast<StructType>(field);
+	bool isScalar = !field->isAggregateType() || (inner && sourceNameOf(*inner) == "atomic");
+	return isScalar && all_of(record->elements().drop_front(), isPadding);
+}
+
+bool addsConstant(const Instruction &instruction)
+{
+	return (instruction.getOpcode() == Instruction::Add || instruction.getOpcode() == Instruction::Sub) &&
+	       isa<ConstantInt>(instruction.getOperand(1));
+}
+
+} // namespace
 
 Body::Body(const Function &function, const DISubprogram *info, const DILocation *inlinedAt,
 	   const SourceFiles &files, Variables &variables)
@@ -78,28 +100,31 @@ Inputs Body::inputsOf(const Value &value) const
 				inputs.hasUnknown = true;
 			else
 				sources.insert(load->getPointerOperand());
+		} else if (const auto *number = dyn_cast<ConstantInt>(source)) {
+			inputs.hasOwnNumber |= !number->isZero() && !number->isOne() && !number->isMinusOne();
 		} else if (isa<AtomicRMWInst, Argument>(source)) {
 			inputs.hasUnknown = true;
 		} else if (instruction && !isa<AtomicCmpXchgInst>(source)) {
 			// A failed compare-exchange overwrites its expected value, which is no less a constant for that.
 			inputs.hasUnknown |= isa<CallBase>(source);
+			inputs.hasOwnNumber |= addsConstant(*instruction);
+			// The constants of these are such things as memory orders and the numbers of fields.
+			bool skipsConstants = isa<CallBase, GetElementPtrInst>(source);
 			for (const auto *operand : instruction->operand_values())
-				sources.insert(operand);
+				if (!skipsConstants || !isa<Constant>(operand))
+					sources.insert(operand);
 		}
 	}
 	return inputs;
 }
 
-StringRef Body::structOfOnlyField(const GEPOperator &indexing) const
+const DIType *Body::userTypeBehind(unsigned parameter) const
 {
-	const auto *record = dyn_cast<StructType>(indexing.getSourceElementType());
-	if (!record || !indexing.hasAllZeroIndices() || record->getNumElements() == 0 || isInLibrary(indexing))
-		return "";
-	auto isPadding = [](const Type *type) { return type->isArrayTy() && type->getArrayElementType()->isIntegerTy(8); };
-	const auto *field = record->getElementType(0);
-	const auto *inner = dyn_cast<StructType>(field);
-	bool isScalar = !field->isAggregateType() || (inner && sourceNameOf(*inner) == "atomic");
-	return isScalar && all_of(record->elements().drop_front(), isPadding) ? sourceNameOf(*record) : "";
+	if (!info_ || !info_->getType() || parameter + 1 >= info_->getType()->getTypeArray().size())
+		return nullptr;
+	const auto *type = firstNamed(pointee(info_->getType()->getTypeArray()[parameter + 1]));
+	bool canHoldAtomic = isa_and_nonnull<DICompositeType>(underlying(type)) || isAtomic(type);
+	return canHoldAtomic && ownerOf(type->getFile()) == Owner::User ? type : nullptr;
 }
 
 Address Body::addressOf(const Value &pointer, unsigned depth) const
@@ -116,10 +141,7 @@ Address Body::addressOf(const Value &pointer, unsigned depth) const
 		return addressOf(*conversion->getOperand(0), depth + 1);
 	if (const auto *indexing = dyn_cast<GEPOperator>(&pointer)) {
 		auto address = addressOf(*indexing->getPointerOperand(), depth + 1);
-		if (!isInLibrary(pointer)) {
-			address.onlyFieldOf = structOfOnlyField(*indexing);
-			address.picksField |= address.onlyFieldOf.empty();
-		}
+		address.picksField |= !isInLibrary(pointer) && !takesOnlyField(*indexing);
 		return address;
 	}
 	const auto *load = dyn_cast<LoadInst>(&pointer);

@@ -9,8 +9,6 @@
 #include <optional>
 
 namespace llvm {
-class AllocaInst;
-class GEPOperator;
 class Instruction;
 } // namespace llvm
 
@@ -22,9 +20,16 @@ struct Inputs {
 	uint64_t parameters = 0;
 	// Shared memory, or the result of a call.
 	bool hasUnknown = false;
+	// A constant that only an algorithm gives a meaning: one that is added, or any but 0, 1 and -1.
+	bool hasOwnNumber = false;
 
 	bool isConstant() const { return parameters == 0 && !hasUnknown; }
-	void add(Inputs other) { *this = {parameters | other.parameters, hasUnknown || other.hasUnknown}; }
+	void add(Inputs other)
+	{
+		parameters |= other.parameters;
+		hasUnknown |= other.hasUnknown;
+		hasOwnNumber |= other.hasOwnNumber;
+	}
 	bool operator==(const Inputs &) const = default;
 };
 
@@ -35,8 +40,6 @@ struct Address {
 	unsigned parameter = 0;
 	// It is one of several fields or elements of what the base points to.
 	bool picksField = false;
-	// Set if it is the only field of this struct, which may be an atomic type.
-	llvm::StringRef onlyFieldOf = "";
 
 	bool operator==(const Address &) const = default;
 };
@@ -54,8 +57,8 @@ public:
 	Inputs inputsOf(const llvm::Value &value) const;
 	Address addressOf(const llvm::Value &pointer) const { return addressOf(pointer, 0); }
 
-	// The struct's name, if this takes the address of its only field and that is a scalar.
-	llvm::StringRef structOfOnlyField(const llvm::GEPOperator &indexing) const;
+	// What a parameter points to, if the user has declared that as a struct, a union or an atomic.
+	const llvm::DIType *userTypeBehind(unsigned parameter) const;
 
 private:
 	bool isHere(const llvm::DILocation &location) const;

@@ -27,6 +27,20 @@ uint64_t bytesOf(const DIType *type)
 	return type ? type->getSizeInBits() / 8 : 0;
 }
 
+const DIType *firstNamed(const DIType *type)
+{
+	while (type != underlying(type) && type->getName().empty())
+		type = cast<DIDerivedType>(type)->getBaseType();
+	return type && !type->getName().empty() ? type : nullptr;
+}
+
+bool isAtomic(const DIType *type)
+{
+	while (type != underlying(type) && type->getTag() != dwarf::DW_TAG_atomic_type)
+		type = cast<DIDerivedType>(type)->getBaseType();
+	return type != underlying(type);
+}
+
 bool isPointer(const DIType *type)
 {
 	type = underlying(type);

@@ -18,6 +18,10 @@ namespace genmc_trace {
 // Looks through typedefs and qualifiers.
 const llvm::DIType *underlying(const llvm::DIType *type);
 uint64_t bytesOf(const llvm::DIType *type);
+// The first that has a name, of a type and the qualifiers and typedefs that it is made of.
+const llvm::DIType *firstNamed(const llvm::DIType *type);
+// Whether it is declared `_Atomic`.
+bool isAtomic(const llvm::DIType *type);
 bool isPointer(const llvm::DIType *type);
 const llvm::DIType *pointee(const llvm::DIType *type);
 const llvm::DIType *returnTypeOf(const llvm::DISubprogram *function);

@@ -41,7 +41,7 @@ Inputs orderOf(const Instruction &instruction, const Body &body)
 
 Inputs inCaller(Inputs inputs, const CallBase &call, const Body &caller)
 {
-	Inputs result{0, inputs.hasUnknown};
+	Inputs result{0, inputs.hasUnknown, inputs.hasOwnNumber};
 	for (unsigned index = 0; index < call.arg_size() && index < 64; index++)
 		if (inputs.parameters >> index & 1)
 			result.add(caller.inputsOf(*call.getArgOperand(index)));
@@ -51,12 +51,19 @@ Inputs inCaller(Inputs inputs, const CallBase &call, const Body &caller)
 Address inCaller(Address address, const CallBase &call, const Body &caller)
 {
 	if (address.base != Address::Base::Parameter || address.parameter >= call.arg_size())
-		return {Address::Base::Elsewhere, 0, address.picksField, address.onlyFieldOf};
+		return {Address::Base::Elsewhere, 0, address.picksField};
 	auto result = caller.addressOf(*call.getArgOperand(address.parameter));
 	result.picksField |= address.picksField;
-	if (!address.onlyFieldOf.empty())
-		result.onlyFieldOf = address.onlyFieldOf;
 	return result;
+}
+
+void noteGivenType(Operation &operation, const Body &body, bool isOwn)
+{
+	bool isWhole = operation.address.base == Address::Base::Parameter && !operation.address.picksField;
+	const auto *type = isWhole ? body.userTypeBehind(operation.address.parameter) : nullptr;
+	auto name = type ? type->getName() : "";
+	operation.opensType = type && isOwn && name != operation.givenAs;
+	operation.givenAs = name;
 }
 
 } // namespace
@@ -152,8 +159,10 @@ std::vector<Operation> Operations::of(const Body &body)
 				operation = {Kind::LibraryCall};
 			if (libraryCall && operation.callsLibrary() && !libraryCalls.insert(libraryCall).second)
 				continue;
-			if (operation.isAtomic)
+			if (operation.isAtomic) {
 				operation.order.add(orderOf(*instruction, body));
+				noteGivenType(operation, body, body.isOwn(*instruction));
+			}
 			if (operation.callsLibrary() || !is_contained(all, operation))
 				all.push_back(operation);
 			if (all.size() > maxOperations)

@@ -37,6 +37,11 @@ struct Operation {
 	llvm::SmallVector<Inputs, 2> values = {};
 	// What chooses the memory order.
 	Inputs order = {};
+	// The user's type that the location is all of, where a parameter points to it: an atomic type, or
+	// a data structure of one word.
+	llvm::StringRef givenAs = "";
+	// This function is the one that looks inside that type, and does not just pass it on.
+	bool opensType = false;
 
 	bool isAccess() const { return kind < Kind::Fence; }
 	bool callsLibrary() const { return kind >= Kind::Allocate && kind <= Kind::LibraryCall; }

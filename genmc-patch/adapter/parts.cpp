@@ -68,27 +68,21 @@ bool hasOneField(const DICompositeType &record)
 	       }) == 1;
 }
 
-// Whether `isMatch` holds of the type, or of a typedef or a qualifier that it is made of.
-bool anyLayer(const DIType *type, function_ref<bool(const DIType &)> isMatch)
+// By the struct's own name, or by that of a typedef for it.
+bool isListed(const DIType *type, const StringSet<> &names)
 {
-	for (; type; type = cast<DIDerivedType>(type)->getBaseType()) {
-		if (isMatch(*type))
-			return true;
-		if (type == underlying(type))
-			break;
-	}
-	return false;
+	while (type != underlying(type) && !names.contains(type->getName()))
+		type = cast<DIDerivedType>(type)->getBaseType();
+	return names.contains(type->getName());
 }
 
 // In `lock.tail.value`, the last name says nothing. A struct that no wrapper shows to be an atomic type
 // keeps its field's name unless it is a field itself: `stack.top` is clearer than `stack`.
 bool onlyHoldsAtomic(const Part &part, const DIDerivedType &member, const StringSet<> &atomicTypes)
 {
-	auto isListed = [&](const DIType &type) { return atomicTypes.contains(type.getName()); };
-	auto isAtomic = [](const DIType &type) { return type.getTag() == dwarf::DW_TAG_atomic_type; };
 	bool isField = part.path.find('.') != std::string::npos;
 	return hasOneField(*cast<DICompositeType>(underlying(part.type))) &&
-	       (anyLayer(part.type, isListed) || (isField && anyLayer(member.getBaseType(), isAtomic)));
+	       (isListed(part.type, atomicTypes) || (isField && isAtomic(member.getBaseType())));
 }
 
 // Each worker has its own copy of the types, and labels pass between workers.

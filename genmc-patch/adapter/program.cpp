@@ -5,7 +5,6 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/Operator.h>
 
 using namespace llvm;
 
@@ -33,7 +32,7 @@ MapVector<const DISubprogram *, Copy> bodiesIn(const Module &module)
 bool passesValueByPointer(const Operation &operation)
 {
 	return operation.isAccess() && !operation.isAtomic && operation.address.base == Address::Base::Parameter &&
-	       !operation.address.picksField && operation.address.onlyFieldOf.empty() &&
+	       !operation.address.picksField &&
 	       (operation.kind == Kind::Load || operation.values[0].parameters == 0);
 }
 
@@ -49,6 +48,17 @@ bool decidesNothing(const Body &body)
 			return false;
 	}
 	return branches <= 1;
+}
+
+// Whether it masks or shifts a value that it has read, and so knows what the bits mean.
+bool picksBits(const Body &body)
+{
+	return any_of(body.instructions(), [&](const Instruction *instruction) {
+		bool isMask = instruction->isShift() || instruction->isIntDivRem() ||
+			      instruction->getOpcode() == Instruction::And;
+		return isMask && isa<ConstantInt>(instruction->getOperand(1)) &&
+		       body.inputsOf(*instruction->getOperand(0)).hasUnknown;
+	});
 }
 
 bool forwardsAllocation(const DISubprogram &function, ArrayRef<Operation> operations)
@@ -79,7 +89,9 @@ void addAccessFacts(FunctionFacts &facts, ArrayRef<Operation> accesses)
 		facts.picks_field |= access.address.picksField;
 		facts.several_accesses |= access.kind != first.kind;
 		facts.given_value |= any_of(access.values, isGiven);
-		facts.own_value |= access.kind != Kind::Count && any_of(access.values, std::mem_fn(&Inputs::isConstant));
+		facts.own_value |= any_of(access.values, [&](Inputs value) {
+			return value.hasOwnNumber || (value.isConstant() && access.kind != Kind::Count);
+		});
 		facts.given_order |= isGiven(access.order);
 	}
 }
@@ -100,26 +112,23 @@ FunctionFacts factsFrom(const DISubprogram &function, const Body &body, std::vec
 		facts.only_calls_library = hasIncidental && !hasFence && decidesNothing(body);
 	} else if (all_of(operations, std::mem_fn(&Operation::isAccess))) {
 		addAccessFacts(facts, operations);
+		facts.own_value |= facts.one_given_location && picksBits(body);
 	} else {
 		facts.only_calls_library = operations.size() == 1 && operations[0].callsLibrary() && !hasFence;
 	}
 	return facts;
 }
 
-// A struct of one field may be an atomic type, or a lock with one word of state. The functions that
-// name the field decide: those of an atomic type do nothing but what their callers say.
-void vote(StringMap<int> &votes, const Body &body, ArrayRef<Operation> operations, const FunctionFacts &facts)
+// A type of one word may be an atomic type, or a lock or a counter. The functions that look inside
+// it decide by majority: those of an atomic type do nothing but what their callers say.
+void vote(StringMap<int> &votes, ArrayRef<Operation> operations, const FunctionFacts &facts)
 {
-	StringSet<> named;
-	for (const auto *instruction : body.instructions())
-		if (const auto *indexing = dyn_cast<GEPOperator>(instruction); indexing && body.isOwn(*instruction))
-			named.insert(body.structOfOnlyField(*indexing));
-	named.erase("");
-	bool decides = !facts.one_given_location || facts.picks_field || facts.own_value ||
-		       (facts.several_accesses && !facts.given_value);
+	bool isAlgorithm = !facts.one_given_location || facts.picks_field || facts.own_value ||
+			   (facts.several_accesses && !facts.given_value);
+	StringSet<> opened;
 	for (const auto &operation : operations)
-		if (operation.isAtomic && named.erase(operation.address.onlyFieldOf))
-			votes[operation.address.onlyFieldOf] += decides ? -1 : 1;
+		if (operation.opensType && opened.insert(operation.givenAs).second)
+			votes[operation.givenAs] += isAlgorithm ? -1 : 1;
 }
 
 } // namespace
@@ -129,7 +138,7 @@ Program::Program(const Module &module) : files_(module)
 	Variables variables;
 	Operations lister(files_, variables);
 	StringMap<int> votes;
-	std::vector<std::pair<FunctionFacts *, StringRef>> onlyFields;
+	std::vector<std::pair<FunctionFacts *, StringRef>> givenTypes;
 	for (const auto &[function, copy] : bodiesIn(module)) {
 		if (files_.of(function->getFile()).owner != Owner::User)
 			continue;
@@ -139,16 +148,16 @@ Program::Program(const Module &module) : files_(module)
 		Body body(*copy.first, function, copy.second, files_, variables);
 		auto operations = lister.of(body);
 		auto &facts = known->second = factsFrom(*function, body, operations);
-		vote(votes, body, operations, facts);
+		vote(votes, operations, facts);
 		for (const auto &operation : operations)
-			if (facts.one_given_location && !operation.address.onlyFieldOf.empty())
-				onlyFields.emplace_back(&facts, operation.address.onlyFieldOf);
+			if (facts.one_given_location && !operation.givenAs.empty())
+				givenTypes.emplace_back(&facts, operation.givenAs);
 	}
 	for (const auto &type : votes)
 		if (type.getValue() > 0)
 			atomicTypes_.insert(type.getKey());
-	for (auto [facts, type] : onlyFields)
-		facts->picks_field |= !atomicTypes_.contains(type);
+	for (auto [facts, type] : givenTypes)
+		facts->picks_field |= votes.count(type) && !atomicTypes_.contains(type);
 }
 
 Program::FunctionKey Program::keyOf(const DISubprogram &function) const

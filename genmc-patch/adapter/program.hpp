@@ -24,7 +24,7 @@ public:
 	// Readers tell wrappers by these; trace/src/stacks/facts.rs says what each means.
 	FunctionFacts factsOf(const llvm::DISubprogram &function) const;
 
-	// The names of the structs of one field that the program uses as it would use `atomic_int`.
+	// The names of the types that the program uses as it would use `atomic_int`.
 	const llvm::StringSet<> &atomicTypes() const { return atomicTypes_; }
 
 private:

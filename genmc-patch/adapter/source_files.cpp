@@ -14,7 +14,12 @@ namespace fs = std::filesystem;
 namespace genmc_trace {
 namespace {
 
-Owner ownerOf(const fs::path &path)
+fs::path locationOf(const DIFile &file)
+{
+	return (fs::path(file.getDirectory().str()) / file.getFilename().str()).lexically_normal();
+}
+
+Owner ownerAt(const fs::path &path)
 {
 	std::error_code absent;
 	if (fs::exists(path.parent_path() / "genmc_internal.h", absent))
@@ -46,14 +51,16 @@ SourceFiles::SourceFiles(const Module &module)
 	std::set<std::string> taken;
 	for (const auto *file : filesWithCode(module)) {
 		auto directory = file->getDirectory().str(), name = file->getFilename().str();
-		auto location = (fs::path(directory) / name).lexically_normal();
+		auto location = locationOf(*file);
 		auto [known, isNew] = byLocation.try_emplace(location);
 		if (isNew)
 			known->second = {taken.insert(name).second ? name : location.string(), directory,
-					 ownerOf(location)};
+					 ownerAt(location)};
 		files_[{directory, name}] = known->second;
 	}
 }
+
+Owner ownerOf(const DIFile *file) { return file ? ownerAt(locationOf(*file)) : Owner::GenMC; }
 
 const SourceFile &SourceFiles::of(const DIFile *file) const
 {

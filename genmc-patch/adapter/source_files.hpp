@@ -17,6 +17,9 @@ namespace genmc_trace {
 // GenMC's headers implement `malloc`, `pthread_create` and the like. Their frames are not recorded.
 enum class Owner : uint8_t { User, System, GenMC };
 
+// Also for a header that declares types and has no code. It asks the file system.
+Owner ownerOf(const llvm::DIFile *file);
+
 struct SourceFile {
 	// What the trace calls it. No other file has the same.
 	std::string path;

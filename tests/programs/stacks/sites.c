@@ -14,6 +14,8 @@ typedef struct { int counter; } count_t;
 typedef struct { atomic_int held; } flag_lock_t;
 typedef struct { atomic_int permits; } semaphore_t;
 typedef struct { atomic_int next, owner; } ticket_t;
+typedef union { atomic_int readers; } rwlock_t;
+typedef atomic_int version_t;
 
 DEFINE_STORE(store_release, memory_order_release)
 static void store_layered(atomic_int *p, int v) { store_release(p, v); }
@@ -41,6 +43,11 @@ static void post(semaphore_t *s) { atomic_fetch_add(&s->permits, 1); }          
 static void pass_turn(ticket_t *t) { atomic_fetch_add(&t->owner, 1); }                           /* site */
 static void advance(atomic_int *p) { store_release(p, load_acquire(p) + 1); }                    /* site */
 ALWAYS_INLINE void inlined_unlock(atomic_int *l) { store_release(l, 0); }                        /* site */
+static void write_unlock(rwlock_t *l) { atomic_fetch_add(&l->readers, 1024); }                   /* site */
+static void read_unlock(rwlock_t *l) { atomic_fetch_add(&l->readers, 1); }                       /* site */
+static int even_version(version_t *v) { return load_acquire(v) & ~1; }                           /* site */
+static void end_version(version_t *v, int begun) { store_release(v, begun + 2); }                /* site */
+static bool has_version(version_t *v, int begun) { return load_acquire(v) == begun; }            /* site */
 
 static void pend(semaphore_t *s)
 {
@@ -60,6 +67,8 @@ count_t count;
 flag_lock_t flag;
 semaphore_t semaphore;
 ticket_t ticket;
+rwlock_t rwlock;
+version_t version;
 pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER, second = PTHREAD_MUTEX_INITIALIZER;
 
 static void publish(int v) { store_release(&x, v); }                      /* site */
@@ -93,5 +102,9 @@ int main(void)
 	advance(&x);
 	inlined_unlock(&word);
 	publish(5);
+	write_unlock(&rwlock);
+	read_unlock(&rwlock);
+	end_version(&version, even_version(&version));
+	has_version(&version, 2);
 	return 0;
 }

@@ -23,7 +23,7 @@ bitflags::bitflags! {
         const SEVERAL_ACCESSES = 1 << 6;
         /// What it writes or expects comes from a parameter.
         const GIVEN_VALUE = 1 << 7;
-        /// It stores, exchanges or expects a constant, which only an algorithm gives a meaning.
+        /// It writes, expects or masks with a constant, which only an algorithm gives a meaning.
         const OWN_VALUE = 1 << 8;
         /// The memory order comes from a parameter.
         const GIVEN_ORDER = 1 << 9;

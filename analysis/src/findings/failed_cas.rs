@@ -86,7 +86,7 @@ pub fn note_ignored_order(
     }
     if ignores_failure_orders(run) && !failed.ordering.covers(change.to) {
         finding.note(format!(
-            "{} departs from C11 by ignoring the order for failure, so it reports this until the CAS at {place} has {} for success too; that alone would only hide the bug",
+            "{} departs from C11 by ignoring the order for failure, so it finds this execution until the CAS at {place} has {} for success too; that alone would only hide the bug",
             explorer(run),
             words::ordering(failed.ordering.joined(change.to))
         ));

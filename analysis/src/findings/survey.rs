@@ -6,6 +6,7 @@ use super::census::Census;
 use super::{Explanation, FindingKind, deadlock, failed_cas, hang, leak, reports, vacuous, words};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
+use std::collections::BTreeSet;
 use trace::{Cursor, End, Event, Graph, Kind, Report, StepId, Trace};
 
 /// How many events of complete executions are searched for races that GenMC misses.
@@ -83,7 +84,21 @@ fn reported<'a>(
         seen.insert((report.is_error, &report.kind, &report.line, sites))
             .then(|| reports::explain(trace, graph, step, report))
     };
-    reports.filter_map(explain).collect()
+    let mut findings: Vec<_> = reports.filter_map(explain).collect();
+    // GenMC warns of unordered writes, and may later stop at the same ones.
+    let gist = |finding: &Explanation| {
+        (
+            finding.message.clone(),
+            BTreeSet::from_iter(finding.lines().into_iter().cloned()),
+        )
+    };
+    let errors = findings
+        .iter()
+        .filter(|finding| finding.kind == FindingKind::Error);
+    let errors: FxHashSet<_> = errors.map(gist).collect();
+    findings
+        .retain(|finding| finding.kind == FindingKind::Error || !errors.contains(&gist(finding)));
+    findings
 }
 
 /// What the executions of a group have in common.

@@ -12,10 +12,8 @@ use trace::{Event, Facts, Graph, Kind, Ordering, Pos, printable};
 /// `changes` must rule the failure out.
 pub fn fix(case: &Case, repairs: &mut Repairs, changes: &[Strengthening]) -> Fix {
     let (chain, cycle) = match repairs.trial.cure(changes.iter().copied()) {
-        Some(Cure::Ordered { earlier, later } | Cure::Incoherent { earlier, later }) => {
-            (repairs.trial.chain(earlier, later), Vec::new())
-        }
         Some(Cure::Cycle(events)) => (Vec::new(), reason::cycle_edges(case.graph, &events)),
+        Some(cure) => (repairs.trial.chain(&cure), Vec::new()),
         None => Default::default(),
     };
     let mut fix = Fix {

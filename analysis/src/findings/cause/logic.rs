@@ -1,11 +1,10 @@
 //! Explains a failure that no order and no fence rules out.
 
 use super::repairs::Repairs;
-use super::{Case, Failure, advice, slots};
-use crate::findings::{Explanation, MarkRole, SourceMarker, words};
-use rustc_hash::FxHashMap;
+use super::{Case, Failure, advice, interleaving, slots};
+use crate::findings::{Explanation, FindingKind, words};
 use trace::relations::Relations;
-use trace::{Event, Kind, MemoryModel, Name, Omissions, Ordering};
+use trace::{Event, MemoryModel, Omissions, Ordering};
 
 pub fn explain(finding: &mut Explanation, case: &Case, omissions: Omissions) {
     if explain_plain_flag(finding, case) {
@@ -15,11 +14,10 @@ pub fn explain(finding: &mut Explanation, case: &Case, omissions: Omissions) {
         return finding
             .note("no fix was found, but the text lacks names or edges that one could depend on");
     }
-    let relations = Relations::of_events(case.events.clone(), case.model);
-    explain_pair(finding, case, &relations);
+    explain_pair(finding, case);
     let is_alone = (case.events.first().zip(case.events.last()))
         .is_none_or(|(a, b)| a.pos.thread == b.pos.thread);
-    let Some(order) = relations.interleaving(case.failure.ends().last().copied()) else {
+    let Some(order) = interleaving::order(case) else {
         return finding.note(match case.model {
             MemoryModel::Ra => "no interleaving gives this execution, but RA allows it whatever the orders: it treats seq_cst as release and acquire",
             _ => "no interleaving gives this execution, but no order of an atomic access rules it out, and no fence next to one",
@@ -44,55 +42,13 @@ pub fn explain(finding: &mut Explanation, case: &Case, omissions: Omissions) {
     finding.note(format!(
         "no memory ordering helps{verdict}: a plain interleaving of the threads gives this execution"
     ));
-    let (shared, ends) = (shared_locations(&case.events), case.failure.ends());
-    let is_shown = |event: &&Event| match event.kind {
-        Kind::Free | Kind::Retire => true,
-        // Where a lock is taken, its write says it all.
-        Kind::LockRead => {
-            words::next(case.graph, event).is_none_or(|next| next.kind != Kind::LockWrite)
-        }
-        kind if kind.is_access() => {
-            shared.get(&event.location) == Some(&Sharing::Shared) || ends.contains(&event.pos)
-        }
-        _ => false,
-    };
-    let shown = order
-        .into_iter()
-        .filter_map(|pos| case.events.get(relations.index(pos)?))
-        .filter(is_shown);
-    let marker = |event| {
-        SourceMarker::new(
-            case.graph,
-            event,
-            MarkRole::Link,
-            words::clause(case.graph, event),
-        )
-    };
-    finding.interleaving = shown.map(marker).collect();
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Sharing {
-    Private(u32),
-    Shared,
-}
-
-fn shared_locations(events: &[Event]) -> FxHashMap<Name, Sharing> {
-    let mut locations = FxHashMap::default();
-    for access in events.iter().filter(|event| event.kind.is_access()) {
-        let own = Sharing::Private(access.pos.thread);
-        let sharing = locations.entry(access.location).or_insert(own);
-        *sharing = if *sharing == own {
-            own
-        } else {
-            Sharing::Shared
-        };
+    if !are_atomic_writes || finding.kind != FindingKind::Warning {
+        finding.interleaving = interleaving::markers(finding, case, &order);
     }
-    locations
 }
 
 /// Says why nothing can order the two events of a race, or an access and a free.
-fn explain_pair(finding: &mut Explanation, case: &Case, relations: &Relations) {
+fn explain_pair(finding: &mut Explanation, case: &Case) {
     let ends: Vec<_> = (case
         .failure
         .ends()
@@ -102,6 +58,7 @@ fn explain_pair(finding: &mut Explanation, case: &Case, relations: &Relations) {
     let (Failure::Unordered { .. }, &[first, second]) = (case.failure, &ends[..]) else {
         return;
     };
+    let relations = Relations::of_events(case.events.clone(), case.model);
     let leads = |from: &Event, to: &Event| relations.causes([to.pos]).contains(&from.pos);
     let (earlier, later) = (words::named(first), words::named(second));
     if leads(second, first) {

@@ -6,6 +6,7 @@
 
 mod advice;
 mod failure;
+mod interleaving;
 mod known;
 mod logic;
 mod reason;
@@ -19,8 +20,9 @@ pub use known::{EventOrders, KnownFailure};
 
 use super::{Explanation, failed_cas, words};
 use repairs::Repairs;
-use trace::relations::{Relations, Violation};
-use trace::{Event, Graph, Kind, MemoryModel, Omissions, Ordering, Run, StepId, Trace};
+use rustc_hash::FxHashSet;
+use trace::relations::{EdgeKind, Relations, Violation};
+use trace::{Event, Graph, Kind, MemoryModel, Omissions, Ordering, Run, StepId, Trace, printable};
 use trial::Trial;
 
 /// A failure, and the execution that has it.
@@ -36,15 +38,27 @@ struct Case<'a> {
 impl<'a> Case<'a> {
     fn new(run: &'a Run, graph: Graph<'a>, failure: &'a Failure) -> Self {
         let model = requested_model(run);
-        let mut events = failure.events(graph, &Relations::of(graph, model));
+        let relations = Relations::of(graph, model);
+        let mut events = failure.events(graph, &relations);
         events.retain(|event| {
             !matches!(
                 event.kind,
                 Kind::LoopBegin | Kind::SpinStart | Kind::Optional
             )
         });
+        // Where GenMC puts up with races, as under IMM, it takes plain accesses for relaxed ones.
+        let racy_rf = |read: &Event| {
+            let write = read
+                .rf()
+                .filter(|&write| !relations.happens_before(write, read.pos))?;
+            Some([write, read.pos]).filter(|_| failed_cas::is_genmc(run))
+        };
+        let racy: FxHashSet<_> = events.iter().filter_map(racy_rf).flatten().collect();
         for event in &mut events {
-            event.ordering = failed_cas::written_ordering(graph, event);
+            event.ordering = match failed_cas::written_ordering(graph, event) {
+                Ordering::NotAtomic if racy.contains(&event.pos) => Ordering::Relaxed,
+                ordering => ordering,
+            };
         }
         Self {
             run,
@@ -57,7 +71,9 @@ impl<'a> Case<'a> {
 
     /// The edits that a fix may make.
     fn slots(&self) -> Vec<slots::Slot> {
-        let is_atomic = |event: &Event| event.ordering != Ordering::NotAtomic;
+        let is_atomic = |event: &Event| {
+            (self.graph.get(event.pos)).is_some_and(|event| event.ordering != Ordering::NotAtomic)
+        };
         let mut slots = slots::orders(self.graph, &self.events, is_atomic);
         slots.extend(slots::fences(self.graph, &self.events));
         slots
@@ -80,7 +96,7 @@ fn requested_model(run: &Run) -> MemoryModel {
     }
 }
 
-/// What is wrong with the graph of a failure itself, if anything is. It then explains nothing.
+/// Why the graph of a failure cannot explain it, as when the graph itself is wrong.
 pub fn flaw(trace: &Trace, step: StepId, graph: Graph) -> Option<String> {
     let Trace { run, .. } = trace;
     // A text may have been edited, and it need not say what model it was made under.
@@ -91,6 +107,12 @@ pub fn flaw(trace: &Trace, step: StepId, graph: Graph) -> Option<String> {
     };
     if let Err(reason) = trace::check_graph(trace, step, graph) {
         return Some(format!("the graph is malformed ({reason}), so {blame}"));
+    }
+    if !run.header.model.is_empty() && MemoryModel::from_name(&run.header.model).is_none() {
+        let model = printable(&run.header.model);
+        return Some(format!(
+            "the run's model is {model}, which is not known here, so no cause can be checked"
+        ));
     }
     let reason = match Relations::of(graph, run.model()).violation()? {
         Violation::ThinAir => "po and rf form a cycle".into(),
@@ -136,11 +158,14 @@ pub fn diagnose(finding: &mut Explanation, run: &Run, graph: Graph, failure: Fai
             .and_then(|best| repairs.trial.cure(best.iter().copied()))
         {
             Some(cure) => explain_best(finding, &case, &cure),
+            None if found.has_hit_limit => {
+                finding.note("stronger orders or fences would rule this execution out")
+            }
             None => logic::explain(finding, &case, omissions),
         }
         if found.has_hit_limit {
             finding.note(
-                "the search for fixes reached its limit, so there may be smaller or other ones",
+                "the search for fixes reached its limit, so it may have missed some, and the smallest",
             );
         }
     }
@@ -155,6 +180,15 @@ fn explain_best(finding: &mut Explanation, case: &Case, cure: &trial::Cure) {
     for change in &best.changes {
         failed_cas::note_ignored_order(finding, case.run, case.graph, change);
         finding.help.push(change.advice.clone());
+    }
+    let rf_ends = (best.chain.iter().filter(|edge| edge.kind == EdgeKind::Rf))
+        .flat_map(|edge| [edge.from, edge.to]);
+    let mut accesses = rf_ends.filter_map(|pos| case.graph.get(pos));
+    if let Some(plain) = accesses.find(|access| access.ordering == Ordering::NotAtomic) {
+        finding.note(format!(
+            "GenMC departs from C11 by letting fences synchronise through the plain accesses to {}; C11 needs those to be atomic",
+            words::location(case.graph, plain)
+        ));
     }
     if case.model == MemoryModel::Imm {
         finding.note("IMM also orders events by their dependencies, which a trace lacks, so less may suffice");

@@ -96,12 +96,13 @@ fn explain_incoherence(finding: &mut Explanation, case: &Case, earlier: &Event, 
             "{second} could not be stale if {first} happened before it"
         ));
     } else {
-        finding.mention(graph, later, MarkRole::Link);
-        finding.mention(graph, newer, MarkRole::Link);
+        let label = format!("overwritten: {}", words::clause(graph, later));
+        finding.mark(graph, later, MarkRole::Link, label);
+        finding.mention(graph, newer, MarkRole::NewerWrite);
         finding.note(format!(
-            "{} overwrites {second} to {}, which it could not if {first} happened before that",
-            words::named(newer),
+            "{second} to {} is lost, as {} overwrites it; that could not be if {first} happened before {second}",
             words::location(graph, later),
+            words::named(newer),
         ));
     }
     finding.mention(graph, earlier, MarkRole::Link);
@@ -137,7 +138,7 @@ fn explain_cycle(finding: &mut Explanation, case: &Case, cycle: &[CycleEdge]) {
             "no interleaving gives this execution, as it has the cycle {path}"
         ));
         finding.note(format!(
-            "{} allows that cycle until seq_cst orders it",
+            "{} allows that cycle as the program stands, and forbids it with the fix",
             case.model
         ));
     }

@@ -5,6 +5,7 @@ use super::search::{self, Cost, Problem, Search, Set};
 use super::slots::Slot;
 use super::trial::{Cure, Strengthening, Trial};
 use crate::findings::ChangeKind;
+use std::cmp::Reverse;
 use trace::{Event, Kind, MemoryModel, Ordering, Pos};
 
 /// The limit on the events of all trials together, which keeps a search under a second.
@@ -12,7 +13,7 @@ const MAX_WORK: usize = 3_000_000;
 /// The fixed cost of a trial, in events.
 const TRIAL_OVERHEAD: usize = 100;
 /// How many fixes are wanted that only change orders, and how many more that add fences.
-const ALTERNATIVES: usize = 4;
+const ALTERNATIVES: (usize, usize) = (8, 4);
 
 pub struct Repairs<'a> {
     events: &'a [Event],
@@ -61,11 +62,13 @@ impl<'a> Repairs<'a> {
             let max_tests = MAX_WORK / (self.trial.size() + TRIAL_OVERHEAD);
             let mut search = Search::new(self, count, max_tests);
             // Fences can go in so many places that they would crowd the other fixes out.
-            has_hit_limit |= search.run(|option| is_order[option], ALTERNATIVES).is_err();
-            has_hit_limit |= search.run(|_| true, ALTERNATIVES).is_err();
+            has_hit_limit |= search
+                .run(|option| is_order[option], ALTERNATIVES.0)
+                .is_err();
+            has_hit_limit |= search.run(|_| true, ALTERNATIVES.1).is_err();
             sets = search.found;
             if sets.is_empty() {
-                sets.push(search::any_minimal_set(self, count));
+                sets.extend(search::any_minimal_set(self, count, max_tests / 2));
             }
         }
         sets.sort_by_cached_key(|set| self.rank(set));
@@ -75,14 +78,33 @@ impl<'a> Repairs<'a> {
         }
     }
 
-    /// Of two fixes with as many edits, the one that orders a race is better than one that forbids
-    /// some other part of the execution, which may be there by chance.
-    fn rank(&mut self, set: &Set) -> (usize, bool, u32) {
-        let (edits, weight) = self.cost(set);
-        let cure = self
-            .trial
-            .cure(set.iter().map(|&option| self.options[option]));
-        (edits, !matches!(cure, Some(Cure::Ordered { .. })), weight)
+    /// Lower is better. All pass the test, so after the cost this goes by what is likeliest to
+    /// mend other executions too.
+    fn rank(&mut self, set: &Set) -> impl Ord + use<> {
+        let ((edits, weight), changes) = (self.cost(set), self.merged(set));
+        let cure = self.trial.cure(changes.iter().copied());
+        // Where one fix orders a race, one that forbids some other part is likely there by chance.
+        let is_indirect = !matches!(cure, Some(Cure::Ordered { .. }));
+        // An access that already has an order has been thought about, and so has a CAS's failure.
+        let is_deliberate = |change: &&Strengthening| match self.slots[change.slot] {
+            Slot::Order {
+                change, ordering, ..
+            } => change == ChangeKind::FailureOrder || ordering > Ordering::Relaxed,
+            Slot::Fence { .. } => false,
+        };
+        let deliberate = changes.iter().filter(is_deliberate).count();
+        // The last write is the one that publishes, and the last read the one that admits. An
+        // earlier one, such as a loop's glance at a lock, only happens to carry the same news.
+        let chain = cure.map(|cure| self.trial.chain(&cure)).unwrap_or_default();
+        let ends = chain.iter().flat_map(|edge| {
+            [
+                (edge.lacks_release, edge.from),
+                (edge.lacks_acquire, edge.to),
+            ]
+        });
+        let weak_ends = ends.filter(|&(is_weak, _)| is_weak);
+        let lateness: usize = weak_ends.map(|(_, pos)| self.trial.time_of(pos)).sum();
+        (edits, is_indirect, weight, deliberate, Reverse(lateness))
     }
 
     fn merged(&self, set: &[usize]) -> Vec<Strengthening> {

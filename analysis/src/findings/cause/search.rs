@@ -165,9 +165,15 @@ impl<'a, P: Problem> Search<'a, P> {
 
 /// A passing set from which no option can be dropped, for when the search runs out of work. All
 /// options together must pass. It takes the cheapest option that completes the set, again and again.
-pub fn any_minimal_set(problem: &mut impl Problem, options: usize) -> Set {
+pub fn any_minimal_set(
+    problem: &mut impl Problem,
+    options: usize,
+    mut tests_left: usize,
+) -> Result<Set, OutOfWork> {
     let (mut set, mut candidates) = (Set::new(), Vec::from_iter(0..options));
-    while !problem.passes(&set) && !candidates.is_empty() {
+    while !problem.passes(&set) {
+        let bisections = candidates.len().checked_ilog2().ok_or(OutOfWork)? as usize + 2;
+        tests_left = tests_left.checked_sub(bisections).ok_or(OutOfWork)?;
         let fails_up_to = |&last: &usize| !problem.passes(&[&set, &candidates[..=last]].concat());
         let needed = candidates
             .partition_point(fails_up_to)
@@ -175,5 +181,5 @@ pub fn any_minimal_set(problem: &mut impl Problem, options: usize) -> Set {
         set.insert(0, needed);
         candidates.truncate(needed);
     }
-    set
+    Ok(set)
 }

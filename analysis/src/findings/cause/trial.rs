@@ -89,9 +89,13 @@ impl Trial {
         }
     }
 
-    /// The number of events that each trial goes through.
+    /// The work of one trial, in events. With many threads, their vector clocks take most of it.
     pub fn size(&self) -> usize {
-        self.orderings.len()
+        let events = self.orderings.len();
+        let threads = events
+            .checked_sub(1)
+            .map_or(0, |last| self.written.pos(last).thread);
+        events * (1 + threads as usize / 12)
     }
 
     /// Why the failure is gone with these changes, if it is.
@@ -134,8 +138,18 @@ impl Trial {
         }
     }
 
-    /// The chain that the last trial's changes turn into happens-before.
-    pub fn chain(&self, earlier: Pos, later: Pos) -> Vec<Edge> {
+    /// An event's place in an order that agrees with po and rf.
+    pub fn time_of(&self, event: Pos) -> usize {
+        let order = self.written.causal_order();
+        (order.iter().position(|&pos| pos == spread(event))).unwrap_or_default()
+    }
+
+    /// The chain that the last trial's changes turn into happens-before, if its cure has one.
+    pub fn chain(&self, cure: &Cure) -> Vec<Edge> {
+        let (&Cure::Ordered { earlier, later } | &Cure::Incoherent { earlier, later }) = cure
+        else {
+            return Vec::new();
+        };
         let is_start = |pos| pos == spread(earlier);
         let chain = self
             .written

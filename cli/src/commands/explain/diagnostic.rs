@@ -136,7 +136,7 @@ fn stacks(finding: &Explanation) -> Option<String> {
         let subject = mark
             .event
             .map_or("the failure".into(), |pos| pos.to_string());
-        Some(format!("\n  {subject} {}", mark.stack.summary()?))
+        Some(format!("\n  {subject}: {}", mark.stack.summary()?))
     };
     // The events that a fix changes or that the report names come before those on the way.
     let mut marks: Vec<_> = finding.marks.iter().collect();
@@ -181,8 +181,18 @@ fn alternatives(finding: &Explanation) -> Vec<String> {
             .collect();
         format!("or instead, {}", changes.join(";\nand "))
     };
-    let mut lines: Vec<_> = others.iter().take(MAX_ALTERNATIVES).map(advice).collect();
-    let more = others.len().saturating_sub(MAX_ALTERNATIVES);
-    lines.extend((more > 0).then(|| format!("--json lists {more} more")));
+    // A fence elsewhere on the best fix's path is only a variation of it.
+    let is_different = |fix: &&Fix| {
+        (&fix.chain, &fix.cycle) != (&finding.chain, &finding.cycle)
+            || fix.changes.iter().all(|change| change.from.is_some())
+    };
+    let mut lines: Vec<_> = others
+        .iter()
+        .filter(is_different)
+        .take(MAX_ALTERNATIVES)
+        .map(advice)
+        .collect();
+    let more = others.len() - lines.len();
+    lines.extend((more > 0).then(|| format!("other fixes, which --json lists: {more}")));
     lines
 }

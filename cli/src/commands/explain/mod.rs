@@ -8,7 +8,7 @@ pub use after_run::AfterRun;
 
 use crate::fail_on::FailOn;
 use crate::{input, output};
-use analysis::findings::{self, Explanation, FindingKind};
+use analysis::findings::{self, Explanation, FindingKind, MarkRole};
 use anyhow::{Context, Result};
 use diagnostic::Printer;
 use std::io::{IsTerminal, Write, stdout};
@@ -76,8 +76,21 @@ fn print_all(
     let mut out = stdout().lock();
     let (faults, blocked) =
         found.split_at(found.partition_point(|finding| finding.kind < FindingKind::Blocked));
-    for finding in if shows_blocked { found } else { faults } {
-        writeln!(out, "{}\n", printer.render(finding))?;
+    for (index, finding) in if shows_blocked { found } else { faults }
+        .iter()
+        .enumerate()
+    {
+        let has_same_fix =
+            |earlier: &&Explanation| !finding.fixes.is_empty() && earlier.help == finding.help;
+        let shortened = found[..index]
+            .iter()
+            .find(has_same_fix)
+            .map(|earlier| shortened(finding, earlier));
+        writeln!(
+            out,
+            "{}\n",
+            printer.render(shortened.as_ref().unwrap_or(finding))
+        )?;
     }
     // Correct programs have blocked executions too, so they must not bury the findings.
     if let [first, others @ ..] = blocked
@@ -96,6 +109,24 @@ fn print_all(
         )?;
     }
     Ok(writeln!(out, "{}", summary(trace, faults))?)
+}
+
+/// One weak order often gives a warning too, which need not be explained a second time.
+fn shortened(finding: &Explanation, earlier: &Explanation) -> Explanation {
+    let mut finding = finding.clone();
+    (finding.marks).retain(|mark| {
+        matches!(
+            mark.role,
+            MarkRole::Reported | MarkRole::Conflicting | MarkRole::Waits
+        )
+    });
+    (finding.notes, finding.fixes) = Default::default();
+    finding.help = vec![format!(
+        "the fix for the {} at step {} also rules this out",
+        earlier.kind.name(),
+        earlier.step
+    )];
+    finding
 }
 
 fn summary(trace: &Trace, faults: &[Explanation]) -> String {

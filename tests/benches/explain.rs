@@ -3,13 +3,14 @@
 //! Each argument is one more trace to measure, by its absolute path.
 
 use anyhow::Result;
-use genmc_trace_tests::{cli_command, load, repository, run};
+use genmc_trace_tests::{cli_command, load, relay, repository, run};
 use std::hint::black_box;
 use std::path::Path;
 use std::time::Instant;
-use trace::relations::{Model, Relations};
+use trace::relations::Relations;
 use trace::{
-    Change, Cursor, Delta, Event, Kind, Link, Ordering, Pos, StepId, StepKind, Trace, TreeBuilder,
+    Change, Cursor, Delta, Event, Kind, Link, MemoryModel, Ordering, Pos, StepId, StepKind, Trace,
+    TreeBuilder,
 };
 
 const STEPS: usize = 10_000_000;
@@ -83,7 +84,7 @@ fn measure_relations() -> Result<()> {
     let (graph, middle) = (cursor.seek(&tree, step), Pos::new(0, EVENTS / THREADS / 2));
     let once = |_| {
         let start = Instant::now();
-        let relations = Relations::new(graph, Model::ReleaseAcquire);
+        let relations = Relations::of(graph, MemoryModel::Rc11);
         black_box((relations.before(middle), relations.after(middle)));
         black_box((
             relations.sw_edges(),
@@ -97,8 +98,28 @@ fn measure_relations() -> Result<()> {
     Ok(())
 }
 
+fn measure_search() {
+    for (threads, own_lines, weak_hops) in
+        [(8, false, 1), (8, true, 1), (8, true, 7), (100, true, 99)]
+    {
+        let trace = relay(2000, threads, own_lines, weak_hops);
+        let start = Instant::now();
+        let error = analysis::findings::explain(&trace).remove(0);
+        let (time, changes) = (
+            start.elapsed(),
+            error.fixes.first().map(|fix| fix.changes.len()),
+        );
+        let has_hit_limit = error.notes.iter().any(|note| note.contains("limit"));
+        println!(
+            "a race in 2000 events, {threads} threads, a line for each event: {own_lines}, {weak_hops} weak hops: {time:.0?}, {} fixes, changes: {changes:?}, at the limit: {has_hit_limit}",
+            error.fixes.len()
+        );
+    }
+}
+
 fn main() -> Result<()> {
     measure_relations()?;
+    measure_search();
     for name in ["stack", "deadlock", "leak"] {
         let path = repository().join(format!("examples/traces/{name}.gtrace"));
         measure(name, load(&path))?;

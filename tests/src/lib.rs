@@ -1,7 +1,9 @@
 //! What the end-to-end tests and the benchmarks share.
 
 mod programs;
+mod relay;
 mod shape;
 
 pub use programs::{Ran, artifact, cli, cli_command, info, repository, run};
+pub use relay::relay;
 pub use shape::{edges, executions, load, sorted_lines};

@@ -4,6 +4,7 @@ mod axioms;
 mod brute_force;
 mod command;
 mod examples;
+mod fixes;
 mod optimality;
 #[allow(dead_code, reason = "the live tests use the rest")]
 mod program;

@@ -49,7 +49,11 @@ pub fn programs(for_genmc: bool) -> impl Strategy<Value = Program> {
 
 /// The same programs on every run.
 pub fn sample(for_genmc: bool, count: usize) -> Vec<Program> {
-    let (mut runner, programs) = (seeded(1), programs(for_genmc));
+    draw(programs(for_genmc), count)
+}
+
+pub fn draw(programs: impl Strategy<Value = Program>, count: usize) -> Vec<Program> {
+    let mut runner = seeded(1);
     let draw = |_| programs.new_tree(&mut runner).unwrap().current();
     (0..count).map(draw).collect()
 }
@@ -151,6 +155,62 @@ fn ring(for_genmc: bool) -> impl Strategy<Value = Vec<Vec<Statement>>> {
             threads
         })
     })
+}
+
+/// Plain data that is guarded by a flag, which a third thread may pass on. Most of these race.
+pub fn guarded_data() -> impl Strategy<Value = Program> {
+    use Statement::*;
+    let (data, flag, relay) = (0, 1, 2);
+    let fence = || prop::option::weighted(0.25, fence());
+    let is_read = |access: &Statement| !matches!(access, Store(..) | Forward(..));
+    let read = move |at| access_to(at, true).prop_filter("a read", is_read);
+    let write =
+        |at| access_to(at, true).prop_filter("a write", |access| !matches!(access, Load(..)));
+    let is_weakened = prop::collection::vec(any::<bool>(), 10);
+    let parts = (
+        [fence(), fence(), fence()],
+        [write(flag), write(relay)],
+        [read(flag), read(relay)],
+    );
+    (parts, any::<bool>(), is_weakened).prop_map(
+        move |((fences, writes, reads), is_relayed, is_weakened)| {
+            let hops = 1 + usize::from(is_relayed);
+            let thread = |at: usize| {
+                let first = at
+                    .checked_sub(1)
+                    .map_or(Store(data, 1, NotAtomic), |hop| reads[hop].clone());
+                let last = if at == hops {
+                    Load(data, NotAtomic)
+                } else {
+                    writes[at].clone()
+                };
+                let last = if at == 0 {
+                    last
+                } else {
+                    If([last, Load(relay, Relaxed)].into())
+                };
+                [first]
+                    .into_iter()
+                    .chain(fences[at].clone())
+                    .chain([last])
+                    .collect()
+            };
+            let mut threads: Vec<Vec<_>> = (0..=hops).map(thread).collect();
+            for (statement, _) in threads
+                .iter_mut()
+                .flatten()
+                .zip(is_weakened)
+                .filter(|pair| pair.1)
+            {
+                if let Load(_, o) | Store(_, _, o) | Add(_, o) | CompareExchange(_, _, _, o) =
+                    statement
+                {
+                    *o = Relaxed.min(*o);
+                }
+            }
+            Program(threads)
+        },
+    )
 }
 
 /// Few of those come up against RC11's SC axiom, so this one has more SC accesses and fences.

@@ -1,13 +1,13 @@
 //! Happens-before against GenMC's own views, and the findings on GenMC's own tests.
 
-use crate::genmc::{command, record, scratch_file};
+use crate::genmc::{command, printed_counts, record, scratch_file};
 use crate::{suite, trial};
-use analysis::findings::{self, FindingKind};
-use genmc_trace_tests::{load, repository, run};
+use analysis::findings::{self, Explanation, FindingKind};
+use genmc_trace_tests::{Ran, load, repository, run};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
-use trace::relations::{Model, Relations};
+use trace::relations::Relations;
 use trace::{End, Graph, Kind, Pos};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
@@ -17,6 +17,11 @@ pub fn trials() -> Vec<libtest_mimic::Trial> {
             "debugging::printed_output_is_explained_too",
             printed_output_is_explained_too,
             &["GENMC"],
+        ),
+        trial(
+            "debugging::hangs_are_those_of_check_liveness",
+            hangs_are_those_of_check_liveness,
+            &["GENMC", "GENMC_TESTS"],
         ),
         trial(
             "debugging::genmcs_own_tests_give_their_findings",
@@ -65,7 +70,7 @@ fn hb_is_genmcs() {
             let context = format!("{} under {model}", program.display());
             assert!([0, 42].contains(&ran.status), "{context}: {}", ran.stderr);
             let trace = load(&path);
-            let (tree, model) = (&trace.tree, Model::named(&trace.run.header.model));
+            let (tree, model) = (&trace.tree, trace.run.model());
             let mut printed = printed_views(&ran.stderr).into_iter();
             let is_printed = |step| {
                 let ends = [End::Complete, End::Blocked, End::Superseded];
@@ -77,7 +82,7 @@ fn hb_is_genmcs() {
                 if tree.is_failing(step) {
                     return;
                 }
-                let relations = Relations::new(graph, model);
+                let relations = Relations::of(graph, model);
                 let unblocked = graph.events().filter(|event| !event.kind.is_block());
                 assert_eq!(views.len(), unblocked.count(), "{context}, step {step}");
                 for (pos, view) in views {
@@ -113,7 +118,7 @@ fn printed_output_is_explained_too() {
         let ran = run(&mut command("GENMC", None, flags, cflags, program));
         let path = scratch_file();
         std::fs::write(&path, ran.stderr + &ran.stdout).unwrap();
-        findings::find(&load(&path)).remove(0)
+        findings::explain(&load(&path)).remove(0)
     };
     let error = first_finding("-DBUG", "examples/stack.c");
     assert!(error.help[0].contains(":31 needs release"), "{error:?}");
@@ -134,32 +139,69 @@ const PAIRS: [&str; 5] = [
     "Malloc-free race",
 ];
 
+/// One of GenMC's own tests, recorded.
+struct OwnTest {
+    name: String,
+    ran: Ran,
+    found: Vec<Explanation>,
+}
+
+/// There is none if GenMC does not finish.
+fn own_test(program: &Path, checks_liveness: bool) -> Option<OwnTest> {
+    let test = program.ancestors().nth(2).unwrap();
+    let name = test
+        .strip_prefix(own_tests())
+        .unwrap()
+        .display()
+        .to_string();
+    let ((flags, cflags), path) = (suite::arguments(test), scratch_file());
+    let liveness = if checks_liveness {
+        "-check-liveness"
+    } else {
+        ""
+    };
+    let flags = flags.replace("-check-liveness", "");
+    let flags = format!("-disable-estimation -disable-mm-detector {liveness} {flags}");
+    let genmc = command("GENMC", Some(&path), &flags, &cflags, program);
+    let ran = run(Command::new("sh")
+        .args(["-c", suite::LIMITS, "sh"])
+        .arg(genmc.get_program())
+        .args(genmc.get_args()));
+    [0, 42].contains(&ran.status).then(|| {
+        let found = findings::explain(&load(&path));
+        OwnTest { name, ran, found }
+    })
+}
+
+fn own_tests() -> PathBuf {
+    std::env::var_os("GENMC_TESTS").unwrap().into()
+}
+
 fn genmcs_own_tests_give_their_findings() {
-    let root = PathBuf::from(std::env::var_os("GENMC_TESTS").unwrap());
     let mut counts = BTreeMap::<String, u32>::new();
-    let mut deadlocking = Vec::new();
-    for program in suite::programs(&root) {
-        let test = program.ancestors().nth(2).unwrap();
-        let name = test.strip_prefix(&root).unwrap().display().to_string();
-        let folder = name.split('/').next().unwrap();
+    for program in suite::programs(&own_tests()) {
+        let folder = program
+            .strip_prefix(own_tests())
+            .unwrap()
+            .iter()
+            .next()
+            .unwrap()
+            .display();
         let mut count = |what: &str| *counts.entry(format!("{folder}: {what}")).or_default() += 1;
-        let ((flags, cflags), path) = (suite::arguments(test), scratch_file());
-        let flags = format!("-disable-estimation -disable-mm-detector {flags}");
-        let genmc = command("GENMC", Some(&path), &flags, &cflags, &program);
-        let ran = run(Command::new("sh")
-            .args(["-c", suite::LIMITS, "sh"])
-            .arg(genmc.get_program())
-            .args(genmc.get_args()));
-        if ![0, 42].contains(&ran.status) {
+        let Some(OwnTest { name, ran, found }) = own_test(&program, false) else {
             count("GenMC did not finish");
             continue;
+        };
+        let notes = found.iter().flat_map(|finding| &finding.notes);
+        for note in
+            notes.filter(|note| note.contains("may be at fault") || note.contains("its limit"))
+        {
+            count(&format!("{name}: {note}"));
         }
-        let found = findings::find(&load(&path));
-        let of_kind = |kind| found.iter().find(|finding| finding.kind == kind);
-        if folder == "correct" && of_kind(FindingKind::Deadlock).is_some() {
-            deadlocking.push(name.clone());
-        }
-        let Some(error) = of_kind(FindingKind::Error) else {
+        let Some(error) = found
+            .iter()
+            .find(|finding| finding.kind == FindingKind::Error)
+        else {
             assert_eq!(ran.status, 0, "{name} has no finding");
             count("no error");
             continue;
@@ -174,12 +216,66 @@ fn genmcs_own_tests_give_their_findings() {
             !PAIRS.contains(&said) || placed.count() >= 2,
             "{name}: {error:?}"
         );
-        count("GenMC's error, with its lines");
-        if !error.help.is_empty() {
-            count("of those, with a change to make");
+        let is_logic = error
+            .notes
+            .iter()
+            .any(|note| note.contains("no memory ordering helps"));
+        match (error.fixes.is_empty(), is_logic) {
+            (false, _) => count("an error with fixes"),
+            (_, true) => count("an error that no ordering helps"),
+            _ => count(&format!("neither: {said}")),
         }
     }
     println!("{counts:#?}");
-    assert_eq!(deadlocking, ["correct/ipr/lock-inplace3"]);
-    assert!(counts.contains_key("wrong: GenMC's error, with its lines"));
+    assert!(counts.contains_key("wrong: an error with fixes"));
+    assert!(!counts.keys().any(|key| key.contains("may be at fault")));
+}
+
+/// GenMC's check takes no notice of pruned threads, so it may find more; `explain` then says so.
+fn hangs_are_those_of_check_liveness() {
+    let (mut counts, mut disagreements) = (BTreeMap::<_, Vec<String>>::new(), Vec::new());
+    for program in suite::programs(&own_tests()) {
+        let is_stuck = |finding: &Explanation| finding.kind == FindingKind::Deadlock;
+        let may_hang = |test: &OwnTest| test.ran.status == 0 && printed_counts(&test.ran).1 > 0;
+        let Some(without) = own_test(&program, false).filter(may_hang) else {
+            continue;
+        };
+        let checked = own_test(&program, true);
+        let error = checked.as_ref().map(|checked| {
+            checked
+                .found
+                .iter()
+                .find(|finding| finding.kind == FindingKind::Error)
+        });
+        let is_doubted = |error: &Explanation| {
+            error
+                .notes
+                .iter()
+                .any(|note| note.contains("need not be a hang"))
+        };
+        let verdict = match (without.found.iter().any(is_stuck), error) {
+            (false, Some(None)) => "neither finds a hang",
+            (true, Some(Some(_))) => "both find one",
+            (false, Some(Some(error))) if is_doubted(error) => {
+                "only GenMC reports one, which is doubtful"
+            }
+            (false, None) => "no hang, and GenMC's check does not finish",
+            _ => {
+                disagreements.push(without.name);
+                continue;
+            }
+        };
+        counts.entry(verdict).or_default().push(without.name);
+    }
+    for (verdict, names) in &counts {
+        println!(
+            "{verdict}: {} {:?}",
+            names.len(),
+            &names[..names.len().min(20)]
+        );
+    }
+    assert!(
+        disagreements.is_empty() && counts.contains_key("both find one"),
+        "{disagreements:?}"
+    );
 }

@@ -12,7 +12,7 @@ use crate::follow::Stamp;
 use crate::inspector::InspectorMessage;
 use crate::litmus::LitmusMessage;
 use crate::questions::QuestionMessage;
-use crate::run::RunMessage;
+use crate::run::{RunMessage, Trial};
 use crate::source::SourceMessage;
 use crate::stack::StackMessage;
 use crate::stepping::SteppingMessage;
@@ -61,6 +61,8 @@ pub enum Message {
         trace: Arc<Trace>,
         step: Option<u64>,
     },
+    /// Goes back to the run and the finding from which a fix was tried.
+    ShowAgain(Box<Trial>),
     /// Goes to a step, given by its number or its graph's hash as a user typed it.
     GoTo(String),
     /// Goes to a step of an earlier reading of the trace on show, whatever its number is now.

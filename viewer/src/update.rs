@@ -78,7 +78,11 @@ fn apply(state: &mut State, message: Message) {
         Message::Stack(message) => debug(state, message, Debugger::update_stack),
         Message::Wrappers(message) => state.wrappers.update(message),
         Message::Litmus(message) => state.litmus.update(message, &mut state.outbox),
-        Message::Run(message) => state.run.update(message, &mut state.outbox),
+        Message::Run(message) => {
+            state
+                .run
+                .update(message, state.document.as_ref(), &mut state.outbox)
+        }
         Message::Question(message) => {
             let document = state.document.as_ref();
             (state.questions).update(message, document, &mut state.outbox);
@@ -114,6 +118,20 @@ fn apply(state: &mut State, message: Message) {
             step,
         } => show_file(state, path, stamp, trace, step),
         Message::Show { name, trace, step } => show(state, name, trace, step),
+        Message::ShowAgain(trial) => {
+            show(
+                state,
+                trial.name,
+                trial.trace,
+                Some(trial.finding.step.0.into()),
+            );
+            if let Some(document) = &mut state.document {
+                document.path = trial.path;
+            }
+            if state.tool_on_show() != Some(Tool::Litmus) {
+                state.arrangement = Arrangement::Execution;
+            }
+        }
         Message::MakeWayFor(tool) => make_way(state, Some(tool)),
         Message::Follow { path, name, step } => {
             state.follow = Some(Follow::start(&state.outbox.waker, path, name, None, step));
@@ -238,6 +256,7 @@ fn show_file(
     step: Option<u64>,
 ) {
     make_way(state, None);
+    state.run.forget_other_files();
     let name = files::name(&path);
     show(state, name.clone(), trace.clone(), step);
     if let Some(document) = &mut state.document {

@@ -8,6 +8,7 @@ use figure::text::{counted, grouped};
 
 use super::{Findings, FindingsMessage};
 use crate::inspector::annotation::inks;
+use crate::run::{RunMessage, Trial};
 use crate::widgets::{View, file_name, link, prose};
 
 /// How many findings are listed, and how many marks of one.
@@ -79,7 +80,7 @@ fn blocked_summary(ui: &mut Ui, view: &mut View, findings: &Findings) {
 fn details(ui: &mut Ui, view: &mut View, finding: &Explanation) {
     let fixes = finding.fixes.iter().enumerate();
     for (index, best) in fixes.clone().take(1) {
-        fix(ui, view, index, best);
+        fix(ui, view, finding, index, best);
     }
     let changes = || finding.fixes.iter().flat_map(|fix| &fix.changes);
     for help in &finding.help {
@@ -92,26 +93,46 @@ fn details(ui: &mut Ui, view: &mut View, finding: &Explanation) {
         ui.label(prose(view, &format!("note: {note}"), Ink::Muted));
     }
     for (index, alternative) in fixes.skip(1) {
-        fix(ui, view, index, alternative);
+        fix(ui, view, finding, index, alternative);
     }
     ui.add_space(4.0);
 }
 
-fn fix(ui: &mut Ui, view: &mut View, index: usize, fix: &Fix) {
-    let is_chosen = view.state.debugger.findings.fix == index;
-    for (change, edit) in fix.changes.iter().enumerate() {
-        let opening = match (index, change) {
-            (0, 0) => "Fix:",
-            (_, 0) => "Or:",
-            _ => "and",
-        };
-        let text = format!("{opening} {}", edit.advice);
-        let tint = is_chosen.then_some(Ink::CompleteTint);
-        let button = entry(ui, view, &text, Ink::Complete, tint);
-        if (button.on_hover_text("Show this line, and why it helps")).clicked() {
-            view.send(FindingsMessage::PickFix { fix: index, change });
+fn fix(ui: &mut Ui, view: &mut View, finding: &Explanation, index: usize, fix: &Fix) {
+    let tint = (view.state.debugger.findings.fix == index).then_some(Ink::CompleteTint);
+    let changes = |ui: &mut Ui, view: &mut View| {
+        for (change, edit) in fix.changes.iter().enumerate() {
+            let opening = match (index, change) {
+                (0, 0) => "Fix:",
+                (_, 0) => "Or:",
+                _ => "and",
+            };
+            let text = format!("{opening} {}", edit.advice);
+            let button = entry(ui, view, &text, Ink::Complete, tint);
+            if (button.on_hover_text("Show this line, and why it helps")).clicked() {
+                view.send(FindingsMessage::PickFix { fix: index, change });
+            }
         }
-    }
+    };
+    ui.horizontal_top(|ui| {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        let is_ready = !view.state.debugger.findings.is_pending();
+        let button = ui.add_enabled(is_ready, Button::new("Try"));
+        let button = button.accessible_name(format!("Try fix {}", index + 1));
+        let tip = "Run the program with this fix, without touching its files";
+        if button.on_hover_text(tip).clicked()
+            && let Some(document) = &view.state.document
+        {
+            view.send(RunMessage::TryFix(Box::new(Trial {
+                name: document.name.clone(),
+                path: document.path.clone(),
+                trace: document.trace.clone(),
+                finding: finding.clone(),
+                fix: index,
+            })));
+        }
+        ui.vertical(|ui| changes(ui, view));
+    });
 }
 
 fn marks(ui: &mut Ui, view: &mut View, finding: &Explanation) {

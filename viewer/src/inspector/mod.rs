@@ -21,8 +21,10 @@ use crate::stepping::Execution;
 
 /// A picture that would have to shrink more is scrolled instead.
 pub const READABLE_ZOOM: f64 = 0.72;
-/// Text is wrapped anew when the pane's width has changed by this much.
-const WIDTH_GRAIN: f64 = 20.0;
+/// A picture shrinks to this before it says less about its events.
+const SHRINKING: f64 = 0.85;
+/// A picture is arranged anew when the pane's size has changed by this much.
+const SIZE_GRAIN: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -208,13 +210,16 @@ impl Inspector {
         }
         self.camera.apply(motion, bounds);
         self.camera.stay_over(bounds);
-        self.is_outdated |= self.form() != Form::Changes && self.text_width() != self.view.width;
+        self.is_outdated |=
+            self.form() != Form::Changes && self.room() != (self.view.width, self.view.height);
         self.frame();
     }
 
-    fn text_width(&self) -> f64 {
-        let room = self.camera.area.width() - 2.0 * camera::BORDER;
-        (room / WIDTH_GRAIN).floor() * WIDTH_GRAIN
+    /// The width and the height that a picture should keep within.
+    fn room(&self) -> (f64, f64) {
+        let room = self.camera.area.expand(-camera::BORDER);
+        let rounded = |length: f64| (length / SIZE_GRAIN).floor() * SIZE_GRAIN;
+        (rounded(room.width()), rounded(room.height() / SHRINKING))
     }
 
     /// Arranges the execution if need be, marks it, and brings `watched` into sight.
@@ -252,7 +257,7 @@ impl Inspector {
     }
 
     fn arrange(&mut self, trace: &Trace, execution: &Execution, needed: Overlay) {
-        self.view.width = self.text_width();
+        (self.view.width, self.view.height) = self.room();
         // An event that was brought out stays out, so that the next selection moves nothing.
         self.view.overlay.events.extend(needed.events);
         self.view.overlay.arrows = needed.arrows;
@@ -310,7 +315,7 @@ impl Inspector {
         // If it has to be scrolled anyway, it may as well be as large as its width allows.
         let zoom = match self.camera.fitting_zoom(bounds) >= READABLE_ZOOM {
             true => READABLE_ZOOM,
-            false => (self.text_width() / bounds.width()).clamp(READABLE_ZOOM, 1.0),
+            false => (self.room().0 / bounds.width()).clamp(READABLE_ZOOM, 1.0),
         };
         self.camera.frame(bounds, place, zoom);
     }

@@ -1,22 +1,27 @@
 //! Runs GenMC on a program.
 
+pub(crate) mod banner;
 mod console;
 mod folder;
 mod form;
 pub(crate) mod panel;
+mod trial;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use runner::{Counts, Outcome, Update, Verdict};
+use trace::printable;
 
 pub use self::console::{CONSOLE_LINES, Console, Stream};
 use self::folder::TraceFolder;
 pub use self::form::{Form, is_compile_commands};
+use self::trial::Recipe;
+pub use self::trial::Trial;
 use crate::job::Job;
 use crate::outbox::Outbox;
 use crate::tools::Tool;
-use crate::{Message, files};
+use crate::{Document, Message, files};
 
 /// How long closing the window waits for GenMC to end.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -32,6 +37,12 @@ pub enum RunMessage {
         step: Option<u64>,
     },
     Stop,
+    /// Runs the program of the trace on show with a fix. Asks first if the trace came from a file.
+    TryFix(Box<Trial>),
+    /// Takes the form, which repeats that file's command line, and then tries the fix.
+    TryFixWith(Box<(Form, Trial)>),
+    /// Shows the run in which the last fix that was tried had been found.
+    UndoFix,
 }
 
 #[derive(Debug, Default)]
@@ -45,9 +56,9 @@ pub struct Runs {
     pub recorded: Option<PathBuf>,
     running: Option<Running>,
     /// A run waits for the one before it to stop.
-    is_queued: bool,
-    /// To select when the next run is over.
-    step: Option<u64>,
+    queued: Option<Recipe>,
+    /// The file of the last trace that a run put on show, and how that was made.
+    shown: Option<(PathBuf, Recipe)>,
     /// Holds the trace.
     folder: Option<TraceFolder>,
 }
@@ -55,6 +66,7 @@ pub struct Runs {
 #[derive(Debug)]
 struct Running {
     job: Job<Outcome, (Console, Option<Counts>)>,
+    recipe: Recipe,
     output: PathBuf,
     name: String,
     is_followed: bool,
@@ -64,40 +76,111 @@ struct Running {
 
 impl Runs {
     pub fn is_running(&self) -> bool {
-        self.running.is_some() || self.is_queued
+        self.running.is_some() || self.queued.is_some()
     }
 
     pub fn is_stopping(&self) -> bool {
         (self.running.as_ref()).is_some_and(|running| running.job.is_stopping())
     }
 
+    /// The fixes in the run that is under way, or else in the one that is on show.
+    pub fn trials(&self, document: Option<&Document>) -> &[Trial] {
+        let running = self.running.as_ref().filter(|it| !it.is_abandoned);
+        let recipe = (self.queued.as_ref().or(running.map(|it| &it.recipe)))
+            .or_else(|| self.recipe_of(document?));
+        recipe.map_or(&[], |recipe| &recipe.trials)
+    }
+
+    fn recipe_of(&self, document: &Document) -> Option<&Recipe> {
+        let (path, recipe) = self.shown.as_ref()?;
+        (document.path.as_ref() == Some(path)).then_some(recipe)
+    }
+
+    /// A file that is read anew may be of another run by now, unless it is our own.
+    pub(crate) fn forget_other_files(&mut self) {
+        (self.shown).take_if(|(path, _)| Some(&*path) != self.recorded.as_ref());
+    }
+
     pub(crate) fn abandon(&mut self) {
-        self.is_queued = false;
+        self.queued = None;
         if let Some(running) = &mut self.running {
             running.is_abandoned = true;
             running.job.stop();
         }
     }
 
-    pub(crate) fn update(&mut self, message: RunMessage, out: &mut Outbox) {
+    pub(crate) fn update(
+        &mut self,
+        message: RunMessage,
+        document: Option<&Document>,
+        out: &mut Outbox,
+    ) {
         match message {
             RunMessage::Edit(form) => self.form = form,
-            RunMessage::Start => self.queue(None, out),
+            RunMessage::Start => self.queue(Recipe::new(self.form.clone(), None), out),
             RunMessage::Open { files, step } => {
                 if self.form.take_files(files) {
-                    self.queue(step, out);
+                    self.queue(Recipe::new(self.form.clone(), step), out);
                 }
             }
             RunMessage::Stop => {
-                self.is_queued = false;
+                self.queued = None;
                 self.running.iter().for_each(|running| running.job.stop());
             }
+            RunMessage::TryFix(trial) => {
+                if let Some(document) = document {
+                    self.try_fix(*trial, document, out);
+                }
+            }
+            RunMessage::TryFixWith(both) => {
+                self.form = both.0.clone();
+                self.queue(Recipe::new(both.0, None).with(both.1), out);
+            }
+            RunMessage::UndoFix => self.undo_fix(out),
         }
     }
 
-    fn queue(&mut self, step: Option<u64>, out: &mut Outbox) {
+    fn try_fix(&mut self, trial: Trial, document: &Document, out: &mut Outbox) {
+        let known = (self.recipe_of(document).cloned())
+            .or_else(|| Recipe::of_litmus_trace(&document.trace));
+        if let Some(recipe) = known {
+            return self.queue(recipe.with(trial), out);
+        }
+        match self.form.repeating(&document.trace) {
+            // Compiler flags can run any code, and a trace may come from anyone.
+            Ok(form) => {
+                let command =
+                    printable(&format!("{} {}", form.arguments, form.program)).into_owned();
+                let question = format!(
+                    "The trial runs GenMC with the arguments that this trace names:\n\n{command}"
+                );
+                out.ask(
+                    question,
+                    "Run it",
+                    RunMessage::TryFixWith(Box::new((form, trial))),
+                );
+            }
+            Err(reason) => out.fail(&reason),
+        }
+    }
+
+    fn undo_fix(&mut self, out: &mut Outbox) {
+        let Some((path, recipe)) = &mut self.shown else {
+            return;
+        };
+        let Some(undone) = recipe.trials.pop() else {
+            return;
+        };
+        // The earlier trace is only in memory by now, but its path still tells which run it is.
+        *path = undone.path.clone().unwrap_or_default();
+        self.recorded = None;
+        out.send(Message::MakeWayFor(Tool::Run));
+        out.send(Message::ShowAgain(Box::new(undone)));
+    }
+
+    fn queue(&mut self, recipe: Recipe, out: &mut Outbox) {
         self.abandon();
-        (self.is_queued, self.step) = (true, step);
+        self.queued = Some(recipe);
         out.send(Message::MakeWayFor(Tool::Run));
     }
 
@@ -106,21 +189,22 @@ impl Runs {
             self.listen(running, out);
         }
         if self.running.is_none()
-            && std::mem::take(&mut self.is_queued)
-            && let Err(reason) = self.start(out)
+            && let Some(recipe) = self.queued.take()
+            && let Err(reason) = self.start(recipe, out)
         {
             out.fail(&reason);
         }
     }
 
-    fn start(&mut self, out: &Outbox) -> Result<(), String> {
+    fn start(&mut self, recipe: Recipe, out: &Outbox) -> Result<(), String> {
         let folder = TraceFolder::new()
             .map_err(|error| format!("cannot make a folder for the trace: {error}"))?;
-        let (job, build) = self.form.job(folder.path())?;
+        let (job, build) = recipe.job(folder.path())?;
         self.recorded = None;
         (self.console, self.counts, self.ending) = Default::default();
         self.folder = Some(folder);
         self.running = Some(Running {
+            recipe: recipe.clone(),
             output: job.output.clone(),
             name: files::name(&job.program),
             is_followed: false,
@@ -128,7 +212,7 @@ impl Runs {
             job: Job::start(&out.waker, move |context| {
                 let mut on_update =
                     |update| context.report(|(console, counts)| take_in(update, console, counts));
-                runner::run_with(&job, &build, &context.stop, &mut on_update)
+                (recipe.run(&(job, build), &context.stop, &mut on_update))
                     .map_err(|error| error.to_string())
             }),
         });
@@ -146,9 +230,10 @@ impl Runs {
             out.send(Message::Follow {
                 path,
                 name,
-                step: self.step,
+                step: running.recipe.step,
             });
             running.is_followed = true;
+            self.shown = Some((running.output.clone(), running.recipe.clone()));
         }
         let Some(result) = result else {
             self.running = Some(running);

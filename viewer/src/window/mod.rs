@@ -19,7 +19,7 @@ pub use self::remembered::Remembered;
 use crate::paint::Glyphs;
 use crate::tree::panel::Canvas;
 use crate::widgets::{View, style};
-use crate::{Message, Panel, State, export, notices, tree};
+use crate::{Message, Panel, State, export, notices, run, tree};
 
 /// In less height than this, the tree needs it all.
 const ROOM_FOR_OVERVIEW: f32 = 300.0;
@@ -64,6 +64,7 @@ impl Panels {
             .frame(bar)
             .show(ui, |ui| self.toolbar.show(ui, view));
         notices::panel::show(ui, view);
+        run::banner::show(ui, view);
         if let Some(document) = &state.document {
             if std::mem::replace(&mut self.readings, document.readings) != document.readings {
                 self.contents.canvas = Canvas::default();

@@ -36,7 +36,8 @@ impl Toolbar {
                 next_buttons(ui, view, document);
                 self.go_to_field(ui, view);
             }
-            if state.run.ending.is_some() && !Pane::Tools.is_visible(state) {
+            let has_program = !state.run.form.program.is_empty();
+            if has_program && state.run.ending.is_some() && !Pane::Tools.is_visible(state) {
                 ui.separator();
                 let tip = "Compile and explore the program as it is now";
                 view.button(ui, "Run again", tip, RunMessage::Start);

@@ -121,6 +121,7 @@ fn with_every_pane_closed_the_menu_brings_one_back() {
 #[test]
 fn the_fullest_toolbar_is_one_line_at_1280() {
     let mut state = showing(litmus("sb", runner::Model::Tso));
+    state.run.form.program = "program.c".into();
     state.run.ending = Some("Finished".into());
     state.send(TreeMessage::Select(StepId(1)));
     let mut window = window(state);

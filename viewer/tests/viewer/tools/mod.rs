@@ -5,6 +5,7 @@ mod follow;
 mod litmus;
 mod questions;
 mod run;
+mod trial;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

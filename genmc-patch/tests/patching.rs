@@ -52,7 +52,8 @@ fn skeleton(edit: impl Fn(&str, String) -> String) -> TempDir {
             "src/Verification/WorkList.hpp",
             "struct B {\n\tvoid add() {}\n};\n".into(),
         ),
-        ("src/main.cpp", functions("rerun run estimate verify")),
+        ("src/Runtime/Interpreter.h", "struct C {\n\tExecutionContext() {}\n};\n".into()),
+        ("src/main.cpp", functions("transformInput rerun run estimate verify")),
     ];
     let root = tempfile::tempdir().unwrap();
     for (name, text) in files {

@@ -314,3 +314,14 @@ fn a_search_that_reaches_its_limit_says_so() {
     };
     assert!(has_hit_limit(20));
 }
+
+#[test]
+fn two_calls_on_one_line_are_underlined_apart() {
+    let text = cli(&[&"explain", &fixture("stacks/stack-publish")]).stdout;
+    let mut lines = text
+        .lines()
+        .skip_while(|line| !line.contains("link_read_rlx(&top->next)"));
+    let (source, underline) = (lines.next().unwrap(), lines.next().unwrap());
+    let span = underline.find('^').unwrap()..=underline.rfind('^').unwrap();
+    assert_eq!(&source[span], "link_read_rlx(&top->next)");
+}

@@ -1,9 +1,10 @@
 //! Lays a finding out as a compiler would.
 
+use super::excerpt::Excerpt;
 use analysis::ShortLine;
 use analysis::findings::{Explanation, FindingKind, Fix, Line, MarkRole, SourceMarker};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use std::collections::HashMap;
 use std::ops::Range;
 use trace::{Run, printable};
@@ -17,35 +18,14 @@ const MAX_INTERLEAVED: usize = 40;
 
 pub struct Printer {
     renderer: Renderer,
-    excerpts: HashMap<String, Source>,
-}
-
-/// An embedded file, made safe for a terminal.
-struct Source {
-    text: String,
-    /// Each line without its indentation.
-    lines: Vec<Range<usize>>,
-}
-
-impl Source {
-    fn new(raw: &str) -> Self {
-        let (mut text, mut lines) = (String::new(), Vec::new());
-        for line in raw.trim_start_matches('\u{feff}').lines() {
-            let line = line.trim_end().replace('\t', "    ");
-            let line = printable(&line);
-            let end = text.len() + line.len();
-            lines.push(end - line.trim_start().len()..end);
-            text.extend([&line, "\n"]);
-        }
-        Self { text, lines }
-    }
+    excerpts: HashMap<String, Excerpt>,
 }
 
 impl Printer {
     pub fn new(run: &Run, has_colour: bool) -> Self {
         let excerpts = run.files.iter().filter_map(|file| {
             let text = String::from_utf8_lossy(file.content.as_deref()?);
-            Some((file.path.clone(), Source::new(&text)))
+            Some((file.path.clone(), Excerpt::new(&text)))
         });
         Self {
             renderer: match has_colour {
@@ -65,29 +45,24 @@ impl Printer {
         let title = level.with_name(finding.kind.name());
         let title = title.primary_title(&finding.message);
         let mut group = Group::with_title(title.id(format!("step {}", finding.step)));
-        let (quoted, unquoted): (Vec<_>, Vec<_>) = (finding.marks.iter()).partition(|mark| {
-            mark.line
-                .as_ref()
-                .and_then(|line| self.span(line))
-                .is_some()
-        });
-        let mut files: Vec<(&str, Vec<&Line>)> = Vec::new();
-        for line in finding.lines() {
-            match files.iter_mut().find(|(file, _)| *file == line.file) {
-                _ if self.span(line).is_none() => {}
-                Some((_, lines)) => lines.push(line),
-                None => files.push((&line.file, vec![line])),
+        let mut files = IndexMap::<&str, IndexMap<Range<usize>, Vec<&SourceMarker>>>::new();
+        let mut unquoted = Vec::new();
+        for mark in &finding.marks {
+            match self.place(mark) {
+                Some((file, span)) => files
+                    .entry(file)
+                    .or_default()
+                    .entry(span)
+                    .or_default()
+                    .push(mark),
+                None => unquoted.push(mark),
             }
         }
         let mut kind = AnnotationKind::Primary;
-        for (file, lines) in files {
+        for (file, spans) in files {
             let mut snippet = Snippet::source(&self.excerpts[file].text).path(printable(file));
-            for line in lines {
-                let span = self.span(line).unwrap_or_default();
-                let marks = quoted
-                    .iter()
-                    .filter(|mark| mark.line.as_ref() == Some(line));
-                for label in labels(marks.copied()) {
+            for (span, marks) in spans {
+                for label in labels(marks.into_iter()) {
                     snippet = snippet.annotation(kind.span(span.clone()).label(label));
                 }
                 kind = AnnotationKind::Context;
@@ -109,9 +84,11 @@ impl Printer {
         self.renderer.render(&[group])
     }
 
-    fn span(&self, line: &Line) -> Option<Range<usize>> {
-        let lines = &self.excerpts.get(&line.file)?.lines;
-        lines.get((line.line as usize).checked_sub(1)?).cloned()
+    /// The file and the part of its excerpt that a mark points at, if the trace holds the file.
+    fn place<'a>(&self, mark: &'a SourceMarker) -> Option<(&'a str, Range<usize>)> {
+        let Line { file, line } = mark.line.as_ref()?;
+        let column = mark.stack.site_frame().map_or(0, |site| site.column);
+        Some((file, self.excerpts.get(file)?.span(*line, column)?))
     }
 }
 

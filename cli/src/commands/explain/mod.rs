@@ -1,5 +1,6 @@
 mod after_run;
 mod diagnostic;
+mod excerpt;
 mod json;
 mod repository;
 mod sarif;

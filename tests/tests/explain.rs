@@ -35,10 +35,11 @@ fn edit_source(trace: &mut Trace, edit: impl Fn(String) -> String) {
 
 #[test]
 fn the_manual_shows_what_is_printed() {
-    let manual = std::fs::read_to_string(repository().join("docs/explain.md")).unwrap();
+    let page = |name| std::fs::read_to_string(repository().join("docs").join(name)).unwrap();
+    let manual = page("explain.md") + &page("walkthrough.md");
     let runs = manual.split("$ genmc-trace ").skip(1);
     let runs: Vec<_> = runs.map(|run| run.split_once('\n').unwrap()).collect();
-    assert!(runs.len() >= 2);
+    assert!(runs.len() >= 3);
     for (command, rest) in runs {
         let words: Vec<_> = command.split(' ').collect();
         let arguments: Vec<_> = words.iter().map(|word| word as _).collect();

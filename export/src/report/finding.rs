@@ -1,22 +1,15 @@
 //! One finding: its fix, its picture beside its source lines, and its stacks.
 
 use super::excerpts::{Excerpt, MarkedLine, Sources, excerpts};
-use super::inline_svg::{InlineSvg, Palette, Pointed};
+use super::inline_svg::{Palette, Pointed};
+use super::pictures::Pictures;
 use analysis::Line;
 use analysis::findings::{
     ChangeKind, Explanation, MarkRole, OrderChange, StackFrame, event_sentence,
 };
 use askama::Template;
-use figure::{ExecutionView, Focus, Form, Picture, Subject, Words};
-use trace::{Cursor, Graph, Trace, printable};
-
-/// The widths that pictures are fitted to: beside the source on a laptop, and on a phone.
-const WIDE: f64 = 760.0;
-const NARROW: f64 = 340.0;
-/// What a laptop's screen has left below the heading and the fix.
-const HEIGHT: f64 = 600.0;
-/// A shape takes about 130 bytes, so no picture takes more than about 400 kB.
-const MAX_SHAPES: usize = 3000;
+use figure::{Focus, Subject};
+use trace::{Cursor, Graph, Kind, Trace, printable};
 
 #[derive(Template)]
 #[template(path = "finding.html")]
@@ -27,12 +20,7 @@ pub struct FindingSection<'a> {
     marked: Vec<MarkedLine>,
     pub marked_lines: usize,
     excerpts: Vec<Excerpt>,
-    wide_picture: Option<InlineSvg>,
-    narrow_picture: Option<InlineSvg>,
-    /// Only the first finding has it.
-    whole_execution: Option<InlineSvg>,
-    /// There are events to draw, but too many.
-    is_too_large: bool,
+    pictures: Pictures,
 }
 
 impl<'a> FindingSection<'a> {
@@ -47,52 +35,14 @@ impl<'a> FindingSection<'a> {
         let graph = cursor.seek(&trace.tree, finding.step);
         let focus = Focus::of(trace, finding);
         let marked = marked_lines(graph, finding, &focus);
-        let mut draw = |form, width, only_focus, description| {
-            let mut view = ExecutionView::default();
-            (view.form, view.width, view.only_focus) = (form, width, only_focus);
-            view.height = HEIGHT;
-            view.words = match form {
-                Form::List => Words::OnlyLabels,
-                _ if only_focus => Words::WithoutSource,
-                _ => Words::All,
-            };
-            let picture = (!focus.is_empty()).then(|| Picture::new(trace, graph, &focus, &view))?;
-            let pointed = |subject: &Subject| pointed(graph, &marked, subject);
-            InlineSvg::new(
-                picture.with_key(picture.size().x.max(NARROW)),
-                description,
-                MAX_SHAPES,
-                palette,
-                pointed,
-            )
-        };
-        let wide_picture = draw(
-            Form::Graph,
-            WIDE,
-            true,
-            "The finding's events, thread by thread",
-        );
-        let narrow_picture = draw(Form::List, NARROW, true, "The finding's events in order");
-        let whole_execution = (number == 1)
-            .then(|| {
-                draw(
-                    Form::Graph,
-                    1.6 * WIDE,
-                    false,
-                    "All events of the execution",
-                )
-            })
-            .flatten();
+        let pointed = |subject: &Subject| pointed(graph, &marked, subject);
         Self {
             finding,
             number,
+            pictures: Pictures::new(trace, graph, &focus, number == 1, palette, pointed),
             excerpts: excerpts(sources, &marked),
             marked_lines: marked.len(),
             marked,
-            is_too_large: wide_picture.is_none() && !focus.is_empty(),
-            wide_picture,
-            narrow_picture,
-            whole_execution,
         }
     }
 
@@ -129,10 +79,13 @@ fn marked_lines(graph: Graph, finding: &Explanation, focus: &Focus) -> Vec<Marke
         if let Some(line) = &mark.line {
             let line = entry(&mut marked, line);
             line.numbers.push(number);
-            line.is_failure |= matches!(
-                mark.role,
-                MarkRole::Reported | MarkRole::Conflicting | MarkRole::Waits
-            );
+            // A thread that waits to join another is not at fault itself.
+            let event = mark.event.and_then(|pos| graph.get(pos));
+            line.is_failure |= event.is_none_or(|event| event.kind != Kind::BlockJoin)
+                && matches!(
+                    mark.role,
+                    MarkRole::Reported | MarkRole::Conflicting | MarkRole::Waits
+                );
         }
     }
     for line in focus

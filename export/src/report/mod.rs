@@ -5,6 +5,7 @@
 mod excerpts;
 mod finding;
 mod inline_svg;
+mod pictures;
 mod profile;
 
 use analysis::findings::{Explanation, FindingKind};

@@ -11,7 +11,8 @@ pub fn strip(text: &str) -> String {
         .split_inclusive('\n')
         .filter(|line| !is_ours(line))
         .collect();
-    // The file had no final newline, so the one before our last line is ours too.
+    // Our last line has no line break only if GenMC's file ended without one. We then added a
+    // break before our line, which has to go too.
     if text.ends_with(MARKER) {
         kept.truncate(kept.strip_suffix(line_ending(text)).unwrap_or(&kept).len());
     }
@@ -66,7 +67,7 @@ fn find(lines: &[&str], place: &Place) -> Result<usize, String> {
         Place::Bottom => Ok(lines.len()),
         Place::In(function) => body(lines, function),
         Place::After(function) => {
-            let defines = |line: &&str| names(line, function) && line.trim_end().ends_with('}');
+            let defines = |line: &&str| mentions(line, function) && line.trim_end().ends_with('}');
             lines
                 .iter()
                 .position(defines)
@@ -83,17 +84,18 @@ fn find(lines: &[&str], place: &Place) -> Result<usize, String> {
             let mut inside = lines[start..]
                 .iter()
                 .take_while(|line| line.trim_end() != "}");
-            let at = inside.position(|line| names(line, callee));
+            let at = inside.position(|line| mentions(line, callee));
             at.map(|at| start + at)
                 .ok_or(format!("a call of {callee} in {function}"))
         }
     }
 }
 
+/// The index of the first line in a function's body.
 /// GenMC starts a definition in the first column, and gives its opening brace a line of its own.
 fn body(lines: &[&str], function: &str) -> Result<usize, String> {
     let starts = (0..lines.len())
-        .filter(|&at| lines[at].starts_with(char::is_alphabetic) && names(lines[at], function));
+        .filter(|&at| lines[at].starts_with(char::is_alphabetic) && mentions(lines[at], function));
     let mut bodies = starts.filter_map(|start| {
         let end = (start..lines.len()).find(|&at| lines[at].contains([';', '{']))?;
         (lines[end].trim_end() == "{").then_some(end + 1)
@@ -105,7 +107,7 @@ fn body(lines: &[&str], function: &str) -> Result<usize, String> {
     }
 }
 
-/// A type, then the name, then perhaps a value.
+/// Whether the line declares this data member: a type, the name, and perhaps a value.
 fn declares(line: &str, member: &str) -> bool {
     let declarator = line.split(['=', ';']).next().unwrap_or_default();
     let words: Vec<_> = declarator.split_whitespace().collect();
@@ -113,7 +115,8 @@ fn declares(line: &str, member: &str) -> bool {
     is_plain && matches!(words[..], [first, .., last] if first != "return" && last == member)
 }
 
-fn names(line: &str, function: &str) -> bool {
+/// Whether the line calls or defines this function, and not one whose name only ends alike.
+fn mentions(line: &str, function: &str) -> bool {
     let continues_name = |c: char| c.is_alphanumeric() || c == '_' || c == ':';
     line.match_indices(&format!("{function}("))
         .any(|(at, _)| !line[..at].ends_with(continues_name))

@@ -10,8 +10,9 @@ use std::path::{Path, PathBuf};
 
 const OUR_FOLDER: &str = "src/genmc-trace";
 const OUR_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
-/// Any release of ours writes this file, so a folder without it is someone else's.
-const OUR_SIGN: &str = "hooks.hpp";
+/// Every release of the patch puts this file into our folder. A folder of that name without it
+/// belongs to someone else, and is never touched.
+const IDENTIFYING_FILE: &str = "hooks.hpp";
 
 /// A file's content before and after; `None` where it does not exist.
 #[derive(Debug, Default)]
@@ -30,8 +31,8 @@ pub struct Plan {
 impl Plan {
     /// Also brings a tree that another release of ours patched up to date.
     pub fn install(root: &Path) -> Result<Self, Error> {
-        let (mut plan, mut missing) = Self::removal(root)?;
-        missing.splice(0..0, check_release(root)?);
+        let (mut plan, mut missing) = Self::unpatching(root)?;
+        missing.splice(0..0, missing_release(root)?);
         for (file, hooks) in HOOKS {
             let Some(Edit {
                 new: Some(text), ..
@@ -52,20 +53,20 @@ impl Plan {
                 .or_default()
                 .new = Some((*content).into());
         }
-        plan.unless_missing(missing)
+        plan.finish(missing)
     }
 
     pub fn revert(root: &Path) -> Result<Self, Error> {
-        let (plan, missing) = Self::removal(root)?;
+        let (plan, missing) = Self::unpatching(root)?;
         let missing = if plan.was_patched {
             Vec::new()
         } else {
             missing
         };
-        plan.unless_missing(missing)
+        plan.finish(missing)
     }
 
-    /// Whether the tree has a patch now, be it another release's.
+    /// Whether the tree has a patch now, from this release of genmc-trace or another.
     pub fn was_patched(&self) -> bool {
         self.was_patched
     }
@@ -98,15 +99,15 @@ impl Plan {
         let mut done = Vec::new();
         let result = self.edits.iter().try_for_each(|(path, edit)| {
             let path = self.root.join(path);
-            write(&path, edit.new.as_deref()).map_err(at(&path))?;
+            write(&path, edit.new.as_deref()).map_err(io_error(&path))?;
             done.push((path, edit.old.as_deref()));
             Ok(())
         });
         if result.is_err() {
-            // The first failure is the one to report.
+            // Undo what was done. If that fails too, the first failure is still the one to report.
             done.iter().for_each(|(path, old)| drop(write(path, *old)));
         }
-        // This removes just the empty folders.
+        // `remove_dir` fails on all but empty folders, so this removes only those.
         let ours = walkdir::WalkDir::new(self.root.join(OUR_FOLDER)).contents_first(true);
         ours.into_iter()
             .flatten()
@@ -114,9 +115,9 @@ impl Plan {
         result
     }
 
-    /// The plan that takes out all that is ours, and the files of GenMC that are missing.
-    fn removal(root: &Path) -> Result<(Self, Vec<String>), Error> {
-        fs::read_dir(root).map_err(at(root))?;
+    /// A plan that takes any patch out, and a list of the files that GenMC should have and lacks.
+    fn unpatching(root: &Path) -> Result<(Self, Vec<String>), Error> {
+        fs::read_dir(root).map_err(io_error(root))?;
         let (mut edits, mut missing) = (BTreeMap::new(), Vec::new());
         for (file, _) in HOOKS {
             match read(&root.join(file))? {
@@ -131,7 +132,7 @@ impl Plan {
             }
         }
         let folder = root.join(OUR_FOLDER);
-        if folder.exists() && !folder.join(OUR_SIGN).exists() {
+        if folder.exists() && !folder.join(IDENTIFYING_FILE).exists() {
             return Err(Error::InTheWay(folder));
         }
         for entry in walkdir::WalkDir::new(&folder)
@@ -159,7 +160,8 @@ impl Plan {
         ))
     }
 
-    fn unless_missing(mut self, missing: Vec<String>) -> Result<Self, Error> {
+    /// Refuses the plan if the tree lacks anything, and otherwise drops the edits that change nothing.
+    fn finish(mut self, missing: Vec<String>) -> Result<Self, Error> {
         if !missing.is_empty() {
             return Err(Error::UnknownTree {
                 root: self.root,
@@ -171,8 +173,8 @@ impl Plan {
     }
 }
 
-/// Describes what is missing if the tree is of no supported release.
-fn check_release(root: &Path) -> Result<Option<String>, Error> {
+/// An entry for the list of what the tree lacks, unless it is of a supported release.
+fn missing_release(root: &Path) -> Result<Option<String>, Error> {
     let build = read(&root.join("CMakeLists.txt"))?.unwrap_or_default();
     let project = build
         .split_once("project(")
@@ -193,7 +195,7 @@ fn check_release(root: &Path) -> Result<Option<String>, Error> {
     })
 }
 
-fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
+fn io_error(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |cause| Error::Io {
         path: path.into(),
         cause,
@@ -203,7 +205,7 @@ fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
 fn read(path: &Path) -> Result<Option<String>, Error> {
     match fs::read_to_string(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        result => result.map(Some).map_err(at(path)),
+        result => result.map(Some).map_err(io_error(path)),
     }
 }
 

@@ -219,7 +219,12 @@ fn describe(
     report
         .sites
         .retain(|row| goal == Goal::Relax || row.from != row.to);
-    report.notes = report::notes(trials, orders, goal == Goal::Relax);
+    report.notes = report::notes(trials, orders, &wrappers, goal == Goal::Relax);
+    let mut reasons = report.sites.iter().flat_map(|site| &site.reasons);
+    if reasons.any(|reason| reason.message.contains("Unordered writes")) {
+        let note = "unordered writes need not be a bug; GenMC refuses them unless it is given -disable-ipr and -disable-sr, with which weaker orders may pass";
+        report.notes.push(note.into());
+    }
     (report.verified, report.diff) = (true, patch.unified_diff());
     patch
 }

@@ -2,11 +2,12 @@
 
 use crate::ir::Module;
 use crate::site::{Edit, Operation, OperationKind, OperationOrders, Place, resolved};
-use crate::source::Texts;
+use crate::source::{OtherWrapper, OtherWrappers, Texts};
 use litmus::{AtomicCall, Test};
 use runner::{Build, BuildError, Compiler, Error, Genmc, Job, Outcome, Stop, Unit, Update};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use trace::Ordering;
 
 /// GenMC would otherwise pick a stronger model for some orders, and it takes acquire and release
 /// accesses for the model RA, in which a read-modify-write with either order has both.
@@ -124,7 +125,53 @@ impl Program {
 
     /// For each edited site that calls a wrapper, the library's own wrapper with the new orders.
     /// This only improves the advice, so a failure to find out is no error.
-    pub fn replacement_wrappers(&self, edits: &[Edit], stop: &Stop) -> HashMap<Place, String> {
+    pub fn replacement_wrappers(&self, edits: &[Edit], stop: &Stop) -> OtherWrappers {
+        let other = |is_stronger| move |(site, name)| (site, OtherWrapper { name, is_stronger });
+        let mut found: OtherWrappers = self
+            .wrappers_like(edits, stop)
+            .into_iter()
+            .map(other(false))
+            .collect();
+        // Many libraries have no acq_rel. What passes with it passes with seq_cst too.
+        let lacks_wrapper = |edit: &&Edit| {
+            let is_strengthened =
+                edit.wanted != edit.written && edit.wanted.order.covers(edit.written.order);
+            is_strengthened
+                && edit.wanted.order == Ordering::AcqRel
+                && !found.contains_key(edit.operation.site())
+        };
+        let strongest = |edit: &Edit| {
+            let wanted = OperationOrders {
+                order: Ordering::SeqCst,
+                failure: edit.wanted.failure.map(|_| Ordering::SeqCst),
+            };
+            Edit {
+                wanted,
+                ..edit.clone()
+            }
+        };
+        let is_only_edit = |edit: &&Edit| {
+            edits
+                .iter()
+                .filter(|other| other.operation.site() == edit.operation.site())
+                .count()
+                == 1
+        };
+        let stronger: Vec<_> = edits
+            .iter()
+            .filter(lacks_wrapper)
+            .filter(is_only_edit)
+            .map(strongest)
+            .collect();
+        found.extend(
+            self.wrappers_like(&stronger, stop)
+                .into_iter()
+                .map(other(true)),
+        );
+        found
+    }
+
+    fn wrappers_like(&self, edits: &[Edit], stop: &Stop) -> HashMap<Place, String> {
         let mut found = HashMap::new();
         for client in &self.clients {
             let (Code::Compiled { units, module, .. }, Some(compiler)) =

@@ -4,10 +4,9 @@ use crate::catalogue::{Frame, Orders, is_fence_beside};
 use crate::failure::Failure;
 use crate::search::{Obstacle, Search};
 use crate::site::{OperationKind, Place, Site, for_reading};
-use crate::source::Patch;
+use crate::source::{OtherWrapper, OtherWrappers, Patch};
 use crate::trials::Trials;
 use analysis::findings::{ChangeKind, OrderChange};
-use std::collections::HashMap;
 use std::path::PathBuf;
 use trace::{Ordering, StepId};
 
@@ -123,7 +122,7 @@ pub(crate) struct Rows<'a, 'b> {
     pub search: &'a Search<Trials<'b>>,
     pub orders: &'a Orders,
     pub patch: &'a Patch,
-    pub wrappers: &'a HashMap<Place, String>,
+    pub wrappers: &'a OtherWrappers,
 }
 
 impl Rows<'_, '_> {
@@ -195,7 +194,7 @@ impl Rows<'_, '_> {
     }
 }
 
-fn advice(row: &SiteReport, replacement: Option<&String>) -> String {
+fn advice(row: &SiteReport, replacement: Option<&OtherWrapper>) -> String {
     let (operation, name) = (row.operation.name(), OrderChange::order_name);
     let subject = match &row.wrapper {
         Some(wrapper) => format!("the {operation} in this call of {wrapper}"),
@@ -213,13 +212,18 @@ fn advice(row: &SiteReport, replacement: Option<&String>) -> String {
         _ => format!("make {subject} {to}"),
     };
     match replacement {
-        Some(replacement) => format!("{change}, by calling {replacement} instead"),
+        Some(other) => format!("{change}, by calling {} instead", other.name),
         None => change,
     }
 }
 
 /// What the result leaves unproved or untouched.
-pub(crate) fn notes(trials: &Trials, orders: &Orders, is_relaxing: bool) -> Vec<String> {
+pub(crate) fn notes(
+    trials: &Trials,
+    orders: &Orders,
+    wrappers: &OtherWrappers,
+    is_relaxing: bool,
+) -> Vec<String> {
     let catalogue = &trials.catalogue;
     let place = |place: &Place| format!("{}:{}", crate::site::shown(&place.file), place.line);
     let places = |is_meant: &dyn Fn(usize) -> bool| -> Vec<_> {
@@ -236,7 +240,14 @@ pub(crate) fn notes(trials: &Trials, orders: &Orders, is_relaxing: bool) -> Vec<
                 .is_some_and(|failure| !failure.covers(for_reading(wanted.order)))
     });
     let varying = places(&|operation| is_relaxing && catalogue.operations[operation].varies);
+    let overshooting = places(&|operation| {
+        (wrappers.get(catalogue.operation(operation).site())).is_some_and(|other| other.is_stronger)
+    });
     let lists = [
+        (
+            overshooting,
+            "acq_rel would do, but the library has no wrapper for it, so its seq_cst one is advised",
+        ),
         (
             fails_weaker,
             "GenMC checks a compare-exchange that fails with its order for success, so the weaker order for failure is not verified",

@@ -19,6 +19,7 @@ pub fn is_litmus(program: &Path) -> bool {
 
 /// The test that a job names.
 pub fn read_litmus(job: &Job) -> Result<Test, Error> {
+    model(job)?;
     refuse_genmc_options(job)?;
     let text = litmus::read(&job.program).map_err(Error::at(&job.program))?;
     litmus::parse(&text).map_err(|cause| Error::Litmus {
@@ -66,8 +67,10 @@ fn model(job: &Job) -> Result<Model, Error> {
         return Ok(Model::default());
     };
     Model::from_name(name).ok_or_else(|| {
+        let [others @ .., last] = Model::ALL.map(|model| model.name().to_lowercase());
         Error::Job(format!(
-            "a litmus test runs under sc, tso, ra or rc11, not {}",
+            "a litmus test runs under {} or {last}, not {}",
+            others.join(", "),
             printable(name)
         ))
     })

@@ -6,6 +6,8 @@
 mod likeness;
 mod metadata;
 mod rewrite;
+#[cfg(test)]
+mod tests;
 
 use crate::site::{OperationKind, Place};
 use indexmap::IndexMap;

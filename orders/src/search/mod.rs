@@ -4,6 +4,8 @@
 //! orders fails with all weaker ones, and a failure that is still possible needs no new run.
 
 mod strengthen;
+#[cfg(test)]
+mod tests;
 mod weaken;
 
 pub use strengthen::Unfixed;

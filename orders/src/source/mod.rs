@@ -2,6 +2,8 @@
 
 mod fences;
 mod respell;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 use crate::catalogue::{Catalogue, Orders};
@@ -16,6 +18,16 @@ use trace::Ordering;
 
 /// Files as they were compiled.
 pub type Texts = BTreeMap<PathBuf, Vec<u8>>;
+
+/// By site.
+pub type OtherWrappers = HashMap<Place, OtherWrapper>;
+
+/// The function that a site should call instead of its wrapper.
+pub struct OtherWrapper {
+    pub name: String,
+    /// It is seq_cst, where acq_rel would do.
+    pub is_stronger: bool,
+}
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Replacement {
@@ -48,7 +60,7 @@ impl Patch {
         catalogue: &Catalogue,
         orders: &Orders,
         texts: &Texts,
-        wrappers: &HashMap<Place, String>,
+        wrappers: &OtherWrappers,
     ) -> Self {
         let mut patch = Self::default();
         for (file, text) in texts {
@@ -155,7 +167,7 @@ fn apply(text: &[u8], replacements: BTreeSet<Replacement>) -> Vec<u8> {
 struct Editor<'a> {
     catalogue: &'a Catalogue,
     orders: &'a Orders,
-    wrappers: &'a HashMap<Place, String>,
+    wrappers: &'a OtherWrappers,
     tokens: Tokens<'a>,
 }
 
@@ -216,7 +228,7 @@ impl Editor<'_> {
                 &self.tokens,
                 &edit,
                 self.catalogue.wrapper(operation)?,
-                self.wrappers.get(site)?,
+                &self.wrappers.get(site)?.name,
             )
         };
         removed().or_else(respelled).or_else(renamed)

@@ -8,7 +8,8 @@ use analysis::findings::OrderChange;
 use std::ops::Range;
 use trace::Ordering;
 
-const ORDER_PREFIXES: [&str; 2] = ["memory_order_", "__ATOMIC_"];
+const STANDARD_PREFIX: &str = "memory_order_";
+const BUILT_IN_PREFIX: &str = "__ATOMIC_";
 
 /// The kind of a function of `<stdatomic.h>`, `<atomic>` or the compiler, and how many arguments
 /// it has besides its object and its orders.
@@ -39,35 +40,51 @@ fn is_member(tokens: &Tokens, call: &Call) -> bool {
     matches!(tokens.word_before(call.name), "." | "->")
 }
 
-/// An argument that is nothing but an order: that order, and its last token.
-fn order_argument(tokens: &Tokens, argument: &Range<usize>) -> Option<(Ordering, usize)> {
-    let words: Vec<_> = argument.clone().map(|token| tokens.word(token)).collect();
-    let name = match words.strip_prefix(&["std", "::"]).unwrap_or(&words) {
-        ["memory_order", "::", name] => name,
-        [word] => ORDER_PREFIXES
-            .iter()
-            .find_map(|prefix| word.strip_prefix(prefix))?,
-        _ => return None,
-    };
-    let name = name.to_lowercase().replace("consume", "acquire");
-    let mut orders = OperationKind::Fence.legal_orders().iter().copied();
-    Some((
-        orders.find(|&order| OrderChange::order_name(order) == name)?,
-        argument.end - 1,
-    ))
+/// An argument that is nothing but an order.
+struct OrderArgument {
+    order: Ordering,
+    /// The token to replace, and what comes before an order's name in its replacement.
+    token: usize,
+    prefix: &'static str,
 }
 
-/// `order`, in the style of the token `old`.
-fn spelled_like(old: &str, order: Ordering) -> String {
-    let (prefix, name) = (
-        ORDER_PREFIXES
-            .into_iter()
-            .find(|prefix| old.starts_with(prefix)),
-        OrderChange::order_name(order),
-    );
-    match prefix {
-        Some("__ATOMIC_") => format!("__ATOMIC_{}", name.to_uppercase()),
-        _ => format!("{}{name}", prefix.unwrap_or_default()),
+impl OrderArgument {
+    /// A project's own name for an order, such as `mo_relaxed`, counts if there is a
+    /// `standard_prefix` to replace it with, since the project may have no name for the new one.
+    fn read(
+        tokens: &Tokens,
+        argument: &Range<usize>,
+        standard_prefix: Option<&'static str>,
+    ) -> Option<Self> {
+        let words: Vec<_> = argument.clone().map(|token| tokens.word(token)).collect();
+        let (word, prefix) = match *words.strip_prefix(&["std", "::"]).unwrap_or(&words) {
+            ["memory_order", "::", name] => (name, ""),
+            [word] => {
+                let own = [STANDARD_PREFIX, BUILT_IN_PREFIX]
+                    .into_iter()
+                    .find(|prefix| word.starts_with(prefix));
+                (word, own.or(standard_prefix)?)
+            }
+            _ => return None,
+        };
+        let word = format!("_{}", word.to_lowercase().replace("consume", "acquire"));
+        let is_named =
+            |&&order: &&Ordering| word.ends_with(&format!("_{}", OrderChange::order_name(order)));
+        let order = *OperationKind::Fence.legal_orders().iter().find(is_named)?;
+        Some(Self {
+            order,
+            token: argument.end - 1,
+            prefix,
+        })
+    }
+
+    fn spell(&self, order: Ordering) -> String {
+        let text = format!("{}{}", self.prefix, OrderChange::order_name(order));
+        if self.prefix == BUILT_IN_PREFIX {
+            text.to_uppercase()
+        } else {
+            text
+        }
     }
 }
 
@@ -112,14 +129,19 @@ fn given_orders(
     edit: &Edit,
     is_standard: bool,
 ) -> Option<Vec<Replacement>> {
+    let standard_prefix = is_standard.then(|| match tokens.word_before(call.name) {
+        "." | "->" | "::" => "std::memory_order_",
+        _ if tokens.word(call.name).starts_with("__") => BUILT_IN_PREFIX,
+        _ => STANDARD_PREFIX,
+    });
     let given: Vec<_> = (call.arguments.iter())
-        .filter_map(|argument| order_argument(tokens, argument))
+        .filter_map(|argument| OrderArgument::read(tokens, argument, standard_prefix))
         .collect();
     let (written, wanted) = (edit.written, edit.wanted);
     let changes = match (given.len(), written.failure.zip(wanted.failure)) {
         (1, None) => vec![(written.order, wanted.order)],
         (2, Some(failure)) => vec![(written.order, wanted.order), failure],
-        // Given one order, std::atomic derives the other. A wrapper is trusted to leave it alone.
+        // Given one order, std::atomic derives the other. What a wrapper does is unknown.
         (1, Some((old, new)))
             if is_standard
                 && call.arguments.len() == 3
@@ -127,20 +149,15 @@ fn given_orders(
         {
             vec![(written.order, wanted.order)]
         }
-        (1, Some((old, new)))
-            if old == new && old != for_reading(written.order) && given[0].0 != old =>
-        {
-            vec![(written.order, wanted.order)]
-        }
         _ => return None,
     };
     let mut replacements = Vec::new();
-    for ((order, token), (old, new)) in given.into_iter().zip(changes) {
-        if order != old {
+    for (argument, (old, new)) in given.into_iter().zip(changes) {
+        if argument.order != old {
             return None;
         }
-        let text = spelled_like(tokens.word(token), new);
-        replacements.extend((old != new).then(|| Replacement::new(tokens.span(token), text)));
+        let span = tokens.span(argument.token);
+        replacements.extend((old != new).then(|| Replacement::new(span, argument.spell(new))));
     }
     Some(replacements)
 }

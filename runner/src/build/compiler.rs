@@ -123,7 +123,7 @@ impl Compiler {
         let file = file_with(module, ".ll")?;
         let mut command = Command::new(self.clang.with_file_name("opt"));
         command
-            .args(["-passes=globaldce,strip,always-inline,default<O1>"])
+            .args(["-passes=globaldce,strip,always-inline,default<O1>,strip"])
             .arg(file.path());
         produce(command, stop, update)
     }

@@ -5,9 +5,11 @@
 mod debugging;
 mod genmc;
 mod leaves;
+mod linking;
 mod litmus_tests;
 mod mishaps;
 mod names;
+mod orders;
 mod parallel;
 mod printed;
 mod reference;
@@ -48,6 +50,15 @@ fn main() {
         parallel::workers_find_the_same_executions,
         parallel::without_the_cache_workers_build_the_same_tree,
         parallel::an_error_halts_the_other_workers,
+        linking::files_are_linked_with_the_flags_of_their_build,
+        linking::a_pipe_works_and_a_busy_or_good_file_is_spared,
+        orders::relax_finds_minimal_orders_for_the_example_library,
+        orders::fix_mends_three_bugs_at_once,
+        orders::fix_changes_one_call_of_a_wrapper,
+        orders::cpp_atomics_are_fixed_and_relaxed,
+        orders::all_clients_of_a_library_must_pass,
+        orders::a_weakening_that_hangs_or_never_ends_is_no_pass,
+        orders::a_fix_can_be_tried_alone,
         mishaps::an_error_in_estimation_leaves_a_sample,
         mishaps::estimation_leaves_no_steps_otherwise,
         mishaps::a_crash_keeps_the_last_event,
@@ -55,7 +66,7 @@ fn main() {
         mishaps::a_bad_output_is_refused_or_survived,
         mishaps::the_step_limit_stops_only_the_recording => ["GENMC"];
         reference::output_and_status_are_those_of_an_unpatched_build => ["GENMC", "GENMC_UNPATCHED"];
-        suite::genmcs_own_tests_have_the_printed_leaves => ["GENMC", "GENMC_TESTS"];
+        suite::genmcs_own_tests_have_the_printed_leaves => ["GENMC", "GENMC_UNPATCHED", "GENMC_TESTS"];
     };
     trials.extend(
         [

@@ -3,12 +3,29 @@
 
 use crate::genmc::{command, printed_counts, scratch_file};
 use crate::leaves;
-use genmc_trace_tests::{cli, load, run};
+use genmc_trace_tests::{Ran, cli, load, run};
+use runner::Verdict;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// A program that takes longer, or prints more, is counted as too large.
+/// A program that takes longer is counted as too large.
 pub const LIMITS: &str = "ulimit -t 4; exec \"$@\"";
+
+fn run_limited(genmc: Command) -> Ran {
+    let mut shell = Command::new("sh");
+    run(shell
+        .args(["-c", LIMITS, "sh"])
+        .arg(genmc.get_program())
+        .args(genmc.get_args()))
+}
+
+/// These are the signals with which the kernel enforces [`LIMITS`].
+fn is_over_limit(ran: &Ran) -> bool {
+    matches!(
+        Verdict::from_status(ran.status),
+        Verdict::Signal(libc::SIGKILL | libc::SIGXCPU)
+    )
+}
 
 /// The first variant of each test.
 pub fn programs(root: &Path) -> Vec<PathBuf> {
@@ -65,6 +82,7 @@ pub fn genmcs_own_tests_have_the_printed_leaves() {
     let root = PathBuf::from(std::env::var_os("GENMC_TESTS").unwrap());
     let extra = std::env::var("GENMC_TESTS_FLAGS").unwrap_or_default();
     let (mut agreed, mut leaf_count, mut unfinished, mut faults) = (0, 0, Vec::new(), Vec::new());
+    let mut too_large = Vec::new();
     for program in programs(&root) {
         let test = program.ancestors().nth(2).unwrap();
         let name = test.strip_prefix(&root).unwrap().display().to_string();
@@ -73,12 +91,23 @@ pub fn genmcs_own_tests_have_the_printed_leaves() {
             "-disable-estimation -disable-mm-detector {} {flags} {extra}",
             leaves::PRINT_FLAGS
         );
-        let genmc = command("GENMC", Some(&path), &flags, &cflags, &program);
-        let ran = run(Command::new("sh")
-            .args(["-c", LIMITS, "sh"])
-            .arg(genmc.get_program())
-            .args(genmc.get_args()));
-        if ![0, 42].contains(&ran.status) {
+        let ran = run_limited(command("GENMC", Some(&path), &flags, &cflags, &program));
+        if is_over_limit(&ran) {
+            too_large.push(name);
+            continue;
+        }
+        let unpatched = run_limited(command("GENMC_UNPATCHED", None, &flags, &cflags, &program));
+        // Close to the limit, the two builds may fall on either side of it. A crash never counts as that.
+        let is_conclusive = Verdict::from_status(ran.status).is_conclusive();
+        let is_same =
+            (ran.status, printed_counts(&ran)) == (unpatched.status, printed_counts(&unpatched));
+        if !(is_same || is_conclusive && is_over_limit(&unpatched)) {
+            let [ours, theirs] = [&ran, &unpatched].map(|ran| (ran.status, printed_counts(ran)));
+            faults.push(format!(
+                "{name}: status and counts are {ours:?}, but {theirs:?} unpatched"
+            ));
+            continue;
+        } else if !is_conclusive {
             unfinished.push(format!("{name} ({})", ran.status));
             continue;
         }
@@ -110,7 +139,9 @@ pub fn genmcs_own_tests_have_the_printed_leaves() {
         }
     }
     println!(
-        "{agreed} programs with {leaf_count} leaves agree; GenMC did not finish {}: {unfinished:?}",
+        "{agreed} programs with {leaf_count} leaves agree; {} are too large: {too_large:?}; \
+         GenMC, patched or not, cannot run {}: {unfinished:?}",
+        too_large.len(),
         unfinished.len()
     );
     assert!(faults.is_empty() && agreed > 0, "{}", faults.join("\n"));

@@ -67,8 +67,9 @@ pub trait Execution {
         self.ordering(event) != Ordering::NotAtomic
     }
 
+    /// A fence that is not there, or a relaxed one, for which a compiler emits nothing.
     fn is_placeholder(&self, event: usize) -> bool {
-        self.kind(event) == Kind::Fence && !self.is_atomic(event)
+        self.kind(event) == Kind::Fence && self.ordering(event) <= Ordering::Relaxed
     }
 
     /// Whether these race unless one happens before the other.

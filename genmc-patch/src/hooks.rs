@@ -36,7 +36,8 @@ pub const HOOKS: &[(&str, &[Hook])] = &[
         hook(Place::In("parseConfig"), &["genmc_trace::addOptions(clGeneral, argc, argv);"]),
     ]),
     ("src/ExecutionGraph/EventLabel.hpp", &[
-        // Each fills a gap of padding. Labels that are 16 bytes larger slow GenMC down by 1%.
+        // These members go where the labels have padding, so that no label grows: 16 bytes more
+        // would slow GenMC down by 1%.
         hook(Place::AfterMember("kind"), &["public: uint32_t traceShape = 1; private:"]),
         hook(Place::AfterMember("ordering"), &["public: uint32_t traceLink = 0; private:"]),
         hook(Place::AfterMember("revisitable"), &["public: bool traceIsReusable = false; uint32_t traceSite = 0; private:"]),

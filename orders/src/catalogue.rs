@@ -6,11 +6,11 @@ use crate::program::Client;
 use crate::site::{
     Edit, Operation, OperationKind, OperationOrders, Place, Site, for_reading, shown,
 };
-use analysis::findings::ChangeKind;
+use analysis::findings::{ChangeKind, ignores_failure_orders};
 use indexmap::IndexMap;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
-use trace::{EventId, Name, Ordering, Tables};
+use trace::{EventId, Kind, Name, Ordering, Tables, Trace};
 
 pub type Orders = BTreeMap<Site, Ordering>;
 
@@ -42,32 +42,33 @@ pub enum Origin {
     AddedFence(usize),
 }
 
+#[derive(Default)]
 pub struct Catalogue {
     pub operations: IndexMap<Operation, Entry>,
     /// The sites of plain accesses to shared memory.
     pub plain: BTreeSet<Place>,
     /// The sites of atomic events whose instruction was not found.
     pub unreachable: BTreeSet<Place>,
-    checks_failure_orders: bool,
+    /// Whether the explorer gives a compare-exchange that fails its order for failure.
+    pub checks_failure_orders: bool,
 }
 
 impl Catalogue {
-    pub fn new(checks_failure_orders: bool) -> Self {
-        Self {
-            operations: IndexMap::new(),
-            plain: BTreeSet::new(),
-            unreachable: BTreeSet::new(),
-            checks_failure_orders,
-        }
-    }
-
     /// Adds the operations in a trace of `client` with `orders`, and says what made each event.
     pub fn read(
         &mut self,
         client: &Client,
-        tables: &Tables,
+        trace: &Trace,
         orders: &Orders,
     ) -> HashMap<EventId, Origin> {
+        let tables = trace.tree.tables();
+        self.checks_failure_orders = !ignores_failure_orders(&trace.run);
+        let cas_writes = tables
+            .events()
+            .filter(|(_, event)| event.kind == Kind::CasWrite);
+        let on_success: HashMap<_, _> = cas_writes
+            .map(|(id, write)| (tables.stack(id), write.ordering))
+            .collect();
         let (mut files, mut seen) = (HashMap::<Name, PathBuf>::new(), HashMap::new());
         let (mut origins, known_before) = (HashMap::new(), self.operations.len());
         for (id, event) in tables.events() {
@@ -81,7 +82,17 @@ impl Catalogue {
                     self.plain.insert(operation.site().clone());
                     return None;
                 }
-                let (order, failure) = (event.ordering, tables.failure_ordering(id));
+                // The read of one that has failed may not show the order for success.
+                let may_hide_order = event.kind == Kind::CasRead && self.checks_failure_orders;
+                let success = on_success.get(&tables.stack(id)).copied();
+                if may_hide_order
+                    && success.is_none()
+                    && let Some(known) = self.operations.get_index_of(&operation)
+                {
+                    return Some(Origin::Operation(known));
+                }
+                let order = success.filter(|_| may_hide_order).unwrap_or(event.ordering);
+                let failure = tables.failure_ordering(id);
                 let failure = (kind == OperationKind::CompareExchange)
                     .then(|| failure.unwrap_or(for_reading(order)));
                 self.enter(

@@ -133,7 +133,11 @@ fn fix(search: &mut Search<Trials>) -> Result<(), Problem> {
 
 fn relax(search: &mut Search<Trials>) -> Result<Result<(), Problem>, Error> {
     search.subject.accepts_deadlocks = true;
-    if let Err(problem) = passes(search, "the program does not pass as it is written") {
+    if let Err(mut problem) = passes(search, "the program does not pass as it is written") {
+        let advice = "relax starts from a program that passes, and `genmc-trace fix` looks for orders with which it does";
+        problem
+            .notes
+            .extend(problem.evidence.is_some().then(|| advice.into()));
         return Ok(Err(problem));
     }
     search.subject.check_only()?;
@@ -164,7 +168,7 @@ fn relaxable(trials: &Trials) -> impl Iterator<Item = Site> {
     let operations =
         operations.filter(|&(operation, entry)| !entry.varies && trials.may_change(operation));
     operations.flat_map(|(operation, entry)| {
-        let has_failure = entry.written.failure.is_some() && trials.program.checks_failure_orders();
+        let has_failure = entry.written.failure.is_some() && trials.catalogue.checks_failure_orders;
         let parts = [
             has_failure.then_some(ChangeKind::FailureOrder),
             Some(ChangeKind::Order),

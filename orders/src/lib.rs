@@ -98,14 +98,14 @@ pub fn try_fixes(
         Err(error) => return error.into_outcome(),
     };
     let (client, mut orders) = (&program.clients[0], Orders::new());
-    let mut catalogue = Catalogue::new(program.checks_failure_orders());
+    let mut catalogue = Catalogue::default();
     for &TriedFix {
         trace,
         finding,
         fix,
     } in fixes
     {
-        let origins = catalogue.read(client, trace.tree.tables(), &orders);
+        let origins = catalogue.read(client, trace, &orders);
         let failure = failure::Failure::new(trace, finding.clone(), &origins, &orders);
         let Some(changes) = failure.fixes.get(fix).cloned().flatten() else {
             return Err(Error::Job(format!(

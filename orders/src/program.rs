@@ -117,12 +117,6 @@ impl Program {
             .collect()
     }
 
-    /// Whether the explorer gives a compare-exchange that fails its order for failure.
-    /// The releases of GenMC that can be patched give it the one for success.
-    pub fn checks_failure_orders(&self) -> bool {
-        self.compiler.is_none()
-    }
-
     /// For each edited site that calls a wrapper, the library's own wrapper with the new orders.
     /// This only improves the advice, so a failure to find out is no error.
     pub fn replacement_wrappers(&self, edits: &[Edit], stop: &Stop) -> OtherWrappers {

@@ -234,7 +234,7 @@ pub(crate) fn notes(
     };
     let fails_weaker = places(&|operation| {
         let wanted = catalogue.wanted(operation, orders);
-        !trials.program.checks_failure_orders()
+        !trials.catalogue.checks_failure_orders
             && wanted
                 .failure
                 .is_some_and(|failure| !failure.covers(for_reading(wanted.order)))

@@ -51,7 +51,7 @@ impl<'a> Trials<'a> {
     ) -> Self {
         Self {
             program,
-            catalogue: Catalogue::new(program.checks_failure_orders()),
+            catalogue: Catalogue::default(),
             runs: 0,
             model: String::new(),
             caveats: IndexSet::new(),
@@ -156,8 +156,7 @@ impl<'a> Trials<'a> {
             time,
         } = run;
         self.model.clone_from(&trace.run.header.model);
-        let origins =
-            (self.catalogue).read(&self.program.clients[client], trace.tree.tables(), orders);
+        let origins = (self.catalogue).read(&self.program.clients[client], &trace, orders);
         let failures_before = failures.len();
         for finding in findings {
             if is_failure(&finding) || self.is_new_deadlock(client, &finding) {

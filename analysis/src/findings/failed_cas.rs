@@ -12,7 +12,7 @@ pub fn is_genmc(run: &Run) -> bool {
 }
 
 /// Whether the explorer is known to ignore the order for failure.
-fn ignores_failure_orders(run: &Run) -> bool {
+pub fn ignores_failure_orders(run: &Run) -> bool {
     let minor = run
         .header
         .version

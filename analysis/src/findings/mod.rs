@@ -30,6 +30,7 @@ pub use call_stack::{CallStack, StackFrame};
 pub use cause::{EventOrders, KnownFailure};
 pub use compat::{Finding, Mark, at_step, find};
 pub use explanation::{Explanation, FindingKind, MarkRole, SourceMarker};
+pub use failed_cas::ignores_failure_orders;
 pub use fix::{ChangeKind, CycleEdge, CycleRelation, Fix, OrderChange};
 pub use sentence::{event_sentence, sentence};
 pub use stepping::{BarrierRound, Choice, addition_order, barrier_round, choices};

@@ -96,13 +96,17 @@ fn record(job: &Job, build: &Build, fail_on: &FailOn, out: &mut dyn Write) -> Re
     let interrupts = Interrupts::catch()?;
     let (status, started) = (status_line(), Instant::now());
     let (mut counts, mut printed) = (Counts::default(), Ok(()));
+    let mut last_error_line = Vec::new();
     let outcome = runner::run_with(job, build, &interrupts.stop, &mut |update| match update {
         // The recording goes on even if our output fails.
         Update::Stdout(line) if printed.is_ok() => {
             printed = status.suspend(|| out.write_all(&line))
         }
         Update::Stdout(_) => {}
-        Update::Stderr(line) => drop(status.suspend(|| stderr().write_all(&line))),
+        Update::Stderr(line) => {
+            drop(status.suspend(|| stderr().write_all(&line)));
+            last_error_line = line;
+        }
         Update::Note(note) => status.suspend(|| output::warn(note)),
         Update::Progress(latest) => {
             counts = latest;
@@ -112,12 +116,26 @@ fn record(job: &Job, build: &Build, fail_on: &FailOn, out: &mut dyn Write) -> Re
     })?;
     let printed = printed.and_then(|()| out.flush());
     drop((status, interrupts));
+    follow_up(&String::from_utf8_lossy(&last_error_line));
     Ok(Recorded {
         analysis: AfterRun::new(&job.output, &outcome, counts, fail_on),
         outcome,
         counts,
         printed,
     })
+}
+
+/// When GenMC gives up, its message has no line break, and may need a word of advice.
+fn follow_up(last_error_line: &str) {
+    if !last_error_line.is_empty() && !last_error_line.ends_with('\n') {
+        let _ = writeln!(stderr());
+    }
+    if last_error_line.contains("unknown external function") {
+        output::remark(
+            "help",
+            "if one of your files defines that function, name that file too",
+        );
+    }
 }
 
 /// Progress is read from the growing trace, which a pipe or a device does not allow. So the trace

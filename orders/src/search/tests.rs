@@ -109,7 +109,7 @@ fn relaxed(subject: Needs, width: usize) -> (Search<Needs>, Result<(), Stopped>)
 #[track_caller]
 fn assert_passes_and_is_minimal(search: &Search<Needs>) {
     let (subject, found) = (&search.subject, search.verified().unwrap());
-    assert_eq!(subject.unmet(found), []);
+    assert_eq!(subject.unmet(found), [0_usize; 0]);
     for site in 0..SITES {
         let order = subject.order(found, site);
         assert_eq!(search.obstacles(site).is_empty(), order == Relaxed);
@@ -120,7 +120,7 @@ fn assert_passes_and_is_minimal(search: &Search<Needs>) {
         {
             assert_ne!(
                 subject.unmet(&search.with(found, site, weaker)),
-                [],
+                [0_usize; 0],
                 "{found:?}"
             );
         }

@@ -21,6 +21,14 @@ fn run_says_why_a_trace_is_partial() {
 }
 
 #[test]
+fn a_missing_file_of_the_program_gets_a_hint_on_a_line_of_its_own() {
+    let script = "printf 'ERROR: Tried to execute an unknown external function: f' >&2; exit 17";
+    let ran = run(&mut Folder::with_genmc(PATCHED, script).cli("run main.c"));
+    ran.exited(17)
+        .said("function: f\nhelp: if one of your files");
+}
+
+#[test]
 fn a_run_that_finds_an_error_is_not_partial() {
     let folder = Folder::with_genmc(PATCHED, "cp \"$sample\" \"$out\"; exit 42");
     let ran = run(&mut folder.cli("run main.c")).exited(42);

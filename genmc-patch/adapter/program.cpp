@@ -36,6 +36,20 @@ bool passesValueByPointer(const Operation &operation)
 	       (operation.kind == Kind::Load || operation.values[0].parameters == 0);
 }
 
+bool buildsOrDestroys(const DISubprogram &function)
+{
+	const auto *type = dyn_cast_or_null<DICompositeType>(function.getScope());
+	return type && function.getName().ltrim('~') == type->getName().split('<').first;
+}
+
+bool isLibraryCall(const Operation &operation) { return operation.kind == Kind::LibraryCall; }
+
+bool isPlainAccessToThis(const Operation &operation)
+{
+	return operation.isAccess() && !operation.isAtomic && operation.address.base == Address::Base::Parameter &&
+	       operation.address.parameter == 0;
+}
+
 // True of `check(ok)` and of `panic()`, but not of a function that works out what to assert.
 bool decidesNothing(const Body &body)
 {
@@ -106,6 +120,9 @@ FunctionFacts factsFrom(const DISubprogram &function, const Body &body, std::vec
 	bool hasIncidental = remove(Kind::Incidental), hasFence = remove(Kind::Fence);
 	if (any_of(operations, [](const Operation &operation) { return operation.isAtomic || operation.callsLibrary(); }))
 		std::erase_if(operations, passesValueByPointer);
+	// A C++ lock guard also keeps the address of its mutex.
+	if (buildsOrDestroys(function) && any_of(operations, isLibraryCall))
+		std::erase_if(operations, isPlainAccessToThis);
 
 	if (operations.empty()) {
 		facts.only_fences = hasFence;

@@ -47,6 +47,7 @@ fn main() {
         stacks::without_the_inliner,
         stacks::without_the_cache_or_in_place_revisits,
         stacks::with_several_workers,
+        stacks::classes_are_wrappers_too,
         parallel::workers_find_the_same_executions,
         parallel::without_the_cache_workers_build_the_same_tree,
         parallel::an_error_halts_the_other_workers,

@@ -25,6 +25,11 @@ pub fn without_the_cache_or_in_place_revisits() {
     check_all("-disable-instruction-caching -disable-ipr");
 }
 
+pub fn classes_are_wrappers_too() {
+    let trace = load(&record("", "", "tests/programs/stacks/sites.cpp").0);
+    checks::wrappers_are_skipped_and_algorithms_are_not(&trace);
+}
+
 pub fn with_several_workers() {
     check_all("-nthreads=4");
 }

@@ -69,7 +69,7 @@ fn stacks_hold_every_call(trace: &Trace) {
     assert_eq!(columns("Rsc (y,"), [54].into());
 }
 
-fn wrappers_are_skipped_and_algorithms_are_not(trace: &Trace) {
+pub fn wrappers_are_skipped_and_algorithms_are_not(trace: &Trace) {
     let tables = trace.tree.tables();
     let text = trace.run.source_text(&trace.run.header.program).unwrap();
     let lines = (1..).zip(text.lines());

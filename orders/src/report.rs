@@ -208,8 +208,8 @@ fn advice(row: &SiteReport, replacement: Option<&OtherWrapper>) -> String {
             return format!("put a fence that is {to} just before {subject}");
         }
         ChangeKind::FenceAfter => return format!("put a fence that is {to} just after {subject}"),
-        ChangeKind::FailureOrder => format!("make {subject} {to} when it fails"),
-        _ => format!("make {subject} {to}"),
+        ChangeKind::FailureOrder => format!("give {subject} the order {to} for failure"),
+        _ => format!("give {subject} the order {to}"),
     };
     match replacement {
         Some(other) => format!("{change}, by calling {} instead", other.name),
@@ -258,7 +258,7 @@ pub(crate) fn notes(
         ),
         (
             catalogue.unreachable.iter().map(place).collect(),
-            "the debug information does not lead to the instruction, so the order was left alone",
+            "the order was left alone: it is that of a signal fence, or the debug information does not lead to it",
         ),
     ];
     let notes = lists

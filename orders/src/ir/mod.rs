@@ -125,6 +125,8 @@ impl Line {
             (Some("store"), Some("atomic")) => Role::Atomic(Store),
             (Some("atomicrmw"), _) => Role::Atomic(Update),
             (Some("cmpxchg"), _) => Role::Atomic(CompareExchange),
+            // A signal fence restrains the compiler, which no run can show to be needless.
+            (Some("fence"), Some(r#"syncscope("singlethread")"#)) => Role::Other,
             (Some("fence"), _) => Role::Atomic(Fence),
             (Some("call" | "invoke" | "tail" | "musttail" | "notail"), _) => {
                 (CALL.captures(&text)).map_or(Role::Other, |call| Role::Call(call[1].into()))

@@ -16,6 +16,7 @@ define void @main(ptr %p, ptr %f) !dbg !3 {
 next:                                             ; preds = %0
   call void %f(ptr %p), !dbg !7
   fence seq_cst, !dbg !8
+  fence syncscope("singlethread") seq_cst, !dbg !8
   ret void
 }
 !1 = !DIFile(filename: "caf\C3\A9.c", directory: "/absent")
@@ -93,7 +94,7 @@ fn a_call_through_a_pointer_takes_the_copy_only_in_place_of_the_wrapper() {
 }
 
 #[test]
-fn fences_come_and_go() {
+fn fences_come_and_go_but_a_signal_fence_stays() {
     let dropped = changes(edit(&[8], OperationKind::Fence, SeqCst, Relaxed));
     assert_eq!(dropped, (vec![], vec!["fence seq_cst, !dbg !8".into()]));
     let unchanged = edit(&[6, 2], OperationKind::Store, Relaxed, Relaxed);

@@ -109,7 +109,13 @@ impl Patch {
     pub fn unified_diff(&self) -> String {
         let file_diff = |(file, texts): &(PathBuf, [Vec<u8>; 2])| {
             let [old, new] = texts.each_ref().map(|text| String::from_utf8_lossy(text));
+            // Only a tab after it tells `patch` that a name goes on past a space.
             let name = shown(file);
+            let name = if name.contains(' ') {
+                name + "\t"
+            } else {
+                name
+            };
             let [a, b] =
                 ["a", "b"].map(|side| Path::new(side).join(&name).to_string_lossy().into_owned());
             similar::TextDiff::from_lines(&*old, &*new)

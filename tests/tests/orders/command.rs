@@ -90,6 +90,26 @@ fn write_keeps_a_files_line_ends_and_marks_and_the_result_needs_no_more() {
 }
 
 #[test]
+fn patch_applies_the_printed_diff() {
+    let folder = folder();
+    fs::copy(
+        folder.path().join("sb.litmus"),
+        folder.path().join("my sb.litmus"),
+    )
+    .unwrap();
+    let printed = run(command(&folder, "fix").arg("my sb.litmus"))
+        .succeeded()
+        .stdout;
+    fs::write(folder.path().join("printed"), printed).unwrap();
+    run(Command::new("patch")
+        .current_dir(&folder)
+        .args(["-p1", "--batch", "-i", "printed"]))
+    .succeeded();
+    ran(&folder, "fix sb.litmus --write").succeeded();
+    assert_eq!(read(&folder, "my sb.litmus"), read(&folder, "sb.litmus"));
+}
+
+#[test]
 fn a_race_is_a_failure() {
     let folder = folder();
     let refusal = ran(&folder, "relax race.litmus --json").exited(1).json();

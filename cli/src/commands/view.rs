@@ -11,6 +11,12 @@ const VIEWER: &str = "genmc-trace-viewer";
 pub struct Args {
     /// A trace, a text log, or a program to run
     pub file: Option<PathBuf>,
+    /// Further files of the program
+    #[arg(value_name = "MORE")]
+    pub more_files: Vec<PathBuf>,
+    /// Take each file's macros, headers and standard from this compile_commands.json, or its folder
+    #[arg(long, value_name = "FILE")]
+    pub compile_commands: Option<PathBuf>,
     /// Select this step
     #[arg(long, value_name = "N")]
     pub step: Option<u64>,
@@ -52,11 +58,14 @@ fn command(args: Args) -> Command {
     if let Some(screenshot) = args.screenshot {
         command.arg("--screenshot").arg(screenshot);
     }
-    if let Some(file) = args.file {
-        command
-            .args(file.to_string_lossy().starts_with('-').then_some("--"))
-            .arg(file);
+    if let Some(database) = args.compile_commands {
+        command.arg("--compile-commands").arg(database);
     }
+    let files: Vec<_> = args.file.into_iter().chain(args.more_files).collect();
+    let looks_like_flag = |file: &PathBuf| file.to_string_lossy().starts_with('-');
+    command
+        .args(files.iter().any(looks_like_flag).then_some("--"))
+        .args(files);
     command
 }
 

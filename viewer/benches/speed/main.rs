@@ -14,7 +14,8 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use genmc_trace_viewer::camera::{Camera, Motion};
-use genmc_trace_viewer::{Control, InspectorMessage, Message, Pane, TreeMessage};
+use genmc_trace_viewer::inspector::Form;
+use genmc_trace_viewer::{Arrangement, Control, InspectorMessage, Message, Pane, TreeMessage};
 use trace::StepId;
 use window::{Window, cpu_milliseconds};
 
@@ -170,6 +171,8 @@ fn draw(window: &mut Window) {
         let boxes = window.app.panels.contents.canvas.boxes_in_sight;
         report(&format!("pan at {}%, {boxes} boxes", zoom * 100.0), frames);
     }
+    look_at_a_crowd(window, 0.3);
+    report("point at 30%", window.point([500.0, 500.0]));
     look_at_a_crowd(window, 0.45);
     window.send(TreeMessage::Camera(Motion::ZoomTo(2.0)));
     report("zoom out and in", window.zoom([960.0, 500.0]));
@@ -214,6 +217,19 @@ fn inspect(window: &mut Window, step: StepId) {
     report("pan its inspector", window.pan([1600.0, 600.0]));
     window.send(InspectorMessage::Camera(Motion::ZoomTo(0.3)));
     report("the same at 30%", window.pan([1600.0, 600.0]));
+    window.send(Message::Arrange(Arrangement::Execution));
+    window.settle();
+    for form in [Form::Graph, Form::List] {
+        let began = cpu_milliseconds();
+        window.send(InspectorMessage::SetForm(form));
+        window.frame(Vec::new());
+        println!(
+            "  show it as a {form:?}   {:.1} ms",
+            cpu_milliseconds() - began
+        );
+        window.settle();
+        report("pan it", window.pan([1600.0, 400.0]));
+    }
 }
 
 fn report(name: &str, mut milliseconds: Vec<f64>) {

@@ -72,6 +72,12 @@ impl Window {
         frames
     }
 
+    /// Only moves the pointer. Such frames also gather the legend.
+    pub fn point(&mut self, start: [f32; 2]) -> Vec<f64> {
+        let places = (0..100).map(|frame| Pos2::from(start) + vec2(frame as f32 * 5.0, 0.0));
+        (places.map(|at| self.frame(vec![Event::PointerMoved(at)]))).collect()
+    }
+
     /// Zooms out by a factor of 2,000 and back in, by 4% a frame.
     pub fn zoom(&mut self, about: [f32; 2]) -> Vec<f64> {
         self.frame(vec![Event::PointerMoved(about.into())]);

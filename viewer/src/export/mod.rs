@@ -23,13 +23,15 @@ pub enum Content {
     Subtree,
     /// The tree as it is folded.
     VisibleTree,
+    /// The findings and the profile, as one HTML file.
+    Report,
     JsonLines,
     Trace,
 }
 
 impl Content {
     pub fn is_figure(self) -> bool {
-        !matches!(self, Content::JsonLines | Content::Trace)
+        !matches!(self, Content::Report | Content::JsonLines | Content::Trace)
     }
 
     pub fn needs_selection(self) -> bool {
@@ -113,6 +115,13 @@ fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
     let mut style = document.style().clone();
     style.graph.bookkeeping = folding.bookkeeping;
     let paint: Painter = match request.content {
+        Content::Report => {
+            let name = document.name.clone();
+            return Ok(Box::new(move |out| {
+                let findings = analysis::findings::explain(&trace);
+                out.write_all(export::html_report(&trace, &findings, &name).as_bytes())
+            }));
+        }
         Content::JsonLines => {
             let all_events = folding.bookkeeping;
             return Ok(Box::new(move |out| {

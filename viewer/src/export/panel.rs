@@ -10,10 +10,11 @@ use crate::widgets::{View, field, is_entered};
 use crate::{Document, Message, Panel, files};
 
 const WIDTH: f32 = 460.0;
-const CONTENTS: [(Content, &str); 5] = [
+const CONTENTS: [(Content, &str); 6] = [
     (Content::Graph, "The selected graph"),
     (Content::Subtree, "Its subtree"),
     (Content::VisibleTree, "The visible tree"),
+    (Content::Report, "A report of the findings, as HTML"),
     (Content::JsonLines, "Steps and events as JSON Lines"),
     (Content::Trace, "The trace"),
 ];
@@ -124,6 +125,7 @@ impl ExportForm {
 
     fn choose(&mut self, content: Content) -> Content {
         self.set_extension(match content {
+            Content::Report => "html",
             Content::JsonLines => "jsonl",
             Content::Trace => "gtrace",
             _ => self.format().unwrap_or(Format::Svg).extension(),

@@ -138,8 +138,8 @@ fn fix(ui: &mut Ui, view: &mut View, finding: &Explanation, index: usize, fix: &
 fn marks(ui: &mut Ui, view: &mut View, finding: &Explanation) {
     let (ink, _) = inks(finding.kind);
     for (index, mark) in finding.marks.iter().enumerate().take(LISTED) {
-        ui.horizontal_top(|ui| {
-            ui.spacing_mut().item_spacing.x = 5.0;
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing = [5.0, 0.0].into();
             let number = RichText::new((index + 1).to_string()).monospace();
             let pill = Frame::new()
                 .fill(view.color(ink))

@@ -80,6 +80,8 @@ pub struct Inspector {
     watched: Option<Pos>,
     /// An event that was in a gap that has just opened, and where that was in the window.
     opened: Option<(Pos, Point)>,
+    /// The [`room`](Self::room) that `arranged` was made for.
+    arranged_for: (f64, f64),
     is_outdated: bool,
 }
 
@@ -210,8 +212,7 @@ impl Inspector {
         }
         self.camera.apply(motion, bounds);
         self.camera.stay_over(bounds);
-        self.is_outdated |=
-            self.form() != Form::Changes && self.room() != (self.view.width, self.view.height);
+        self.is_outdated |= self.form() != Form::Changes && self.room() != self.arranged_for;
         self.frame();
     }
 
@@ -257,11 +258,18 @@ impl Inspector {
     }
 
     fn arrange(&mut self, trace: &Trace, execution: &Execution, needed: Overlay) {
-        (self.view.width, self.view.height) = self.room();
+        self.arranged_for = self.room();
+        (self.view.width, self.view.height) = self.arranged_for;
         // An event that was brought out stays out, so that the next selection moves nothing.
         self.view.overlay.events.extend(needed.events);
         self.view.overlay.arrows = needed.arrows;
         let mut arranged = self.arranged_anew(trace);
+        let zoom = (self.camera).fitting_zoom(Rect::new(Point::default(), arranged.size()));
+        if self.form() != Form::Changes && (READABLE_ZOOM..1.0).contains(&zoom) {
+            // A picture that has to shrink gains room for its text.
+            self.view.width /= zoom;
+            arranged = self.arranged_anew(trace);
+        }
         if !self.overlays.is_empty() {
             // Which hb arrows are needed depends on which events are shown.
             let mut shown: Vec<Pos> = arranged.events().map(|(event, _)| event).collect();

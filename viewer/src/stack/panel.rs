@@ -12,18 +12,32 @@ use crate::wrappers::WrappersMessage;
 
 pub fn show(ui: &mut Ui, view: &mut View) {
     let stack = &view.state.debugger.stack;
-    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-        ui.spacing_mut().interact_size.y = 16.0;
-        ui.spacing_mut().item_spacing.y = 1.0;
-        ui.spacing_mut().button_padding = [4.0, 1.0].into();
-        if stack.calls.frames.is_empty() {
-            ui.weak("Select an event to see the calls that led to it.");
-        }
-        for index in 0..stack.calls.frames.len() {
-            row(ui, view, stack, index);
-        }
-        rules(ui, view);
-    });
+    // Wrappers may be nested deeper than the pane is high.
+    let (id, jumps) = (
+        ui.scope_id().with("jumps"),
+        view.state.debugger.source.jumps,
+    );
+    let has_jumped = ui
+        .data_mut(|data| std::mem::replace(data.get_temp_mut_or_default::<u64>(id), jumps))
+        != jumps;
+    ScrollArea::vertical()
+        .auto_shrink(false)
+        .animated(false)
+        .show(ui, |ui| {
+            ui.spacing_mut().interact_size.y = 16.0;
+            ui.spacing_mut().item_spacing.y = 1.0;
+            ui.spacing_mut().button_padding = [4.0, 1.0].into();
+            if stack.calls.frames.is_empty() {
+                ui.weak("Select an event to see the calls that led to it.");
+            }
+            for index in 0..stack.calls.frames.len() {
+                let row = ui.scope(|ui| row(ui, view, stack, index)).response;
+                if has_jumped && index == stack.current {
+                    row.scroll_to_me(None);
+                }
+            }
+            rules(ui, view);
+        });
 }
 
 fn row(ui: &mut Ui, view: &mut View, stack: &Stack, index: usize) {

@@ -16,6 +16,8 @@ const POINTER: &[(&str, &str)] = &[
     ("Left", "The connector shows only this subtree"),
     ("Corner", "Hide this graph, or the subtree's"),
     ("Event", "In the inspector: shade its past and future"),
+    ("Gap", "In the inspector: show its events"),
+    ("Tab", "Drag it to move its pane"),
     ("Line", "In the source: select its next event"),
     ("Strip", "Go to that part of the tree"),
 ];

@@ -25,7 +25,7 @@ impl Toolbar {
             let tip = "Open a trace, a program or a litmus test (O)";
             view.button(ui, "Open…", tip, Message::Toggle(Panel::Open));
             if state.document.is_some() {
-                let tip = "Save a figure, JSON Lines or the trace";
+                let tip = "Save a figure, a report, JSON Lines or the trace";
                 view.button(ui, "Export…", tip, Message::Toggle(Panel::Export));
             }
             options_menu(ui, "View", |ui| view_menu(ui, view));

@@ -12,6 +12,7 @@ mod panes;
 mod picture;
 mod program;
 mod session;
+mod snapshots;
 mod source;
 mod stack;
 mod stepping;

@@ -23,7 +23,7 @@ fn without_display(program: &str) -> Command {
 }
 
 /// An X server of the test's own, which ends when this is dropped.
-struct Display {
+pub struct Display {
     server: Child,
     name: String,
     /// Stands in for the user's folder of settings.
@@ -31,7 +31,7 @@ struct Display {
 }
 
 impl Display {
-    fn start() -> Display {
+    pub fn start() -> Display {
         let mut server = Command::new("Xvfb")
             .args(["-displayfd", "1", "-noreset", "-screen", "0", "1280x800x24"])
             .stdout(Stdio::piped())
@@ -50,7 +50,7 @@ impl Display {
         }
     }
 
-    fn viewer(&self, arguments: &[&str]) -> Command {
+    pub fn viewer(&self, arguments: &[&str]) -> Command {
         let mut command = without_display(VIEWER);
         command.env("DISPLAY", &self.name).args(arguments);
         command.env("XDG_DATA_HOME", self.settings.path());

@@ -36,6 +36,7 @@ fn every_format_is_written() {
         ("TikZ", "tikz", "tikzpicture"),
         ("TikZ document", "tex", "documentclass"),
         ("DOT", "dot", "digraph"),
+        ("A report of the findings, as HTML", "html", "<html"),
         (
             "Steps and events as JSON Lines",
             "jsonl",

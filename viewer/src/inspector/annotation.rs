@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use analysis::findings::{Explanation, FindingKind};
 use figure::text::{self, CAPTION};
 use figure::{Drawing, Ink, Point, Rect, Scene, Stroke, Transform, point};
+use rustc_hash::FxHashSet;
 use trace::{Pos, Tree};
 
 use super::Arranged;
@@ -51,8 +52,9 @@ pub fn annotated(
         legend: Vec::new(),
     };
     if !execution.is_stepping {
-        annotator.shade(&execution.before, BEFORE, "happens before");
-        annotator.shade(&execution.after, AFTER, "happens after");
+        let rows = arranged.rows();
+        annotator.shade(&rows, &execution.before, BEFORE, "happens before");
+        annotator.shade(&rows, &execution.after, AFTER, "happens after");
     }
     let graph = arranged.drawing_so_far(tree, |event| execution.has_run(event));
     annotator.drawing.append(graph, Transform::IDENTITY);
@@ -91,18 +93,22 @@ impl Annotator {
         }
     }
 
-    /// One band in each thread, since hb takes in po.
-    fn shade<'a>(
+    /// One band in each thread, since hb takes in po. It covers a gap only if all of that is in it.
+    fn shade(
         &mut self,
-        events: impl IntoIterator<Item = &'a Pos>,
+        rows: &[(Vec<Pos>, Rect)],
+        shaded: &FxHashSet<Pos>,
         frame: Outline,
         words: &str,
     ) {
         let mut bands = BTreeMap::<u32, Rect>::new();
-        for event in events {
-            if let Some(&rect) = self.places.get(event) {
-                let band = bands.entry(event.thread).or_insert(rect);
-                *band = band.union(rect);
+        for (events, rect) in rows {
+            if let [first, ..] = events[..]
+                && (events.iter())
+                    .all(|event| event.thread == first.thread && shaded.contains(event))
+            {
+                let band = bands.entry(first.thread).or_insert(*rect);
+                *band = band.union(*rect);
             }
         }
         // A heading stands just above the first row.

@@ -25,6 +25,17 @@ impl Arranged {
         }
     }
 
+    /// Every label, gap and folded call: its events, and its place.
+    pub fn rows(&self) -> Vec<(Vec<Pos>, Rect)> {
+        match self {
+            Arranged::Changes(_) => (self.events().map(|(at, rect)| (vec![at], rect))).collect(),
+            Arranged::Events(picture) => {
+                let items = picture.items();
+                (items.map(|(item, rect)| (item.events().to_vec(), rect))).collect()
+            }
+        }
+    }
+
     pub fn has_label(&self, event: Pos) -> bool {
         self.events().any(|(shown, _)| shown == event)
     }

@@ -1,6 +1,6 @@
 //! The selected step's execution, and where in it the user stands.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use analysis::findings::{self, BarrierRound, Choice};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -109,6 +109,21 @@ impl Execution {
             Order::Program => self.relations.causal_order(),
             Order::Addition => findings::addition_order(tree, self.step),
         };
+        self.rank();
+    }
+
+    /// Takes the order of a list's rows. An event that it leaves out runs as late as po allows.
+    pub(crate) fn sort_as_listed(&mut self, listed: impl Iterator<Item = Pos>) {
+        let mut waiting: BTreeSet<Pos> = self.order.drain(..).collect();
+        for event in listed {
+            let due = waiting.extract_if(Pos::new(event.thread, 0)..=event, |_| true);
+            self.order.extend(due);
+        }
+        self.order.extend(waiting);
+        self.rank();
+    }
+
+    fn rank(&mut self) {
         self.ranks = self.order.iter().copied().zip(0..).collect();
         self.event = self.event.filter(|event| self.ranks.contains_key(event));
         self.find_latest_events();

@@ -7,6 +7,7 @@ pub(crate) mod panel;
 pub use execution::{Execution, Order};
 use trace::{Pos, StepId};
 
+use crate::inspector::Form;
 use crate::{Debugger, Direction, Document, Notice};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,6 +66,15 @@ impl Debugger {
                 "select a step first, to step through its execution",
             ));
         };
+        if self.order == Order::Program {
+            // A finding's list has an interleaving of its own.
+            match document.inspector.form() {
+                Form::List => {
+                    execution.sort_as_listed(arranged.rows().into_iter().flat_map(|row| row.0));
+                }
+                _ => execution.sort(&document.trace.tree, Order::Program),
+            }
+        }
         let shown = arranged.events().map(|(pos, _)| pos);
         execution.step(&document.trace.tree, shown, direction, to_end);
         self.source.is_wanted = true;

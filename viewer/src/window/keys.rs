@@ -1,6 +1,6 @@
 //! Keys. One table both handles them and makes the help.
 
-use eframe::egui::{Context, Event, Key, Modifiers};
+use eframe::egui::{Context, Event, Key, Modifiers, Popup};
 use figure::Theme;
 
 use crate::camera::Motion;
@@ -219,6 +219,7 @@ pub fn handle(ctx: &Context, state: &State, out: &mut Vec<Message>) {
         return;
     }
     let a_widget_has_focus = ctx.egui_wants_keyboard_input();
+    let is_menu_open = Popup::is_any_open(ctx);
     ctx.input(|input| {
         for event in &input.events {
             let Event::Key {
@@ -235,7 +236,9 @@ pub fn handle(ctx: &Context, state: &State, out: &mut Vec<Message>) {
                     key,
                     Key::Space | Key::ArrowLeft | Key::ArrowRight | Key::ArrowUp | Key::ArrowDown
                 );
-            if is_for_widget || modifiers.alt || (modifiers.command && key != Key::O) {
+            let closes_menu = is_menu_open && key == Key::Escape;
+            if is_for_widget || closes_menu || modifiers.alt || (modifiers.command && key != Key::O)
+            {
                 continue;
             }
             let binding = BINDINGS.iter().find(|binding| binding.keys.contains(&key));

@@ -7,7 +7,7 @@ use genmc_trace_viewer::camera::Motion;
 use genmc_trace_viewer::inspector::{Arranged, Form, READABLE_ZOOM};
 use genmc_trace_viewer::paint::to_pos;
 use genmc_trace_viewer::source::SourceMessage;
-use genmc_trace_viewer::{InspectorMessage, TreeMessage};
+use genmc_trace_viewer::{Arrangement, InspectorMessage, TreeMessage};
 use trace::{Event, Ordering, Pos};
 
 use crate::session::{Session, Window, click, click_at, example, press, window};
@@ -113,6 +113,28 @@ fn an_event_that_is_picked_in_the_source_comes_out_of_its_gap() {
 }
 
 #[test]
+fn escape_closes_a_menu_and_nothing_else() {
+    let mut window = small_window("ticket-release");
+    click(&mut window, "Filter");
+    press(&mut window, Key::Escape);
+    assert!(window.query_by_label("Fold every call").is_none());
+    assert_eq!(window.state().state.arrangement, Arrangement::Execution);
+}
+
+#[test]
+fn the_band_of_what_happens_before_takes_in_a_gap() {
+    let mut window = small_window("ticket-release");
+    let read = debugger(&window).marked_finding().unwrap().marks[0]
+        .event
+        .unwrap();
+    click_event(&mut window, read);
+    let gap = picture(&window).rect_of(Pos::new(read.thread, 1)).unwrap();
+    assert!(!shown(&window).contains(&Pos::new(read.thread, 1)));
+    let bands = &window.document().inspector.legend[0].places;
+    assert!(bands.iter().any(|band| band.encloses(gap)));
+}
+
+#[test]
 fn each_filter_narrows_the_whole_execution() {
     let mut window = window(sync_example("mcs-handover"));
     click(&mut window, "Finding only");
@@ -162,8 +184,14 @@ fn a_call_folds_into_one_row_and_opens_on_a_click() {
 
 #[test]
 fn a_fault_in_the_logic_opens_as_a_list_and_any_execution_can_be_one() {
-    let logic = small_window("stack-free");
+    let mut logic = small_window("stack-free");
     assert_eq!(logic.document().inspector.form(), Form::List);
+    let mut rows: Vec<_> = picture(&logic).events().collect();
+    rows.sort_by(|(_, a), (_, b)| a.min.y.total_cmp(&b.min.y));
+    for (event, _) in rows {
+        press(&mut logic, Key::Period);
+        assert_eq!(debugger(&logic).event(), Some(event), "stepping goes down");
+    }
 
     let mut window = small_window("ticket-release");
     click(&mut window, "List");

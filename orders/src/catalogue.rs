@@ -34,6 +34,17 @@ pub struct Entry {
     pub events: usize,
 }
 
+impl Entry {
+    fn new(written: OperationOrders, stack: Vec<Frame>) -> Self {
+        Self {
+            written,
+            stack,
+            varies: false,
+            events: 0,
+        }
+    }
+}
+
 /// What made an event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
@@ -45,8 +56,6 @@ pub enum Origin {
 #[derive(Default)]
 pub struct Catalogue {
     pub operations: IndexMap<Operation, Entry>,
-    /// The sites of plain accesses to shared memory.
-    pub plain: BTreeSet<Place>,
     /// The sites of atomic events whose instruction was not found.
     pub unreachable: BTreeSet<Place>,
     /// Whether the explorer gives a compare-exchange that fails its order for failure.
@@ -72,16 +81,12 @@ impl Catalogue {
         let (mut files, mut seen) = (HashMap::<Name, PathBuf>::new(), HashMap::new());
         let (mut origins, known_before) = (HashMap::new(), self.operations.len());
         for (id, event) in tables.events() {
-            let Some(kind) = OperationKind::of(event.kind) else {
+            let Some(kind) = OperationKind::of(event.kind, event.ordering) else {
                 continue;
             };
             let key = (tables.stack(id), event.kind, event.ordering);
             let origin = *seen.entry(key).or_insert_with(|| {
                 let (operation, stack) = locate(client, tables, id, kind, &mut files)?;
-                if event.ordering == Ordering::NotAtomic {
-                    self.plain.insert(operation.site().clone());
-                    return None;
-                }
                 // The read of one that has failed may not show the order for success.
                 let may_hide_order = event.kind == Kind::CasRead && self.checks_failure_orders;
                 let success = on_success.get(&tables.stack(id)).copied();
@@ -120,6 +125,13 @@ impl Catalogue {
         orders: &Orders,
     ) -> Option<Origin> {
         let Some(written) = client.written(&operation, seen) else {
+            if !operation.kind.is_atomic() {
+                // No trial can put a fence here, but the diff must not put one past it either.
+                self.operations
+                    .entry(operation)
+                    .or_insert(Entry::new(seen, stack));
+                return None;
+            }
             let is_anchor = |site: &&Site| {
                 is_fence_beside(site.part)
                     && self.operation(site.operation).site() == operation.site()
@@ -135,12 +147,7 @@ impl Catalogue {
         };
         let entry = self.operations.entry(operation);
         let number = entry.index();
-        let entry = entry.or_insert(Entry {
-            written,
-            stack,
-            varies: false,
-            events: 0,
-        });
+        let entry = entry.or_insert(Entry::new(written, stack));
         if written.order != entry.written.order
             && orders.keys().all(|site| site.operation != number)
         {
@@ -155,6 +162,11 @@ impl Catalogue {
             .get_index(number)
             .expect("a catalogued number")
             .0
+    }
+
+    /// The numbers of the operations that have an order.
+    pub fn atomics(&self) -> impl Iterator<Item = usize> {
+        (0..self.operations.len()).filter(|&number| self.operation(number).kind.is_atomic())
     }
 
     /// The frame that a person would edit.

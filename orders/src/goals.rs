@@ -164,7 +164,10 @@ fn passes(search: &mut Search<Trials>, context: &str) -> Result<(), Problem> {
 }
 
 fn relaxable(trials: &Trials) -> impl Iterator<Item = Site> {
-    let operations = trials.catalogue.operations.values().enumerate();
+    let operations = trials
+        .catalogue
+        .atomics()
+        .map(|operation| (operation, &trials.catalogue.operations[operation]));
     let operations =
         operations.filter(|&(operation, entry)| !entry.varies && trials.may_change(operation));
     operations.flat_map(|(operation, entry)| {

@@ -274,8 +274,11 @@ impl Client {
             return None;
         };
         let is_it = |call: &AtomicCall| {
-            (call.line, call.column, OperationKind::of(call.kind))
-                == (site.line, site.column, Some(operation.kind))
+            (
+                call.line,
+                call.column,
+                OperationKind::of(call.kind, call.ordering),
+            ) == (site.line, site.column, Some(operation.kind))
         };
         (test.atomic_calls().find(is_it)).filter(|_| site.file == resolved(&self.job.program))
     }

@@ -151,6 +151,7 @@ impl Rows<'_, '_> {
         let present =
             |order: Ordering| Some(order).filter(|&order| !is_fence || order != Ordering::Relaxed);
         let (from, to) = match site.part {
+            ChangeKind::Order if !edit.operation.kind.is_atomic() => return None,
             ChangeKind::Order => (edit.written.order, edit.wanted.order),
             ChangeKind::FailureOrder => (edit.written.failure?, edit.wanted.failure?),
             _ => (Ordering::Relaxed, *self.orders.get(&site)?),

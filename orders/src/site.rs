@@ -23,12 +23,17 @@ pub enum OperationKind {
     Update,
     CompareExchange,
     Fence,
+    /// It has no order, but a fence can go beside it.
+    PlainLoad,
+    PlainStore,
 }
 
 impl OperationKind {
     /// Locks and the like have none, as their orders are not the program's to choose.
-    pub(crate) fn of(kind: Kind) -> Option<Self> {
+    pub(crate) fn of(kind: Kind, order: Ordering) -> Option<Self> {
         Some(match kind {
+            Kind::Read if order == Ordering::NotAtomic => Self::PlainLoad,
+            Kind::Write if order == Ordering::NotAtomic => Self::PlainStore,
             Kind::Read => Self::Load,
             Kind::Write => Self::Store,
             Kind::RmwRead | Kind::RmwWrite => Self::Update,
@@ -45,7 +50,13 @@ impl OperationKind {
             Self::Update => "read-modify-write",
             Self::CompareExchange => "compare-exchange",
             Self::Fence => "fence",
+            Self::PlainLoad => "plain load",
+            Self::PlainStore => "plain store",
         }
+    }
+
+    pub(crate) fn is_atomic(self) -> bool {
+        !matches!(self, Self::PlainLoad | Self::PlainStore)
     }
 
     pub(crate) fn legal_orders(self) -> &'static [Ordering] {

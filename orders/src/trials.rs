@@ -78,7 +78,10 @@ impl<'a> Trials<'a> {
             alone
                 .add(glob, true)
                 .map_err(|error| Error::Job(error.to_string()))?;
-            if !(0..self.catalogue.operations.len()).any(|operation| self.is_in(&alone, operation))
+            if !self
+                .catalogue
+                .atomics()
+                .any(|operation| self.is_in(&alone, operation))
             {
                 return Err(Error::Job(format!(
                     "--only {glob} matches no file or function with an atomic operation that the program runs"

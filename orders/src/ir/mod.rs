@@ -50,13 +50,13 @@ struct Function {
 struct Line {
     text: String,
     role: Role,
-    /// For a call or an atomic operation, its place and those of the calls inlined there, outermost first.
+    /// For a call, an access or a fence, its place and those of the calls inlined there, outermost first.
     path: Vec<Place>,
 }
 
 #[derive(PartialEq)]
 enum Role {
-    Atomic(OperationKind),
+    Performs(OperationKind),
     /// Of this function, or through this register.
     Call(String),
     Other,
@@ -121,13 +121,15 @@ impl Line {
             words.next()
         };
         let role = match (opcode, words.next()) {
-            (Some("load"), Some("atomic")) => Role::Atomic(Load),
-            (Some("store"), Some("atomic")) => Role::Atomic(Store),
-            (Some("atomicrmw"), _) => Role::Atomic(Update),
-            (Some("cmpxchg"), _) => Role::Atomic(CompareExchange),
+            (Some("load"), Some("atomic")) => Role::Performs(Load),
+            (Some("store"), Some("atomic")) => Role::Performs(Store),
+            (Some("load"), _) => Role::Performs(PlainLoad),
+            (Some("store"), _) => Role::Performs(PlainStore),
+            (Some("atomicrmw"), _) => Role::Performs(Update),
+            (Some("cmpxchg"), _) => Role::Performs(CompareExchange),
             // A signal fence restrains the compiler, which no run can show to be needless.
             (Some("fence"), Some(r#"syncscope("singlethread")"#)) => Role::Other,
-            (Some("fence"), _) => Role::Atomic(Fence),
+            (Some("fence"), _) => Role::Performs(Fence),
             (Some("call" | "invoke" | "tail" | "musttail" | "notail"), _) => {
                 (CALL.captures(&text)).map_or(Role::Other, |call| Role::Call(call[1].into()))
             }

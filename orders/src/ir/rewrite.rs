@@ -60,7 +60,7 @@ impl Module {
     fn reaches(&self, line: &Line, rest: &[Place], kind: OperationKind, depth: usize) -> bool {
         const MAX_DEPTH: usize = 32;
         match line.role {
-            Role::Atomic(own) => own == kind && rest.is_empty(),
+            Role::Performs(own) => own == kind && rest.is_empty(),
             _ => {
                 depth < MAX_DEPTH
                     && (self.callees(line))
@@ -163,12 +163,12 @@ impl<'a> Rewriter<'a> {
 
     fn instruction(&mut self, line: &'a Line, descents: &[Descent<'a>]) -> String {
         match (&line.role, descents.first()) {
-            (Role::Atomic(OperationKind::Fence), Some(first))
+            (Role::Performs(OperationKind::Fence), Some(first))
                 if first.edit.wanted.order == Ordering::Relaxed =>
             {
                 String::new()
             }
-            (Role::Atomic(_), Some(first)) => with_orders(&line.text, first.edit.wanted) + "\n",
+            (Role::Performs(_), Some(first)) => with_orders(&line.text, first.edit.wanted) + "\n",
             (Role::Call(callee), Some(_)) => self.redirected(line, callee, descents),
             _ => format!("{}\n", line.text),
         }

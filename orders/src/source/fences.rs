@@ -14,34 +14,37 @@ const BRANCHING: [&str; 12] = [
 /// A fence can precede a statement that begins with one of these, but not follow its call.
 const LEAVING: [&str; 3] = ["if", "switch", "return"];
 
-/// A fence before or after the statement of the call at `site`, if nothing else in that statement
-/// touches shared memory. `plain` are the places that do so without a call.
+/// A fence before or after the statement of the operation at `site`, if nothing else in that statement
+/// touches shared memory. `accesses` are the places in this file that do.
 pub fn added<'a>(
     tokens: &Tokens,
     site: &Place,
     is_after: bool,
     order: Ordering,
-    plain: impl Iterator<Item = &'a Place>,
+    accesses: impl Iterator<Item = &'a Place>,
 ) -> Option<Replacement> {
     let token = tokens.at(site)?;
-    let (call, statement) = (tokens.call(token)?, tokens.statement(token)?);
+    let (call, statement) = (
+        tokens.call(token).map(|call| call.name),
+        tokens.statement(token)?,
+    );
     let first = tokens.word(statement.start);
     // Of a branch only the condition matters, and the call must be in it.
     let relevant = match first {
         "if" | "switch" => statement.start + 1..tokens.call(statement.start)?.end,
         _ => statement.clone(),
     };
-    let mut plain = plain
+    let mut others = accesses
         .filter(|&place| place != site)
         .filter_map(|place| tokens.at(place));
     let is_simple = relevant.contains(&token)
         && tokens.calls_in(relevant.clone()).all(|other| {
-            other.name == call.name || ["sizeof", "return"].contains(&tokens.word(other.name))
+            Some(other.name) == call || ["sizeof", "return"].contains(&tokens.word(other.name))
         })
         && !relevant
             .clone()
             .any(|at| BRANCHING.contains(&tokens.word(at)))
-        && !plain.any(|at| relevant.contains(&at));
+        && !others.any(|at| relevant.contains(&at));
     if !is_simple || is_after && (LEAVING.contains(&first) || tokens.word(statement.end - 1) != ";")
     {
         return None;

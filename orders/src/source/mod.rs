@@ -7,7 +7,7 @@ mod tests;
 mod tokens;
 
 use crate::catalogue::{Catalogue, Orders};
-use crate::site::{Edit, OperationKind, Place, Site, shown};
+use crate::site::{Edit, Operation, OperationKind, Place, Site, shown};
 use analysis::findings::ChangeKind;
 use runner::Error;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
@@ -180,59 +180,62 @@ struct Editor<'a> {
 impl Editor<'_> {
     fn replacements(&self, operation: usize, part: ChangeKind) -> Option<Vec<Replacement>> {
         let edit = self.catalogue.edit(operation, self.orders);
-        let site = edit.operation.site();
-        let at_site = (0..self.catalogue.operations.len())
-            .filter(|&other| self.catalogue.operation(other).site() == site);
-        let at_site: Vec<_> = at_site
-            .map(|other| self.catalogue.edit(other, self.orders))
-            .collect();
-        // A template's instances are several operations, which one edit of the text changes alike.
-        let is_alike = |other: &Edit| {
-            (other.operation.kind, other.written, other.wanted)
-                == (edit.operation.kind, edit.written, edit.wanted)
+        let (order, is_after) = match part {
+            ChangeKind::FenceBefore => (edit.fence_before?, false),
+            ChangeKind::FenceAfter => (edit.fence_after?, true),
+            _ => return self.new_order(operation, &edit),
         };
-        let is_alone = at_site.iter().all(is_alike);
-        if part != ChangeKind::Order {
-            let is_after = part == ChangeKind::FenceAfter;
-            let order = if is_after {
-                edit.fence_after
-            } else {
-                edit.fence_before
-            }?;
-            let plain = self
-                .catalogue
-                .plain
-                .iter()
-                .filter(|place| place.file == site.file);
-            // In a macro, the statement's end need not be next to this operation.
-            let is_call = is_alone || self.calls_wrapper(operation);
-            return Some(vec![
-                fences::added(&self.tokens, site, is_after, order, plain).filter(|_| is_call)?,
-            ]);
+        let site = edit.operation.site();
+        // Of a macro or of `x++`, the statement's end need not be next to this operation.
+        if self.others_at_site(&edit).next().is_some() && !self.calls_wrapper(operation) {
+            return None;
         }
+        let accesses = self.catalogue.operations.keys().map(Operation::site);
+        let accesses = accesses.filter(|place| place.file == site.file);
+        Some(vec![fences::added(
+            &self.tokens,
+            site,
+            is_after,
+            order,
+            accesses,
+        )?])
+    }
+
+    /// The kinds of the site's other operations. Those of a template's instances do not count if
+    /// they change alike, as one edit of the text then serves them all.
+    fn others_at_site(&self, edit: &Edit) -> impl Iterator<Item = OperationKind> {
+        let essence = |edit: &Edit| (edit.operation.kind, edit.written, edit.wanted);
+        (0..self.catalogue.operations.len())
+            .filter(|&other| self.catalogue.operation(other).site() == edit.operation.site())
+            .map(|other| self.catalogue.edit(other, self.orders))
+            .filter(move |other| essence(other) != essence(edit))
+            .map(|other| other.operation.kind)
+    }
+
+    fn new_order(&self, operation: usize, edit: &Edit) -> Option<Vec<Replacement>> {
         if edit.wanted == edit.written || self.catalogue.operations[operation].varies {
             return None;
         }
-        let is_dropped =
-            edit.operation.kind == OperationKind::Fence && edit.wanted.order == Ordering::Relaxed;
-        let is_only_a_fence = is_dropped
-            && is_alone
-            && (self.calls_wrapper(operation)
-                || self
-                    .name_at(site)
-                    .is_some_and(|name| name.ends_with("thread_fence")));
+        let (site, kind) = (edit.operation.site(), edit.operation.kind);
+        let others: Vec<_> = self.others_at_site(edit).collect();
+        let is_dropped = kind == OperationKind::Fence && edit.wanted.order == Ordering::Relaxed;
+        let is_fence_call = self.calls_wrapper(operation)
+            || self
+                .name_at(site)
+                .is_some_and(|name| name.ends_with("thread_fence"));
         let removed = || {
-            Some(vec![fences::removed(&self.tokens, site).filter(|_| {
-                is_only_a_fence && !self.catalogue.plain.contains(site)
-            })?])
+            let removal = fences::removed(&self.tokens, site)?;
+            (is_dropped && is_fence_call && others.is_empty()).then(|| vec![removal])
         };
-        let agrees = (at_site.iter())
-            .all(|other| other.operation.kind != edit.operation.kind || is_alike(other));
-        let respelled = || respell::arguments(&self.tokens, &edit, is_alone).filter(|_| agrees);
+        let is_only_atomic = !others.iter().any(|other| other.is_atomic());
+        let respelled = || {
+            respell::arguments(&self.tokens, edit, is_only_atomic)
+                .filter(|_| !others.contains(&kind))
+        };
         let renamed = || {
             respell::renamed(
                 &self.tokens,
-                &edit,
+                edit,
                 self.catalogue.wrapper(operation)?,
                 &self.wrappers.get(site)?.name,
             )

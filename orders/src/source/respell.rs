@@ -88,7 +88,7 @@ impl OrderArgument {
     }
 }
 
-/// Changes the order arguments of the site's call. `is_alone` says that the site has no other operation.
+/// Changes the order arguments of the site's call. `is_alone` says that the site has no other atomic operation.
 pub fn arguments(tokens: &Tokens, edit: &Edit, is_alone: bool) -> Option<Vec<Replacement>> {
     let outer = tokens.call(tokens.at(edit.operation.site())?)?;
     let kind = edit.operation.kind;

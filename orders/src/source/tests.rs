@@ -1,7 +1,7 @@
 //! Edits of small texts, in which `@` stands before the site.
 
 use super::*;
-use crate::site::{Operation, OperationKind::*, OperationOrders};
+use crate::site::{OperationKind::*, OperationOrders};
 use trace::Ordering::*;
 
 /// Applies what `edit` finds at the site.
@@ -131,6 +131,7 @@ fn fenced(is_after: bool, marked: &str) -> Option<String> {
 #[test]
 fn a_fence_becomes_a_statement_of_its_own() {
     for (is_after, old, new) in [
+        (true, "{ r = @x; }", "{ r = x; FENCE; }"),
         (
             true,
             "{\n\tr = @get(p,\n\t\tq); // why\n}",

@@ -55,6 +55,7 @@ fn main() {
         linking::a_pipe_works_and_a_busy_or_good_file_is_spared,
         orders::relax_finds_minimal_orders_for_the_example_library,
         orders::fix_mends_three_bugs_at_once,
+        orders::a_fence_can_go_beside_a_plain_access,
         orders::fix_changes_one_call_of_a_wrapper,
         orders::cpp_atomics_are_fixed_and_relaxed,
         orders::all_clients_of_a_library_must_pass,

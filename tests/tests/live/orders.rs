@@ -207,6 +207,15 @@ pub fn fix_mends_three_bugs_at_once() {
     );
 }
 
+pub fn a_fence_can_go_beside_a_plain_access() {
+    let copy = Copy::of("tests/programs/orders");
+    let flags = "-- -disable-race-detection";
+    let result = copy.verified(&format!("fix plain-flag.c --write {flags}"));
+    let operations = [0, 1].map(|change| result["changes"][change]["operation"].as_str().unwrap());
+    assert_eq!(operations, ["plain store", "plain load"]);
+    copy.cli(&format!("run plain-flag.c {flags}")).succeeded();
+}
+
 pub fn fix_changes_one_call_of_a_wrapper() {
     for options in [
         "",

@@ -57,11 +57,16 @@ impl Flame {
         };
         let room = text::fitting(width - 2.0 * PADDING, CAPTION);
         let factor = node.cost.factor_text(calls.executions, text::grouped);
-        let name_room = room.saturating_sub(factor.chars().count() + 1);
-        let caption = match name_room >= 2 * LEAST_CHARACTERS {
-            true => format!("{} {factor}", text::one_line(&node.name, name_room)),
-            false => text::one_line(&node.name, room),
+        let short_name = match (node.kind, &node.line) {
+            (CallKind::Site, Some(line)) => line.to_string(),
+            (CallKind::Call, _) => format!("{}()", node.function),
+            _ => node.name.clone(),
         };
+        let mut captions = [&node.name, &short_name]
+            .map(|name| format!("{name} {factor}"))
+            .into_iter();
+        let caption = captions.find(|caption| caption.chars().count() <= room);
+        let caption = text::one_line(&caption.unwrap_or(short_name), room);
         self.drawing.node(Subject::Call(index), |scene| {
             scene.rect(rect, 3.0, Some(fill), Some(Stroke::solid(Ink::Border, 0.6)));
             if room >= LEAST_CHARACTERS {

@@ -109,7 +109,8 @@ fn a_finding_is_whole_and_fits_a_small_window() {
         for mark in &case.finding.marks {
             let line = mark.line.as_ref().unwrap();
             let site = format!("{}:{}", line.file.rsplit('/').next().unwrap(), line.line);
-            assert!(texts(&picture).contains(&site), "{name}: {site}");
+            let words = texts(&picture).join(" ");
+            assert!(words.split(' ').any(|word| word == site), "{name}: {site}");
         }
     }
 }
@@ -361,5 +362,17 @@ fn a_call_folds_into_one_row_unless_the_finding_is_in_it() {
     assert_eq!(
         shown(&case.whole(&all)),
         shown(&case.whole(&ExecutionView::default()))
+    );
+}
+
+#[test]
+fn a_hang_shows_the_write_that_was_overwritten() {
+    let case = Case::first_of("tests/fixtures/stacks/mcs-link-hang");
+    let chain = &case.finding.chain;
+    let lost = (Relation::Co, chain[chain.len() - 1].to, chain[0].from);
+    assert!(
+        case.focused(&ExecutionView::default())
+            .arrows()
+            .contains(&lost)
     );
 }

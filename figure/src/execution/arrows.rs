@@ -5,15 +5,16 @@ use trace::{Graph, Pos};
 
 use super::arrow_kind::ArrowKind;
 use super::focus::Focus;
-use super::tile::{LABEL_PITCH, badge};
+use super::tile::{LABEL_PITCH, badge, badge_rect};
 use super::view::{ExecutionView, Form, Item};
 use crate::drawing::Drawing;
-use crate::geometry::Point;
+use crate::geometry::{Point, Rect};
 use crate::graph::arrows::{CROWDED_EVENTS, Relation};
 use crate::graph::routing::{Slot, Wire};
+use crate::theme::Ink;
 
-/// How far along an fr or co arrow its tag is. Those of a cycle cross in their middles.
-const TAG_PLACE: f64 = 0.36;
+/// How far along its arrow a tag may be. It takes the first place that no other tag covers.
+const TAG_PLACES: [f64; 5] = [0.48, 0.36, 0.62, 0.22, 0.76];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Arrow {
@@ -92,23 +93,27 @@ pub fn reads_with_arrows(arrows: &[Arrow]) -> FxHashSet<Pos> {
 
 /// Draws each arrow along its line between its nodes, with those of the focus on top.
 pub fn draw(arrows: Vec<(ArrowKind, [usize; 2], Vec<Point>)>, drawing: &mut Drawing) {
-    let mut tags = Vec::new();
+    let mut tags: Vec<(Rect, &str, Ink)> = Vec::new();
+    for (kind, _, line) in &arrows {
+        let Some(tag) = kind.tag() else { continue };
+        let places = TAG_PLACES.map(|share| badge_rect(along(line, share), tag));
+        let is_free = |place: &&Rect| !tags.iter().any(|(other, ..)| other.overlaps(**place));
+        // The arrows of a cycle cross in their middles.
+        let preferred = &places[usize::from(!kind.is_causal())..];
+        let place = *preferred.iter().find(is_free).unwrap_or(&preferred[0]);
+        tags.push((place, tag, kind.stroke().ink));
+    }
     for (kind, nodes, line) in arrows.into_iter().rev() {
-        tags.extend(
-            kind.tag()
-                .map(|tag| (along(&line, kind), tag, kind.stroke().ink)),
-        );
         drawing.edge(nodes, line, kind.stroke());
     }
-    for (at, tag, ink) in tags {
-        badge(at, tag, ink, &mut drawing.scene);
+    for (place, tag, ink) in tags {
+        badge(place.center(), tag, ink, &mut drawing.scene);
     }
 }
 
-/// The place for a tag.
-fn along(line: &[Point], kind: ArrowKind) -> Point {
+/// The point at this share of a line's length.
+fn along(line: &[Point], share: f64) -> Point {
     let length = |piece: &[Point]| (piece[1] - piece[0]).length();
-    let share = if kind.is_causal() { 0.48 } else { TAG_PLACE };
     let mut rest = share * line.windows(2).map(length).sum::<f64>();
     for piece in line.windows(2) {
         if rest < length(piece) {

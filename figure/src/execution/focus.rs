@@ -64,6 +64,7 @@ impl Focus {
         let mut cursor = Cursor::default();
         let graph = cursor.seek(&trace.tree, finding.step);
         focus.add_edges(finding);
+        focus.add_lost_write(graph, finding);
         for change in finding.fixes.iter().take(1).flat_map(|fix| &fix.changes) {
             focus.add_change(change);
         }
@@ -155,6 +156,20 @@ impl Focus {
             if let Some((from, to)) = marked(from).zip(marked(to)) {
                 self.add_edge(kind, from, to);
             }
+        }
+    }
+
+    /// Where a chain leads from one write to another that it overwrites, that co edge is what goes wrong.
+    fn add_lost_write(&mut self, graph: Graph, finding: &Explanation) {
+        let (Some(first), Some(last)) = (finding.chain.first(), finding.chain.last()) else {
+            return;
+        };
+        let before = |&write: &Pos| graph.get(write)?.co_predecessor();
+        // A damaged trace can have a cycle in co.
+        let mut overwritten =
+            std::iter::successors(before(&first.from), before).take(graph.ids().count());
+        if overwritten.any(|write| write == last.to) {
+            self.add_edge(ArrowKind::Co, last.to, first.from);
         }
     }
 

@@ -9,7 +9,7 @@ use super::detail::Detail;
 use super::levels::levels;
 use super::picture::Picture;
 use super::rows::RowText;
-use super::tile::{PADDING, TextBlock};
+use super::tile::{PADDING, TextBlock, draw_numbers};
 use super::tile_kind::TileKind;
 use crate::geometry::{Point, Rect, point};
 use crate::graph::columns::heading;
@@ -22,9 +22,9 @@ use crate::theme::Ink;
 const GUTTER: f64 = 74.0;
 /// For the arrows that run outside the first and the last column.
 const OUTER_LANES: f64 = 40.0;
-/// The range of a column's greatest width.
-const NARROWEST: f64 = 210.0;
-const WIDEST: f64 = 460.0;
+/// Text is never wrapped more narrowly than the first, nor more widely than the second.
+const NARROWEST: f64 = 200.0;
+const WIDEST: f64 = 450.0;
 const TIGHT_ROW_SPACING: f64 = 11.0;
 const SITE_SPACING: f64 = 14.0;
 
@@ -44,8 +44,7 @@ pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
             rank(rows),
         )
     });
-    let share = (contents.view.width - OUTER_LANES + GUTTER) / columns.len().max(1) as f64 - GUTTER;
-    let text_width = share.clamp(NARROWEST, WIDEST) - 2.0 * PADDING;
+    let text_width = text_width(contents, &columns);
     let texts: Vec<Vec<_>> = (columns.iter())
         .map(|rows| {
             rows.iter()
@@ -101,7 +100,8 @@ pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
                 column,
                 row: levels[column][rank],
             };
-            let (rect, text) = text.place(row, grid.rect(slot));
+            let (rect, mut text) = text.place(row, grid.rect(slot));
+            draw_numbers(row, point(PADDING, -3.0), &mut text);
             let node = picture.add_row(row, rect, rect, text);
             if contents.view.style.po && (rank > 0 || slot.row > 0) {
                 let line = vec![point(x, above.1 + 1.0), point(x, rect.min.y - 1.0)];
@@ -118,6 +118,28 @@ pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
     arrows::draw(routed.collect(), &mut picture.drawing);
     add_idle_threads(contents, idle.concat(), grid.size, &mut picture);
     picture
+}
+
+/// The greatest width of a row's text. Columns that need less leave the rest to the others.
+fn text_width(contents: &Contents, columns: &[Vec<RowText>]) -> f64 {
+    let needed = |rows: &Vec<RowText>| {
+        let widths = rows
+            .iter()
+            .map(|row| Text::new(row, WIDEST, contents.detail).width);
+        widths.fold(0.0, f64::max)
+    };
+    let mut needs: Vec<_> = columns.iter().map(needed).collect();
+    needs.sort_by(f64::total_cmp);
+    let mut room =
+        contents.view.width - OUTER_LANES + GUTTER - needs.len() as f64 * (GUTTER + 2.0 * PADDING);
+    for (rank, need) in needs.iter().enumerate() {
+        let share = room / (needs.len() - rank) as f64;
+        if *need > share {
+            return share.max(NARROWEST);
+        }
+        room -= need;
+    }
+    WIDEST
 }
 
 /// A row's text, with its site at the right end of the first line if there is room.

@@ -7,7 +7,7 @@ use super::arrows::{self, Places};
 use super::contents::Contents;
 use super::picture::Picture;
 use super::rows::RowText;
-use super::tile::{PADDING, TextBlock};
+use super::tile::{PADDING, TextBlock, draw_numbers};
 use super::tile_kind::TileKind;
 use crate::geometry::{Rect, Transform, point};
 use crate::graph::columns::heading;
@@ -27,6 +27,8 @@ const NARROWEST_SOURCE: f64 = 320.0;
 const MARGIN: f64 = 60.0;
 /// From a column's left side to its thread's line.
 const LINE_INSET: f64 = 18.0;
+/// For the numbers of marks, before the sites.
+const NUMBERS_WIDTH: f64 = 24.0;
 const LONGEST_SITE: usize = 28;
 
 pub fn arrange(contents: &Contents, rows: Vec<RowText>) -> Picture {
@@ -39,7 +41,7 @@ pub fn arrange(contents: &Contents, rows: Vec<RowText>) -> Picture {
     let own_rows = rows.iter().filter(|row| row.kind != TileKind::Gap);
     let threads: BTreeSet<_> = own_rows.map(|row| row.thread).collect();
     let steps = threads.len().saturating_sub(1) as f64;
-    let room = contents.view.width - MARGIN - source_width - label_width;
+    let room = contents.view.width - MARGIN - NUMBERS_WIDTH - source_width - label_width;
     let pitch = (room / steps.max(1.0))
         .min(label_width + PADDING)
         .max(NARROWEST_COLUMN);
@@ -61,7 +63,7 @@ pub fn arrange(contents: &Contents, rows: Vec<RowText>) -> Picture {
     }
     let heights = (labels.iter().zip(&sources)).map(|(a, b)| a.size.y.max(b.size.y));
     let plan = GridPlan {
-        widths: &[steps * pitch + label_width, source_width],
+        widths: &[steps * pitch + label_width + NUMBERS_WIDTH, source_width],
         heights: &Vec::from_iter(heights),
         row_spacing: ROW_SPACING,
         straight_gutter: 0.0,
@@ -102,6 +104,14 @@ pub fn arrange(contents: &Contents, rows: Vec<RowText>) -> Picture {
                 [tile.max.x + 3.0, beside.x - 5.0].map(|x| point(x - origin.x, ROW_HEIGHT / 2.0));
             text.line(leader.into(), Stroke::solid(Ink::Subtree, 1.0));
         }
+        draw_numbers(
+            row,
+            point(
+                beside.x - origin.x - NUMBERS_WIDTH / 2.0 - 3.0,
+                ROW_HEIGHT / 2.0,
+            ),
+            &mut text,
+        );
         text.append(source.scene, Transform::shift(beside - origin));
         let line = slot(0, rank).union(slot(1, rank));
         tiles.push((picture.add_row(row, tile, line, text), tile));

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use analysis::{Line, ShortLine, called_from};
+use analysis::{Line, ShortLine};
 use rustc_hash::FxHashMap;
 use trace::{Graph, Pos, StackId, Trace};
 
@@ -240,9 +240,14 @@ impl<'a> RowWriter<'a> {
     fn callers(&self, site: StackId) -> Option<String> {
         let tables = self.graph.tables();
         let callers = tables.frames(tables.caller(site));
-        let callers = callers.filter_map(|frame| ShortLine::of(tables, frame.source()));
+        let mut callers = callers.filter_map(|frame| ShortLine::of(tables, frame.source()));
         let function = tables.name(tables.frame(site).function);
-        let callers = called_from(&Vec::from_iter(callers))?;
-        Some(format!("in {function}() {callers}"))
+        let nearest = callers.next()?;
+        // The nearest caller and the thread's own line say the most about which call it was.
+        Some(match &Vec::from_iter(callers)[..] {
+            [] => format!("in {function}() from {nearest}"),
+            [outermost] => format!("in {function}() from {nearest} from {outermost}"),
+            [.., outermost] => format!("in {function}() from {nearest} … from {outermost}"),
+        })
     }
 }

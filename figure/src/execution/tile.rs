@@ -99,17 +99,23 @@ pub fn draw_tile(row: &RowText, rect: Rect, text: Scene, drawing: &mut Drawing) 
     drawing.node(subject, |scene| {
         row.kind.draw(rect, scene);
         scene.append(text, Transform::shift(rect.min + point(PADDING, 0.0)));
-        if !row.numbers.is_empty() {
-            let numbers: Vec<_> = row.numbers.iter().map(usize::to_string).collect();
-            let corner = rect.min + point(12.0, -3.0);
-            badge(corner, &numbers.join(","), row.kind.ink(), scene);
-        }
     })
+}
+
+/// A badge with the numbers of a row's marks, if it has any.
+pub fn draw_numbers(row: &RowText, center: Point, scene: &mut Scene) {
+    if !row.numbers.is_empty() {
+        let numbers: Vec<_> = row.numbers.iter().map(usize::to_string).collect();
+        badge(center, &numbers.join(","), row.kind.ink(), scene);
+    }
+}
+
+pub fn badge_rect(center: Point, words: &str) -> Rect {
+    Rect::around(center, point(text::width(words, INDEX_SIZE) + 7.0, 13.0))
 }
 
 /// A few characters on a small patch of `fill`.
 pub fn badge(center: Point, words: &str, fill: Ink, scene: &mut Scene) {
-    let size = point(text::width(words, INDEX_SIZE) + 7.0, 13.0);
-    scene.rect(Rect::around(center, size), 6.5, Some(fill), None);
+    scene.rect(badge_rect(center, words), 6.5, Some(fill), None);
     scene.centered_text(center, words, INDEX_SIZE, Ink::Paper);
 }

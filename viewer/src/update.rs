@@ -232,6 +232,8 @@ fn arrange(state: &mut State, arrangement: Arrangement) {
         };
         apply(state, message);
     }
+    // If the source opened at the first click on an event, the picture would move from under it.
+    state.debugger.source.is_wanted |= arrangement == Arrangement::Execution;
     state.arrangement = arrangement;
 }
 

@@ -31,7 +31,7 @@ const FORMS: [(Form, &str, &str); 3] = [
     ),
 ];
 /// How many variables the filter offers. Others can be typed.
-const OFFERED_VARIABLES: usize = 8;
+const OFFERED_VARIABLES: usize = 5;
 const MENU_HEIGHT: f32 = 480.0;
 
 pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
@@ -49,15 +49,14 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
         "Filter"
     };
     options_menu(ui, label, |ui| {
-        ScrollArea::vertical()
-            .max_height(MENU_HEIGHT)
-            .show(ui, |ui| {
-                filters(ui, view, inspector, graph);
-                ui.separator();
-                calls(ui, view, inspector);
-                ui.separator();
-                threads(ui, view, inspector, graph);
-            });
+        ui.set_max_height(MENU_HEIGHT);
+        ScrollArea::vertical().show(ui, |ui| {
+            filters(ui, view, inspector, graph);
+            ui.separator();
+            calls(ui, view, inspector);
+            ui.separator();
+            threads(ui, view, inspector, graph);
+        });
     });
     options_menu(ui, "Arrows", |ui| arrows(ui, view, inspector));
     if inspector.has_finding() && inspector.form() != Form::Changes {

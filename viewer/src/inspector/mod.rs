@@ -3,6 +3,7 @@
 pub(crate) mod annotation;
 mod arranged;
 pub(crate) mod bar;
+mod framing;
 mod overlay;
 pub(crate) mod panel;
 
@@ -15,16 +16,10 @@ use trace::{Cursor, Pos, StepId, Trace, Tree};
 
 use self::annotation::LegendEntry;
 pub use self::arranged::Arranged;
+pub use self::framing::READABLE_ZOOM;
 pub use self::overlay::OVERLAYS;
-use crate::camera::{self, Camera, Motion};
+use crate::camera::{Camera, Motion};
 use crate::stepping::Execution;
-
-/// A picture that would have to shrink more is scrolled instead.
-pub const READABLE_ZOOM: f64 = 0.72;
-/// A picture shrinks to this before it says less about its events.
-const SHRINKING: f64 = 0.85;
-/// A picture is arranged anew when the pane's size has changed by this much.
-const SIZE_GRAIN: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -195,34 +190,6 @@ impl Inspector {
         self.start_afresh();
     }
 
-    fn open(&mut self, item: &Item) {
-        self.view.open(item);
-        self.opened = item.events().first().and_then(|&event| {
-            let rect = self.arranged.as_ref()?.rect_of(event)?;
-            Some((event, self.camera.to_screen().point(top_center(rect))))
-        });
-    }
-
-    fn move_camera(&mut self, motion: Motion) {
-        let bounds = self.bounds();
-        match motion {
-            Motion::Fit => self.is_moved = false,
-            Motion::Resize(_) => {}
-            _ => self.is_moved = true,
-        }
-        self.camera.apply(motion, bounds);
-        self.camera.stay_over(bounds);
-        self.is_outdated |= self.form() != Form::Changes && self.room() != self.arranged_for;
-        self.frame();
-    }
-
-    /// The width and the height that a picture should keep within.
-    fn room(&self) -> (f64, f64) {
-        let room = self.camera.area.expand(-camera::BORDER);
-        let rounded = |length: f64| (length / SIZE_GRAIN).floor() * SIZE_GRAIN;
-        (rounded(room.width()), rounded(room.height() / SHRINKING))
-    }
-
     /// Arranges the execution if need be, marks it, and brings `watched` into sight.
     pub(crate) fn redraw(
         &mut self,
@@ -278,17 +245,8 @@ impl Inspector {
             self.view.overlay.arrows.extend(arrows);
             arranged = self.arranged_anew(trace);
         }
-        let opened = self.opened.take();
-        let opened = opened.and_then(|(event, at)| Some((arranged.rect_of(event)?, at)));
         self.arranged = Some(arranged);
-        let fits = !self.is_moved && self.camera.fitting_zoom(self.bounds()) >= READABLE_ZOOM;
-        match opened.filter(|_| !fits) {
-            Some((rect, on_screen)) => {
-                self.camera.pin(top_center(rect), on_screen);
-                self.is_moved = true;
-            }
-            None => self.frame(),
-        }
+        self.frame_new_picture();
     }
 
     fn arranged_anew(&mut self, trace: &Trace) -> Arranged {
@@ -306,29 +264,4 @@ impl Inspector {
         let graph = self.cursor.graph(tree);
         Arranged::Events(Picture::new(trace, graph, &self.focus, view))
     }
-
-    pub fn bounds(&self) -> Rect {
-        let size = self.arranged.as_ref().map(Arranged::size);
-        Rect::new(Point::default(), size.unwrap_or(figure::point(1.0, 1.0)))
-    }
-
-    /// A picture too large to read whole is shown at the watched event, or else at its news.
-    fn frame(&mut self) {
-        let Some(arranged) = self.arranged.as_ref().filter(|_| !self.is_moved) else {
-            return;
-        };
-        let bounds = self.bounds();
-        let place = self.watched.and_then(|event| arranged.rect_of(event));
-        let place = place.or_else(|| arranged.news()).unwrap_or_default();
-        // If it has to be scrolled anyway, it may as well be as large as its width allows.
-        let zoom = match self.camera.fitting_zoom(bounds) >= READABLE_ZOOM {
-            true => READABLE_ZOOM,
-            false => (self.room().0 / bounds.width()).clamp(READABLE_ZOOM, 1.0),
-        };
-        self.camera.frame(bounds, place, zoom);
-    }
-}
-
-fn top_center(rect: Rect) -> Point {
-    figure::point(rect.center().x, rect.min.y)
 }

@@ -111,7 +111,8 @@ FoundStack Stacks::intern(const Instruction &instruction, StackId caller, bool a
 	Stack stack{call.source, call.frame, &instruction, caller};
 	stack.frame.failure_ordering = failureOrderingOf(instruction);
 	if (auto loops = spinLoops_.around(instruction); !loops.empty()) {
-		stack.frame.spin_loop = spinLoopId(call.source, *instruction.getFunction(), loops.back());
+		stack.frame.spin_loop = spinLoopId(call.source, *instruction.getFunction(), loops.back().number);
+		stack.frame.loop_carries_value = loops.back().carriesValue;
 		stack.frame.spin_depth += loops.size();
 	}
 	addFrames(stack, instruction);

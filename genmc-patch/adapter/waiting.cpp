@@ -48,6 +48,19 @@ bool marksSpinLoop(const Instruction &instruction)
 	return startsIteration(instruction) || (callee && callee->size() == 1 && any_of(callee->front(), startsIteration));
 }
 
+bool carriesValue(const Loop &loop)
+{
+	for (const auto &phi : loop.getHeader()->phis())
+		for (const auto &incoming : phi.incoming_values()) {
+			const Value *value = incoming;
+			while (const auto *cast = dyn_cast<CastInst>(value))
+				value = cast->getOperand(0);
+			if (!loop.contains(phi.getIncomingBlock(incoming)) && isa<LoadInst, ExtractValueInst, PHINode>(value))
+				return true;
+		}
+	return false;
+}
+
 } // namespace
 
 void SpinLoops::findIn(const Function &function)
@@ -63,11 +76,11 @@ void SpinLoops::findIn(const Function &function)
 		auto &around = loops_[&block];
 		for (const auto *loop = loops.getLoopFor(&block); loop; loop = loop->getParentLoop())
 			if (auto number = numbers.find(loop); number != numbers.end())
-				around.insert(around.begin(), number->second);
+				around.insert(around.begin(), SpinLoop{number->second, carriesValue(*loop)});
 	}
 }
 
-SmallVector<unsigned, 2> SpinLoops::around(const Instruction &instruction)
+SmallVector<SpinLoop, 2> SpinLoops::around(const Instruction &instruction)
 {
 	if (!loops_.count(instruction.getParent()))
 		findIn(*instruction.getFunction());

@@ -13,16 +13,22 @@ class Instruction;
 
 namespace genmc_trace {
 
+struct SpinLoop {
+	// The same in every copy of the module.
+	unsigned number;
+	// It starts from a value that was read before it, and hands it from iteration to iteration.
+	bool carriesValue;
+};
+
 class SpinLoops {
 public:
-	// Those of its own function that are around an instruction, outermost first. Each has a number
-	// that is the same in every copy of the module.
-	llvm::SmallVector<unsigned, 2> around(const llvm::Instruction &instruction);
+	// Those of its own function that are around an instruction, outermost first.
+	llvm::SmallVector<SpinLoop, 2> around(const llvm::Instruction &instruction);
 
 private:
 	void findIn(const llvm::Function &function);
 
-	llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<unsigned, 2>> loops_;
+	llvm::DenseMap<const llvm::BasicBlock *, llvm::SmallVector<SpinLoop, 2>> loops_;
 };
 
 // The nearest assumption that follows a load or a compare-exchange, with no other access between them.

@@ -120,6 +120,7 @@ mod ffi {
         /// The innermost spin loop around the frame or its callers, or 0, and how many there are.
         spin_loop: u32,
         spin_depth: u32,
+        loop_carries_value: bool,
     }
 
     extern "Rust" {

@@ -24,6 +24,8 @@ pub struct FrameRecord<'a> {
     pub failure_ordering: Option<Ordering>,
     /// For the whole stack, and not this frame alone.
     pub spin_loop: SpinLoop,
+    /// See [`Provenance::loop_carries_value`].
+    pub loop_carries_value: bool,
 }
 
 impl<'a> FrameRecord<'a> {
@@ -69,6 +71,7 @@ impl Vocabulary {
         let mut source = Provenance::from(stack);
         source.failure_ordering = record.failure_ordering;
         source.spin_loop = record.spin_loop;
+        source.loop_carries_value = record.loop_carries_value;
         Ok(self.sources.insert_full(source).0 as u32 + 1)
     }
 

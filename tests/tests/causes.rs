@@ -325,3 +325,24 @@ fn two_calls_on_one_line_are_underlined_apart() {
     let span = underline.find('^').unwrap()..=underline.rfind('^').unwrap();
     assert_eq!(&source[span], "link_read_rlx(&top->next)");
 }
+
+#[test]
+fn a_loop_that_has_just_seen_a_new_value_is_not_stuck() {
+    let answer = answer(&fixture("causes/carried-value"));
+    let spins = |list: &str| -> Vec<_> {
+        each(&answer[list])
+            .filter(|finding| says(finding, "spins on"))
+            .collect()
+    };
+    let messages = |list| {
+        Vec::from_iter(
+            spins(list)
+                .iter()
+                .map(|finding| finding["message"].to_string()),
+        )
+        .concat()
+    };
+    // Each of the others is blocked after reading the latest value, in some execution.
+    assert!(messages("blocked").contains("`counter`") && messages("blocked").contains("`flag`"));
+    assert!(spins("findings").is_empty(), "{answer}");
+}

@@ -10,6 +10,9 @@ pub struct Provenance {
     /// For the read of a compare-exchange, the order that the source gives for its failure.
     pub failure_ordering: Option<Ordering>,
     pub spin_loop: SpinLoop,
+    /// Whether that loop starts from a value that was read before it, and hands each iteration's
+    /// value to the next. An iteration that sees a new value is then not like the one after it.
+    pub loop_carries_value: bool,
 }
 
 impl From<StackId> for Provenance {
@@ -24,6 +27,7 @@ impl From<StackId> for Provenance {
 /// The innermost loop around an event that GenMC cuts short, by blocking the thread, when an
 /// iteration changes nothing. The loop may be in any frame of the event's stack.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum SpinLoop {
     /// The trace does not say.
     #[default]

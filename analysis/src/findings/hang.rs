@@ -2,8 +2,8 @@
 
 use super::blocked::{self, Reason, Site, Wait, last_events, site};
 use super::cause::{self, Failure};
-use super::spin_round::last_round;
-use super::{Explanation, FindingKind, barrier_round, failed_cas, words};
+use super::spin_round::{last_round, outdated_value};
+use super::{Explanation, FindingKind, barrier_round, words};
 use trace::relations::Relations;
 use trace::{Event, Graph, Kind, Omissions, Run, StepId, Trace};
 
@@ -11,7 +11,7 @@ use trace::{Event, Graph, Kind, Omissions, Run, StepId, Trace};
 enum Doubt<'a> {
     /// The thread of this last event could go on, if the explorer had let it.
     Pruned(&'a Event),
-    /// This read has a newer write to see.
+    /// This read, on which a last round rests, has a newer write to see.
     Stale(&'a Event),
 }
 
@@ -46,22 +46,12 @@ fn doubt<'a>(
     if let Some(last) = pruned.or_else(|| last_events(graph).find(is_running)) {
         return Some(Doubt::Pruned(last));
     }
-    let spinners = waits.iter().filter(|wait| wait.reason == Reason::Spin);
-    let reads = spinners.flat_map(|wait| last_round(graph, wait.block).reads);
-    let mut reads = reads
-        .flat_map(|read| [Some(read), source_of_expectation(graph, read)])
-        .flatten();
-    reads.find(|read| is_stale(read)).map(Doubt::Stale)
-}
-
-/// A compare-exchange that fails may expect what the thread read last, even before the loop. If
-/// that is out of date, the next round expects something else.
-fn source_of_expectation<'a>(graph: Graph<'a>, cas: &'a Event) -> Option<&'a Event> {
-    let previous = |event: &&'a Event| words::previous(graph, event);
-    let first = previous(&cas).filter(|_| failed_cas::has_failed(graph, cas));
-    let mut earlier = std::iter::successors(first, previous);
-    let access = earlier.find(|event| event.kind.is_access() && event.location == cas.location);
-    access.filter(|access| access.kind == Kind::Read && access.value != cas.value)
+    spinners(waits).find_map(|wait| {
+        let reads = last_round(graph, wait.block).reads;
+        let stale = reads.iter().copied().find(|read| is_stale(read));
+        let stale = stale.or_else(|| reads.iter().find_map(|read| outdated_value(graph, read)));
+        stale.map(Doubt::Stale)
+    })
 }
 
 fn spinners<'a, 'b>(waits: &'b [Wait<'a>]) -> impl Iterator<Item = &'b Wait<'a>> {

@@ -120,7 +120,14 @@ impl<'a> Reported<'a> {
             _ if is_assertion(report) => reached,
             ("Non-atomic race" | "Malloc-free race", _) => Some(self.race(other?, report.is_error)),
             ("Unordered writes", _) => {
-                let other = self.conflicting(other.or_else(|| self.unordered_write()))?;
+                // GenMC may name the last write that is ordered, in place of one that is not.
+                let named = other.filter(|other| self.is_unordered(other));
+                if named.is_none() {
+                    self.finding
+                        .marks
+                        .retain(|mark| mark.role != MarkRole::Conflicting);
+                }
+                let other = self.conflicting(named.or_else(|| self.unordered_write()))?;
                 Some(self.race(other, false))
             }
             ("Attempt to access non-allocated memory", _) => self.unallocated(other),
@@ -288,15 +295,16 @@ impl<'a> Reported<'a> {
 
     /// When this warning counts as an error, GenMC names only one of the writes.
     fn unordered_write(&self) -> Option<&'a Event> {
-        let (relations, event) = (self.relations, self.event);
-        let is_unordered = |write: &&Event| {
-            !(relations.happens_before(write.pos, event.pos)
-                || relations.happens_before(event.pos, write.pos)
-                || write.kind.is_rmw_write() && event.kind.is_rmw_write())
-        };
-        self.other_writes()
-            .find(is_unordered)
-            .filter(|_| !self.omissions.bookkeeping)
+        let is_rmw = |write: &Event| write.kind.is_rmw_write();
+        let unordered = self.other_writes().filter(|write| self.is_unordered(write));
+        let write = unordered.min_by_key(|write| is_rmw(write) && is_rmw(self.event));
+        write.filter(|_| !self.omissions.bookkeeping)
+    }
+
+    fn is_unordered(&self, other: &Event) -> bool {
+        let (first, second) = (other.pos, self.event.pos);
+        !self.relations.happens_before(first, second)
+            && !self.relations.happens_before(second, first)
     }
 
     /// The write that the access conflicts with: the one it reads, or else the latest.

@@ -49,3 +49,25 @@ fn ends_any_loop(event: &Event) -> bool {
     matches!(event.kind, Kind::ThreadCreate | Kind::ThreadJoin)
         || (event.kind.is_write() && event.ordering != Ordering::NotAtomic)
 }
+
+/// An earlier read whose value the loop may have carried into the round of `read`, if that has seen
+/// another. The next round would then start from the new value, and may well leave the loop, as in
+/// `old = load(x); while (!compare_exchange(x, &old, new));`.
+pub fn outdated_value<'a>(graph: Graph<'a>, read: &'a Event) -> Option<&'a Event> {
+    let provenance = graph.tables().provenance(graph.id_at(read.pos)?);
+    if !provenance.loop_carries_value && provenance.spin_loop != SpinLoop::Unknown {
+        return None;
+    }
+    let earlier = std::iter::successors(words::previous(graph, read), |event| {
+        words::previous(graph, event)
+    });
+    for access in earlier.filter(|event| event.location == read.location) {
+        match access.kind {
+            Kind::Read | Kind::CasRead if access.value != read.value => return Some(access),
+            Kind::CasRead | Kind::CasWrite => {}
+            kind if kind.is_access() => break,
+            _ => {}
+        }
+    }
+    None
+}

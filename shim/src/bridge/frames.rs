@@ -20,6 +20,7 @@ pub fn frame_id(
         record.failure_ordering = Ordering::from_repr(frame.failure_ordering)
             .filter(|&ordering| ordering != Ordering::NotAtomic);
         record.spin_loop = SpinLoop::from_numbers(frame.spin_loop, frame.spin_depth);
+        record.loop_carries_value = frame.loop_carries_value;
         session.frame(caller, record)
     };
     shielded(session, intern).unwrap_or(0)

@@ -36,6 +36,7 @@ impl Definitions {
                 spin_loop: message.spin_loop.map_or(SpinLoop::Unknown, |id| {
                     SpinLoop::from_numbers(id, message.spin_depth)
                 }),
+                loop_carries_value: message.loop_carries_value,
             };
             self.events.push(tables.intern_event_at(event, provenance));
         }

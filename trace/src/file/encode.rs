@@ -307,6 +307,7 @@ impl<S: ChunkSink> Encoder<S> {
             stack,
             failure_ordering: tables.failure_ordering(id).map_or(0, |order| order as u32),
             spin_loop: spin_loop.map(|(id, _)| id),
+            loop_carries_value: tables.provenance(id).loop_carries_value,
             spin_depth: spin_loop.map_or(0, |(_, depth)| depth),
         };
         prost::encoding::message::encode(5, &message, &mut self.fields);

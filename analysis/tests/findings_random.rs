@@ -322,3 +322,37 @@ fn fr_leads_to_the_next_write() {
     assert_eq!(relations.fr_edges(), [(at(2), at(0)), (at(3), at(1))]);
     assert_eq!(relations.causal_order(), [2, 0, 3, 1].map(at));
 }
+
+#[test]
+fn arm8_has_a_happens_before_of_its_own() {
+    use {Kind::*, Ordering::*};
+    // Thread 0 publishes with a relaxed write, and thread 1 reads that and goes on.
+    let orders = |model, before_write: (Kind, Ordering), after_read: (Kind, Ordering)| {
+        let event = |thread, index, (kind, ordering), link| Event {
+            ordering,
+            link,
+            ..Event::new(Pos::new(thread, index), kind)
+        };
+        let events = vec![
+            event(0, 0, before_write, Link::None),
+            event(0, 1, (Write, Relaxed), Link::Init),
+            event(1, 0, (Read, Relaxed), Link::Event(Pos::new(0, 1))),
+            event(1, 1, after_read, Link::None),
+        ];
+        Relations::of_events(events, model).happens_before(Pos::new(0, 0), Pos::new(1, 1))
+    };
+    let cases = [
+        ((Fence, Release), (Fence, Acquire), [true, true]),
+        ((Fence, Release), (Fence, Release), [false, true]),
+        ((ThreadCreate, NotAtomic), (Fence, Acquire), [true, false]),
+        ((Fence, Release), (ThreadJoin, NotAtomic), [true, false]),
+    ];
+    for (before, after, expected) in cases {
+        let models = [trace::MemoryModel::Rc11, trace::MemoryModel::Arm8];
+        assert_eq!(
+            models.map(|model| orders(model, before, after)),
+            expected,
+            "{before:?} {after:?}"
+        );
+    }
+}

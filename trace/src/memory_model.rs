@@ -17,10 +17,19 @@ pub enum MemoryModel {
     Rc11,
     /// The intermediate memory model, which orders by dependencies and so allows load buffering.
     Imm,
+    /// ARMv8 as GenMC has it from v0.20. It orders by dependencies too.
+    Arm8,
 }
 
 impl MemoryModel {
-    pub const ALL: &[Self] = &[Self::Sc, Self::Tso, Self::Ra, Self::Rc11, Self::Imm];
+    pub const ALL: &[Self] = &[
+        Self::Sc,
+        Self::Tso,
+        Self::Ra,
+        Self::Rc11,
+        Self::Imm,
+        Self::Arm8,
+    ];
 
     /// As a trace's header spells it: `RC11`.
     pub fn name(self) -> &'static str {
@@ -43,6 +52,12 @@ impl MemoryModel {
         all.find(|model| model.name().eq_ignore_ascii_case(name))
     }
 
+    /// Whether the model orders events by their dependencies. A graph lacks those, so it cannot
+    /// show that such a model allows it.
+    pub fn tracks_dependencies(self) -> bool {
+        matches!(self, Self::Imm | Self::Arm8)
+    }
+
     fn spellings(self) -> (&'static str, &'static str) {
         match self {
             Self::Sc => ("SC", "-sc"),
@@ -50,6 +65,7 @@ impl MemoryModel {
             Self::Ra => ("RA", "-ra"),
             Self::Rc11 => ("RC11", "-rc11"),
             Self::Imm => ("IMM", "-imm"),
+            Self::Arm8 => ("ARM8", "-arm8"),
         }
     }
 }

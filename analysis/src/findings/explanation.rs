@@ -149,6 +149,11 @@ impl Explanation {
         events
     }
 
+    /// The fixes that a short list shows after the best, each with its index.
+    pub fn alternatives(&self) -> impl Iterator<Item = (usize, &Fix)> {
+        (self.fixes.iter().enumerate().skip(1)).filter(|(_, fix)| !fix.is_variation)
+    }
+
     /// Whether it is about threads that spin for ever, and not about those that wait for mutexes.
     pub fn is_hang(&self) -> bool {
         self.kind == FindingKind::Deadlock && self.failure.is_some()

@@ -14,6 +14,8 @@ pub struct Fix {
     pub chain: Vec<Edge>,
     /// Why it works, unless it has a chain: the cycle that the model then forbids.
     pub cycle: Vec<CycleEdge>,
+    /// It only puts a fence elsewhere on a better fix's chain or cycle, so a short list leaves it out.
+    pub is_variation: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]

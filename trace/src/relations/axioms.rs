@@ -44,15 +44,15 @@ impl MemoryModel {
     /// The events of a cycle that this model's own axiom forbids, in the direction of its edges.
     /// The graph must be coherent, which for RA is all that it takes.
     ///
-    /// IMM has RC11's axiom, and a second one that needs the dependencies between events. A graph
-    /// lacks those, so IMM may forbid more than is found here.
+    /// IMM and ARMv8 forbid what RC11's axiom does, and more for the dependencies between events.
+    /// A graph lacks those, so they may forbid more than is found here.
     pub fn forbidden_cycle<G: Execution>(self, graph: &G) -> Option<Vec<usize>> {
         let all = graph.events();
         match self {
             Self::Ra => None,
             Self::Sc => find_cycle(graph, all, sc_edges),
             Self::Tso => find_cycle(graph, all, tso_edges),
-            Self::Rc11 | Self::Imm => {
+            Self::Rc11 | Self::Imm | Self::Arm8 => {
                 find_cycle(graph, all.filter(|&at| is_sc(graph, at)), psc_edges)
             }
         }

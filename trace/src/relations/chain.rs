@@ -1,6 +1,5 @@
 //! Finds the chain of po and rf between two events that comes closest to being hb.
 
-use super::synchronisation::{is_acquire_fence, is_release_fence};
 use super::{Execution, Relations};
 use crate::{Event, Kind, Ordering, Pos};
 use rustc_hash::FxHashMap;
@@ -129,14 +128,14 @@ impl Relations {
         let or_blame = |cost: Option<u64>| cost.or(Some(blame(event)));
         let to = |earlier: Option<usize>, part, cost: Option<u64>| Some(((earlier?, part), cost?));
         let (previous, rf, free) = (self.previous(at), self.rf(at), Some(0));
-        let atomic = cost(&|ordering| ordering != Ordering::NotAtomic);
+        let atomic = cost(&|ordering| self.model.links_fences(ordering));
         match part {
             Ordered => [
                 to(previous, Ordered, free),
                 to(
                     previous,
                     BeforeFence,
-                    cost(&|o| is_acquire_fence(event.kind, o)),
+                    cost(&|o| self.model.is_acquire_fence(event.kind, o)),
                 ),
                 match rf {
                     Some(_) => to(rf, Carrying, or_blame(cost(&|o| self.model.acquires(o)))),
@@ -163,7 +162,7 @@ impl Relations {
                 to(
                     Some(at),
                     Ordered,
-                    cost(&|o| is_release_fence(event.kind, o)),
+                    cost(&|o| self.model.is_release_fence(event.kind, o)),
                 ),
                 None,
             ],

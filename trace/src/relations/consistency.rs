@@ -1,7 +1,7 @@
 //! Whether a model allows a graph, and whether the graph has a race.
 
 use super::{Execution, Relations, breaks_atomicity};
-use crate::{Link, MemoryModel, Pos};
+use crate::{Link, Pos};
 use rustc_hash::FxHashSet;
 
 /// Why a model forbids a graph.
@@ -14,14 +14,14 @@ pub enum Violation {
     Atomicity(Pos),
     /// `earlier` happens before `later`, but has written or seen a newer value of their location.
     Coherence { earlier: Pos, later: Pos },
-    /// See [`MemoryModel::forbidden_cycle`].
+    /// See [`MemoryModel::forbidden_cycle`](crate::MemoryModel::forbidden_cycle).
     Cycle(Vec<Pos>),
 }
 
 impl Relations {
     /// Why the model forbids this graph, if it does. An access without rf or co constrains nothing.
     pub fn violation(&self) -> Option<Violation> {
-        if self.model != MemoryModel::Imm && self.order().broken_cycles > 0 {
+        if !self.model.tracks_dependencies() && self.order().broken_cycles > 0 {
             return Some(Violation::ThinAir);
         }
         let is_placed = |at: usize| self.events[at].link != Link::None;

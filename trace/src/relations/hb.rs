@@ -1,6 +1,5 @@
 //! Happens-before of a whole graph, as vector clocks.
 
-use super::synchronisation::is_acquire_fence;
 use super::{Execution, Prefix, Relations, Views};
 use crate::Pos;
 use std::sync::Arc;
@@ -91,7 +90,7 @@ impl Relations {
             if let Some(write) = self.rf(at) {
                 let acquirer = match self.model.acquires(event.ordering) {
                     true => Some(at),
-                    false => next_fence.filter(|_| self.is_atomic(at)),
+                    false => next_fence.filter(|_| self.model.links_fences(event.ordering)),
                 };
                 if let Some(acquirer) = acquirer {
                     self.add_sw_edges(write, acquirer, &mut edges);
@@ -99,7 +98,9 @@ impl Relations {
             } else if let Some(source) = self.sources[at] {
                 edges.push((self.pos(source), event.pos));
             }
-            next_fence = is_acquire_fence(event.kind, event.ordering)
+            next_fence = self
+                .model
+                .is_acquire_fence(event.kind, event.ordering)
                 .then_some(at)
                 .or(next_fence);
         }
@@ -123,7 +124,7 @@ impl Relations {
                 true => Some(write),
                 false => self
                     .last_release_fence(write)
-                    .filter(|_| self.is_atomic(write)),
+                    .filter(|_| self.model.links_fences(self.ordering(write))),
             };
             if let Some(head) = head.filter(|&head| !known.contains(self.pos(head))) {
                 edges.push((self.pos(head), self.pos(acquirer)));

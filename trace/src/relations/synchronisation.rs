@@ -20,16 +20,6 @@ pub struct Views<P> {
     pub(super) released: P,
 }
 
-/// GenMC lets the creation of a thread act as a release fence.
-pub(super) fn is_release_fence(kind: Kind, ordering: Ordering) -> bool {
-    kind == Kind::ThreadCreate || (kind == Kind::Fence && ordering.releases())
-}
-
-/// GenMC lets a join act as an acquire fence.
-pub(super) fn is_acquire_fence(kind: Kind, ordering: Ordering) -> bool {
-    kind == Kind::ThreadJoin || (kind == Kind::Fence && ordering.acquires())
-}
-
 impl MemoryModel {
     /// Whether every rf edge synchronises, whatever its orderings.
     pub fn synchronises_every_read(self) -> bool {
@@ -42,6 +32,28 @@ impl MemoryModel {
 
     pub(super) fn acquires(self, read: Ordering) -> bool {
         self.synchronises_every_read() || read.acquires()
+    }
+
+    /// GenMC lets the creation of a thread act as a release fence, but not under ARMv8.
+    pub(super) fn is_release_fence(self, kind: Kind, ordering: Ordering) -> bool {
+        match kind {
+            Kind::ThreadCreate => self != Self::Arm8,
+            kind => kind == Kind::Fence && ordering.releases(),
+        }
+    }
+
+    /// Likewise a join as an acquire fence. Every fence of ARMv8 acquires.
+    pub(super) fn is_acquire_fence(self, kind: Kind, ordering: Ordering) -> bool {
+        match kind {
+            Kind::ThreadJoin => self != Self::Arm8,
+            Kind::Fence => ordering.acquires() || (self == Self::Arm8 && ordering.releases()),
+            _ => false,
+        }
+    }
+
+    /// Whether fences synchronise through an access. A processor knows no plain ones.
+    pub(super) fn links_fences(self, access: Ordering) -> bool {
+        access != Ordering::NotAtomic || self == Self::Arm8
     }
 
     /// `known` gives the views of the event's predecessors in po and rf.
@@ -62,19 +74,21 @@ impl MemoryModel {
                 own.before.join(&ended);
             }
             Some(write) if self.acquires(ordering) => own.before.join(&known(write).released),
-            Some(write) if graph.is_atomic(event) => own.acquirable.join(&known(write).released),
+            Some(write) if self.links_fences(ordering) => {
+                own.acquirable.join(&known(write).released)
+            }
             _ => {}
         }
-        if is_acquire_fence(kind, ordering) {
+        if self.is_acquire_fence(kind, ordering) {
             own.before.join(&own.acquirable);
         }
-        if is_release_fence(kind, ordering) {
+        if self.is_release_fence(kind, ordering) {
             own.fenced = graph.extended(&own.before, event);
         }
         if kind.is_write() {
             if self.releases(ordering) {
                 own.released = graph.extended(&own.before, event);
-            } else if graph.is_atomic(event) {
+            } else if self.links_fences(ordering) {
                 own.released = own.fenced.clone();
             }
             if let Some(continued) = graph.rmw_read(event).and_then(|read| graph.rf(read)) {

@@ -78,9 +78,8 @@ fn blocked_summary(ui: &mut Ui, view: &mut View, findings: &Findings) {
 }
 
 fn details(ui: &mut Ui, view: &mut View, finding: &Explanation) {
-    let fixes = finding.fixes.iter().enumerate();
-    for (index, best) in fixes.clone().take(1) {
-        fix(ui, view, finding, index, best);
+    if let Some(best) = finding.fixes.first() {
+        fix(ui, view, finding, 0, best);
     }
     let changes = || finding.fixes.iter().flat_map(|fix| &fix.changes);
     for help in &finding.help {
@@ -92,7 +91,7 @@ fn details(ui: &mut Ui, view: &mut View, finding: &Explanation) {
     for note in &finding.notes {
         ui.label(prose(view, &format!("note: {note}"), Ink::Muted));
     }
-    for (index, alternative) in fixes.skip(1) {
+    for (index, alternative) in finding.alternatives() {
         fix(ui, view, finding, index, alternative);
     }
     ui.add_space(4.0);

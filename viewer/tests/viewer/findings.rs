@@ -89,7 +89,7 @@ fn ordinary_blocking_is_one_line_until_it_is_opened() {
 
 #[test]
 fn each_fix_leads_to_its_line_and_is_drawn() {
-    let mut window = window(sync_example("queue-fence"));
+    let mut window = window(sync_example("mcs-link"));
     let fixes = debugger(&window).marked_finding().unwrap().fixes.clone();
     assert!(fixes.len() > 1);
     let mut drawings = Vec::new();

@@ -20,6 +20,7 @@ pub fn fix(case: &Case, repairs: &mut Repairs, changes: &[Strengthening]) -> Fix
         changes: Vec::new(),
         chain,
         cycle,
+        is_variation: false,
     };
     for index in 0..changes.len() {
         let change = order_change(case, repairs, &fix, changes, index);

@@ -47,7 +47,7 @@ impl KnownFailure {
     }
 
     /// Whether the model still allows the execution with these orders, and it still fails. Under
-    /// IMM, which orders by dependencies too, only "no" is certain.
+    /// a model that orders by dependencies too, only "no" is certain.
     ///
     /// A compare-exchange that fails comes to `orders` with its order for failure.
     pub fn is_possible(&self, mut orders: impl FnMut(&Event) -> EventOrders) -> Option<bool> {
@@ -78,6 +78,6 @@ impl KnownFailure {
             }
         }
         let cure = Trial::new(&events, &slots, &self.failure, self.model).cure(fences);
-        Some(cure.is_none()).filter(|&remains| !remains || self.model != MemoryModel::Imm)
+        Some(cure.is_none()).filter(|&remains| !remains || !self.model.tracks_dependencies())
     }
 }

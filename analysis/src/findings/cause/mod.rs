@@ -18,7 +18,7 @@ mod trial;
 pub use failure::Failure;
 pub use known::{EventOrders, KnownFailure};
 
-use super::{Explanation, failed_cas, words};
+use super::{Explanation, Fix, failed_cas, words};
 use repairs::Repairs;
 use rustc_hash::FxHashSet;
 use trace::relations::{EdgeKind, Relations, Violation};
@@ -148,10 +148,14 @@ pub fn diagnose(finding: &mut Explanation, run: &Run, graph: Graph, failure: Fai
     } else {
         let mut repairs = Repairs::new(&case.events, case.slots(), &failure, case.model);
         let found = repairs.find();
-        let fixes = found.fixes.iter();
-        finding.fixes = fixes
-            .map(|fix| advice::fix(&case, &mut repairs, fix))
-            .collect();
+        for changes in &found.fixes {
+            let mut fix = advice::fix(&case, &mut repairs, changes);
+            let has_same_reason =
+                |better: &Fix| (&better.chain, &better.cycle) == (&fix.chain, &fix.cycle);
+            let adds_fence = fix.changes.iter().any(|change| change.from.is_none());
+            fix.is_variation = adds_fence && finding.fixes.iter().any(has_same_reason);
+            finding.fixes.push(fix);
+        }
         match found
             .fixes
             .first()
@@ -190,8 +194,11 @@ fn explain_best(finding: &mut Explanation, case: &Case, cure: &trial::Cure) {
             words::location(case.graph, plain)
         ));
     }
-    if case.model == MemoryModel::Imm {
-        finding.note("IMM also orders events by their dependencies, which a trace lacks, so less may suffice");
+    if case.model.tracks_dependencies() {
+        finding.note(format!(
+            "{} also orders events by their dependencies, which a trace lacks, so only a rerun confirms this fix, and less may suffice",
+            case.model
+        ));
     }
     (finding.chain, finding.cycle) = (best.chain, best.cycle);
 }

@@ -21,6 +21,7 @@ pub struct Repairs<'a> {
     pub trial: Trial,
     /// The cheapest first.
     options: Vec<Strengthening>,
+    model: MemoryModel,
 }
 
 pub struct Found {
@@ -48,6 +49,7 @@ impl<'a> Repairs<'a> {
             trial: Trial::new(events, &slots, failure, model),
             slots,
             options,
+            model,
         }
     }
 
@@ -124,7 +126,7 @@ impl<'a> Repairs<'a> {
 
     /// Whether `fence` stands where it does the work of `change`: before a release, after an
     /// acquire, or next to a fence.
-    pub fn is_stand_in(&self, fence: Strengthening, change: Strengthening) -> bool {
+    fn is_stand_in(&self, fence: Strengthening, change: Strengthening) -> bool {
         let (
             Slot::Fence {
                 gaps,
@@ -173,7 +175,12 @@ impl Problem for Repairs<'_> {
     }
 
     fn repeats(&self, option: usize, other: usize) -> bool {
-        self.includes(option, other) || self.is_stand_in(self.options[option], self.options[other])
+        let (mut own, other) = (self.options[option], self.options[other]);
+        if self.model == MemoryModel::Arm8 && matches!(self.slots[own.slot], Slot::Fence { .. }) {
+            own.ordering = own.ordering.joined(Ordering::Acquire);
+        }
+        (own.slot == other.slot && own.ordering.covers(other.ordering))
+            || self.is_stand_in(own, other)
     }
 }
 

@@ -149,8 +149,7 @@ fn interleaving(finding: &Explanation) -> Option<String> {
 }
 
 fn alternatives(finding: &Explanation) -> Vec<String> {
-    let others = finding.fixes.get(1..).unwrap_or_default();
-    let advice = |fix: &Fix| {
+    let advice = |(_, fix): (usize, &Fix)| {
         let changes: Vec<_> = fix
             .changes
             .iter()
@@ -158,18 +157,12 @@ fn alternatives(finding: &Explanation) -> Vec<String> {
             .collect();
         format!("or instead, {}", changes.join(";\nand "))
     };
-    // A fence elsewhere on the best fix's path is only a variation of it.
-    let is_different = |fix: &&Fix| {
-        (&fix.chain, &fix.cycle) != (&finding.chain, &finding.cycle)
-            || fix.changes.iter().all(|change| change.from.is_some())
-    };
-    let mut lines: Vec<_> = others
-        .iter()
-        .filter(is_different)
+    let mut lines: Vec<_> = finding
+        .alternatives()
         .take(MAX_ALTERNATIVES)
         .map(advice)
         .collect();
-    let more = others.len() - lines.len();
+    let more = finding.fixes.len().saturating_sub(1 + lines.len());
     lines.extend((more > 0).then(|| format!("other fixes, which --json lists: {more}")));
     lines
 }

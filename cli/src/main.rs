@@ -11,7 +11,8 @@ mod wrappers;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    check, convert, diff, explain, export, find, info, manual, outcomes, patch, profile, run, view,
+    check, convert, diff, doctor, explain, export, find, info, manual, outcomes, patch, profile,
+    run, view,
 };
 use orders::Goal;
 use std::process::ExitCode;
@@ -28,6 +29,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Patch(patch::Args),
+    Doctor(doctor::Args),
     Run(WithWrappers<run::Args>),
     View(WithWrappers<view::Args>),
     Convert(WithWrappers<convert::Args>),
@@ -50,6 +52,7 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Patch(args) => patch::run(args),
+        Command::Doctor(args) => doctor::run(args),
         Command::Run(args) => run::run(args.apply()),
         Command::View(args) => view::run(args.apply()),
         Command::Convert(args) => convert::run(args.apply()),

@@ -1,6 +1,7 @@
 //! Starts, watches and stops a recording.
 
 mod build;
+pub mod doctor;
 mod files;
 mod genmc;
 mod litmus;

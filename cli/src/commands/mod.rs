@@ -4,6 +4,7 @@ mod answer;
 pub mod check;
 pub mod convert;
 pub mod diff;
+pub mod doctor;
 pub mod explain;
 pub mod export;
 pub mod find;

@@ -42,7 +42,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         }
         (false, false, true) => "is not patched, and can be",
         (false, false, false) => {
-            "is patched. Build it by GenMC's own instructions, with cargo installed; it then offers -trace-out=FILE"
+            "is patched. Build it by GenMC's own instructions, with cargo installed; it then offers -trace-out=FILE.\n\
+             Then check the new binary with `genmc-trace doctor --genmc PATH`"
         }
     };
     let printed = writeln!(stdout(), "{} {state}.", args.dir.display());

@@ -9,9 +9,11 @@ use crate::watch::{OutputWatcher, supervise};
 use crate::{Error, Job, Outcome, Stop, Update};
 use command::{Input, invocation};
 use std::ffi::{OsStr, OsString};
+use std::fs::Metadata;
 use std::io::Write;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 /// How a patched GenMC begins to say that it cannot open its output.
 const REFUSAL: &[u8] = b"ERROR: Cannot write the trace";
@@ -30,20 +32,45 @@ impl Genmc {
         let path = (job.genmc.clone())
             .or_else(|| from_environment().map(PathBuf::from))
             .unwrap_or_else(|| "genmc".into());
-        let mut command = Command::new(&path);
-        let help = match command.arg("--help").stdin(Stdio::null()).output() {
-            Ok(output) => String::from_utf8_lossy(&output.stdout).into(),
+        let answer = match ask(&path, "--help") {
+            Ok(answer) => answer,
             Err(cause) => return Err(Error::NoGenmc { path, cause }),
         };
+        let help = String::from_utf8_lossy(&answer.stdout).into();
         let genmc = Self { path, help };
-        if !genmc.is_patched() && !genmc.help.contains("-print-exec-graphs") {
-            return Err(Error::NotGenmc(genmc.path));
+        if genmc.is_patched() || genmc.help.contains("-print-exec-graphs") {
+            return Ok(genmc);
         }
-        Ok(genmc)
+        let refusal = Error::NotGenmc(genmc.path);
+        // It may well be GenMC, and only lack a shared library.
+        let complaint = String::from_utf8_lossy(&answer.stderr);
+        Err(match complaint.lines().next() {
+            Some(line) => Error::Job(format!("{refusal}. It said: {line:.300}")),
+            None => refusal,
+        })
     }
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// Like [`path`](Self::path), but with its folder if it was found on the path.
+    pub fn location(&self) -> PathBuf {
+        let is_bare = self.path.parent() == Some(Path::new(""));
+        let folders = std::env::var_os("PATH").filter(|_| is_bare);
+        let is_program = |file: Metadata| file.is_file() && file.mode() & 0o111 != 0;
+        let mut candidates =
+            (folders.iter().flat_map(std::env::split_paths)).map(|folder| folder.join(&self.path));
+        let found = candidates.find(|path| path.metadata().is_ok_and(is_program));
+        found.unwrap_or_else(|| self.path.clone())
+    }
+
+    /// Such as `0.13.0`.
+    pub fn version(&self) -> Option<String> {
+        let answer = ask(&self.path, "--version").ok()?;
+        let answer = String::from_utf8_lossy(&answer.stdout);
+        let (_, rest) = answer.split_once("GenMC v")?;
+        rest.split_whitespace().next().map(String::from)
     }
 
     pub fn is_patched(&self) -> bool {
@@ -118,4 +145,8 @@ impl Genmc {
         ];
         flags.into_iter().flatten().collect()
     }
+}
+
+fn ask(genmc: &Path, flag: &str) -> std::io::Result<Output> {
+    Command::new(genmc).arg(flag).stdin(Stdio::null()).output()
 }

@@ -45,12 +45,5 @@ pub fn record(flags: &str, cflags: &str, program: impl AsRef<Path>) -> (TempPath
 
 /// The complete and blocked executions that GenMC says it saw.
 pub fn printed_counts(ran: &Ran) -> (u64, u64) {
-    let count = |words: &str| {
-        let rest = ran.stdout.split_once(words).map_or("0", |(_, rest)| rest);
-        rest.split_whitespace().next().unwrap().parse().unwrap()
-    };
-    (
-        count("complete executions explored: "),
-        count("blocked executions seen: "),
-    )
+    runner::doctor::printed_counts(&ran.stdout).unwrap_or_default()
 }

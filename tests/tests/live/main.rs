@@ -4,7 +4,6 @@
 
 mod debugging;
 mod genmc;
-mod leaves;
 mod linking;
 mod litmus_tests;
 mod mishaps;

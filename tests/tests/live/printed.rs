@@ -1,12 +1,22 @@
 //! An unpatched GenMC gives the executions that a patched one records.
 
 use crate::genmc::{command, printed_counts, scratch_file};
-use genmc_trace_tests::{cli_command, load, run};
+use genmc_trace_tests::{cli, cli_command, load, run};
 use std::collections::HashMap;
 use trace::{Cursor, Event, Graph, Input, Trace, check};
 
 pub fn trials() -> Vec<libtest_mimic::Trial> {
     vec![
+        crate::trial(
+            "printed::doctor_passes_a_patched_genmc",
+            || doctor_passes("GENMC"),
+            &["GENMC"],
+        ),
+        crate::trial(
+            "printed::doctor_passes_an_unpatched_genmc",
+            || doctor_passes("GENMC_UNPATCHED"),
+            &["GENMC_UNPATCHED"],
+        ),
         crate::trial(
             "printed::run_finds_the_recorded_executions",
             run_finds_the_recorded_executions,
@@ -101,4 +111,11 @@ fn samples_are_left_out() {
     let tally = trace.tree.total();
     assert_eq!((tally.complete, tally.blocked), printed_counts(&ran));
     assert!(ran.stderr.matches("> main:").count() >= trace.tree.step_count());
+}
+
+fn doctor_passes(variable: &str) {
+    let genmc = std::env::var_os(variable).unwrap();
+    let checkup = cli(&[&"doctor", &"--json", &"--genmc", &genmc]).json();
+    assert_eq!(checkup["ok"], true, "{checkup}");
+    assert_eq!(checkup["patched"], variable == "GENMC");
 }

@@ -1,8 +1,8 @@
 //! The example programs against what GenMC is known to do with them.
 
 use crate::genmc::{command, printed_counts, record, scratch_file};
-use crate::leaves;
 use genmc_trace_tests::{Ran, cli, edges, info, load, repository, run};
+use runner::doctor::leaves;
 
 struct Row {
     program: String,

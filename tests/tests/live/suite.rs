@@ -2,9 +2,9 @@
 //! to keep the traces in.
 
 use crate::genmc::{command, printed_counts, scratch_file};
-use crate::leaves;
 use genmc_trace_tests::{Ran, cli, load, run};
 use runner::Verdict;
+use runner::doctor::{compare_with_printed, leaves};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -118,20 +118,9 @@ pub fn genmcs_own_tests_have_the_printed_leaves() {
             )
             .unwrap();
         }
-        let trace = load(&path);
-        let tally = trace.tree.total();
-        let compared = match trace::check(&trace, 1).first() {
-            Some(fault) => Err(fault.to_string()),
-            None if (tally.complete, tally.blocked) != printed_counts(&ran) => {
-                Err(format!("{tally:?}"))
-            }
-            None if (tally.failing > 0) != (ran.status == 42) => {
-                Err("the error is not reported".into())
-            }
-            None if cli(&[&"convert", &path, &"-o", &"/dev/null"]).status != 0 => {
-                Err("it has no text log".into())
-            }
-            None => leaves::compare(&trace.tree, &ran.stderr),
+        let compared = match cli(&[&"convert", &path, &"-o", &"/dev/null"]).status {
+            0 => compare_with_printed(&load(&path), ran.status == 42, &ran.stdout, &ran.stderr),
+            _ => Err("it has no text log".into()),
         };
         match compared {
             Ok(count) => (agreed, leaf_count) = (agreed + 1, leaf_count + count),

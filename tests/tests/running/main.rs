@@ -1,5 +1,6 @@
-//! `run` and `convert` with ordinary files and bad endings. Scripts stand in for GenMC and clang.
+//! `run`, `doctor` and `convert` with ordinary files and bad endings. Scripts stand in for GenMC and clang.
 
+mod doctor;
 mod endings;
 mod failing;
 mod linking;

@@ -1,15 +1,27 @@
 //! Compares the leaves of a trace with the graphs that GenMC printed in the same run.
-//! It shares no code with the project's own text readers.
+//! It shares no code with the project's text readers, so that it can check those too.
 
 use std::collections::{BTreeMap, BTreeSet};
 use trace::{Cursor, End, Event, Graph, Pos, Role, Tree, Value};
 
 pub const PRINT_FLAGS: &str = "-print-exec-graphs -print-blocked-execs";
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Printed<'a> {
     labels: BTreeMap<Pos, &'a str>,
     coherence: BTreeSet<Vec<Pos>>,
+}
+
+impl Printed<'_> {
+    /// v0.20 names no location outside a report.
+    fn has_names(&self) -> bool {
+        let is_named = |label: &str| {
+            let (word, rest) = label.split_once(" (")?;
+            let is_access = word.ends_with(|c: char| c.is_ascii_lowercase()) && !word.contains(' ');
+            Some(is_access && !rest.starts_with([',', '?']))
+        };
+        (self.labels.values()).any(|label| is_named(label) == Some(true))
+    }
 }
 
 /// The position at the start of `text`, if a label follows it, and that label.
@@ -22,11 +34,11 @@ fn labelled(text: &str) -> Option<(Pos, &str)> {
 fn parse(stderr: &str) -> Vec<Printed<'_>> {
     let mut graphs = Vec::<Printed>::new();
     for line in stderr.lines() {
-        if line.contains("<-1, 0> ") {
+        if line.contains("<-1, 0>") {
             graphs.push(Printed::default());
         } else if let Some(graph) = graphs.last_mut() {
             if let Some((pos, label)) = line.strip_prefix('\t').and_then(labelled) {
-                graph.labels.insert(pos, label);
+                graph.labels.insert(pos, label.trim_end());
             } else if line.contains(": [ (") {
                 let writes = line
                     .match_indices('(')
@@ -50,7 +62,7 @@ pub fn compare(tree: &Tree, stderr: &str) -> Result<usize, String> {
     let printed = parse(stderr);
     if leaves.len() != printed.len() {
         return Err(format!(
-            "{} leaves, but GenMC printed {} graphs",
+            "the trace has {} executions, but GenMC printed {} graphs",
             leaves.len(),
             printed.len()
         ));
@@ -67,7 +79,7 @@ pub fn compare(tree: &Tree, stderr: &str) -> Result<usize, String> {
 /// so there the trace's graph need only be a part of the printed one.
 fn compare_graph(graph: Graph, printed: &Printed, is_failing: bool) -> Result<(), String> {
     let mut addresses = BTreeMap::new();
-    let mut compared = 0;
+    let (mut compared, has_names) = (0, printed.has_names());
     for id in graph
         .ids()
         .filter(|&id| graph.tables().event(id).pos.index > 0)
@@ -75,7 +87,7 @@ fn compare_graph(graph: Graph, printed: &Printed, is_failing: bool) -> Result<()
         let (event, ours) = (graph.tables().event(id), graph.tables().label(id));
         let theirs = printed.labels.get(&event.pos).copied().unwrap_or("nothing");
         let was_cleared = is_failing && theirs.ends_with("[BOTTOM]");
-        if !was_cleared && !same_label(graph, event, ours, theirs, &mut addresses) {
+        if !was_cleared && !same_label(graph, event, ours, theirs, has_names, &mut addresses) {
             return Err(format!(
                 "{} is {ours}, but GenMC printed {theirs}",
                 event.pos
@@ -93,10 +105,22 @@ fn compare_graph(graph: Graph, printed: &Printed, is_failing: bool) -> Result<()
         .into_iter()
         .map(|(_, order)| order)
         .filter(|order| order.len() > 1);
-    if !is_failing && (compared != events || orders.collect::<BTreeSet<_>>() != printed.coherence) {
+    let orders: BTreeSet<_> = orders.collect();
+    if !is_failing && compared != events {
         return Err(format!(
-            "{compared} events and {:?}, but GenMC printed {printed:?}",
-            graph.coherence()
+            "it has {compared} events, but GenMC printed {events}"
+        ));
+    }
+    let disputed = orders.symmetric_difference(&printed.coherence).next();
+    if let Some(order) = disputed.filter(|_| !is_failing) {
+        let writes: Vec<_> = order.iter().map(Pos::to_string).collect();
+        let side = match orders.contains(order) {
+            true => "the trace",
+            false => "GenMC's graph",
+        };
+        return Err(format!(
+            "only {side} has the coherence order {}",
+            writes.join(" ")
         ));
     }
     Ok(())
@@ -109,6 +133,7 @@ fn same_label(
     event: &Event,
     ours: &str,
     theirs: &str,
+    has_names: bool,
     addresses: &mut BTreeMap<Value, u64>,
 ) -> bool {
     if !matches!(event.kind.role(), Role::Read | Role::Write) {
@@ -116,7 +141,7 @@ fn same_label(
         return if is_named {
             ours.split(' ').next() == theirs.split(' ').next()
         } else {
-            ours == theirs
+            ours.trim_end() == theirs
         };
     }
     let rf = if event.kind.is_read() {
@@ -132,13 +157,16 @@ fn same_label(
         return false;
     };
     let number = match digits.strip_prefix("0x") {
-        Some(digits) => u64::from_str_radix(digits, 16).unwrap(),
-        None => digits.parse::<i128>().unwrap() as u64,
+        Some(digits) => u64::from_str_radix(digits, 16).ok(),
+        None => digits.parse::<i128>().ok().map(|number| number as u64),
+    };
+    let Some(number) = number else {
+        return false;
     };
     let object = graph.tables().name(event.object);
     let is_global = !object.contains(['#', ':', '@', '(']) && object != "NULL";
-    let same_name =
-        !object.is_empty() && (!is_global || name.starts_with(object) || name.starts_with("_Z"));
+    let is_comparable = is_global && has_names && !name.starts_with("_Z");
+    let same_name = !object.is_empty() && (!is_comparable || name.starts_with(object));
     // GenMC prints all 64 bits that it holds; we cut them to the access's size, and give them a sign.
     let same_in_some_size = |ours: u64| {
         let signed = |shift: u32| ((number << shift) as i64 >> shift) as u64;

@@ -35,6 +35,12 @@ pub fn search(
     stop: &Stop,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<Report, Error> {
+    if let Some(sampling) = trace::Sampling::from_arguments(&job.genmc_args) {
+        return Err(Error::Job(format!(
+            "with {} GenMC only samples, and so can verify no orders; leave it out",
+            sampling.flags().join(" ")
+        )));
+    }
     let mut report = Report {
         verified: false,
         finished: false,

@@ -1,6 +1,6 @@
 //! What an input does not say about a graph. An analysis must claim nothing that rests on it.
 
-use crate::{Event, Graph, Kind, Link, Origin, Run, Tables};
+use crate::{Event, Graph, Kind, Link, Origin, Pos, Run, Tables};
 use rustc_hash::FxHashSet;
 
 /// The spelling of the event that stands for lines that a text lacks.
@@ -57,6 +57,13 @@ impl Omissions {
             bookkeeping: events || !has_starts || graph.events().any(is_vague_join),
             allocations: true,
         }
+    }
+
+    /// Whether the graph lacks its beginning, as one does that `-max-graph-size` has pruned.
+    /// GenMC then prints a read of a pruned write as one of INIT.
+    pub fn lacks_beginning(graph: Graph) -> bool {
+        let first = graph.get(Pos::new(0, 1));
+        first.is_some_and(|first| is_gap(graph.tables(), first))
     }
 
     /// Whether the reader made up the name of this access's location, as in `unnamed@1:4`.

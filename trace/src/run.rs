@@ -1,7 +1,8 @@
 //! What is known of a run beside its steps.
 
 use crate::{
-    Header, Kind, MemoryModel, Origin, Pos, RunEnd, SourceFile, StackId, StopReason, Tables,
+    Header, Kind, MemoryModel, Origin, Pos, RunEnd, Sampling, SourceFile, StackId, StopReason,
+    Tables,
 };
 
 /// An error or a warning of the explorer.
@@ -73,6 +74,12 @@ impl Run {
     /// False for a flat list of printed executions.
     pub fn has_tree(&self) -> bool {
         self.header.origin() != Origin::Printed
+    }
+
+    /// How the run came to be a [`sample`](Self::sample), if it is one.
+    pub fn sampling(&self) -> Option<Sampling> {
+        let requested = || Sampling::from_arguments(&self.header.arguments);
+        (self.sample).then(|| requested().unwrap_or(Sampling::BeforeVerification))
     }
 
     pub fn is_finished(&self) -> bool {

@@ -54,13 +54,13 @@ fn a_newer_release_fuses_messages_and_ends_an_error_as_moot() {
     let reports: Vec<_> = reports.map(|(step, at)| (step.0, &*at.message)).collect();
     assert_eq!(
         reports,
-        [(1, "Faulty design."), (2, "Assertion violation: x")]
+        [(2, "Faulty design."), (3, "Assertion violation: x")]
     );
     assert_eq!(
-        (trace.tree.total().complete, trace.tree.end(StepId(2))),
+        (trace.tree.total().complete, trace.tree.end(StepId(3))),
         (1, None)
     );
-    assert_eq!(labels(&trace, 2), ["Wrlx (x, 2)", "OUTPUT: two", "ERROR"]);
+    assert_eq!(labels(&trace, 3), ["Wrlx (x, 2)", "OUTPUT: two", "ERROR"]);
     assert!(trace.tree.tables().find_name("my (own) file.c").is_some());
     assert!(trace.run.is_finished() && !warns(&trace, "total of"));
     assert_eq!(trace.run.header.version, "0.20.0");
@@ -153,7 +153,7 @@ fn totals_that_disagree_and_random_runs_are_pointed_out() {
         &trace,
         "complete executions is 7, but the text has 1"
     ));
-    assert!(warns(&trace, "-print-blocked-execs") && warns(&trace, "random executions"));
+    assert!(warns(&trace, "-print-blocked-execs") && trace.run.sample);
 }
 
 #[test]
@@ -185,6 +185,10 @@ fn bad_texts_are_refused_with_their_cause() {
         (
             "<-1, 0> main:\n(0, 4000000000): FREE\nend\n".into(),
             "limit",
+        ),
+        (
+            "****\nINTERNAL FAILURE: Internal check failed: x\n".into(),
+            "stopped before it printed a graph, at `INTERNAL",
         ),
         ("hello\n".into(), "neither"),
     ] {

@@ -96,7 +96,7 @@ fn knows_newer_writes(graph: Graph, read: &Event) -> bool {
 pub fn mark_read(finding: &mut Explanation, graph: Graph, read: &Event, adverb: &str) {
     let (thread, action) = (read.pos.thread, words::action(graph, read));
     let origin = match read.link {
-        Link::Init => ", the initial value",
+        Link::Init if !Omissions::lacks_beginning(graph) => ", the initial value",
         _ => "",
     };
     let label = format!("thread {thread} {adverb}{action}{origin}");

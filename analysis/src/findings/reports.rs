@@ -6,11 +6,15 @@ use super::{
 };
 use trace::relations::Relations;
 use trace::{
-    Event, Graph, Kind, Link, Name, Omissions, Ordering, Report, StepId, Trace, printable,
+    Event, Graph, Kind, Link, Name, Omissions, Ordering, Report, Sampling, StepId, Trace, printable,
 };
 
 pub fn explain(trace: &Trace, graph: Graph, step: StepId, report: &Report) -> Explanation {
     let mut finding = restate(trace, graph, step, report);
+    if trace.run.sampling() == Some(Sampling::Pruned) {
+        // GenMC calls an unlock invalid once it has forgotten the lock, for one.
+        finding.note("this may come from the pruning; repeat the run without -max-graph-size");
+    }
     let Some(event) = report.event.and_then(|pos| graph.get(pos)) else {
         return finding;
     };

@@ -8,8 +8,8 @@ pub fn of_run(trace: &Trace, others: &[Explanation]) -> Option<Explanation> {
     let Trace { tree, run, .. } = trace;
     let reason = if !run.has_ends() {
         "a text log holds no errors and no ends".into()
-    } else if run.sample {
-        "the run only sampled executions at random".into()
+    } else if let Some(sampling) = run.sampling() {
+        format!("the run only sampled {}", sampling.contents())
     } else if run.end.is_none() {
         "the trace breaks off before the end of the run".into()
     } else if let Some(reason) = run.why_unfinished() {

@@ -62,7 +62,9 @@ pub fn diff(a: &Trace, b: &Trace, variables: &[String]) -> Result<Diff, UnknownV
 /// Warnings that a difference may come from how the runs were made, not from the program.
 fn comparison_caveats(trace: &Trace, other: &Trace, compares_all: bool) -> Vec<String> {
     let mut notes = Vec::new();
-    if is_cut_short(other) || other.run.sample || !other.tree.failing_steps().is_empty() {
+    if other.run.sample {
+        notes.push("the other run only sampled, and may have missed what it lacks".into());
+    } else if is_cut_short(other) || !other.tree.failing_steps().is_empty() {
         notes.push("the other run stopped early, and may not have reached what it lacks".into());
     } else if compares_all {
         let (own, others) = (accessed(trace.tree.tables()), accessed(other.tree.tables()));

@@ -30,8 +30,8 @@ pub fn is_cut_short(trace: &Trace) -> bool {
 /// Why the trace may hold other executions than the program has, beside what loading warns of.
 pub fn caveats(trace: &Trace) -> Vec<String> {
     let mut notes = Vec::new();
-    if trace.run.sample {
-        notes.push("this is one random execution from estimation, not an exploration".into());
+    if let Some(sampling) = trace.run.sampling() {
+        notes.push(sampling.caveat());
     } else if let Some(step) = trace.tree.failing_steps().first() {
         notes.push(format!(
             "the run stopped at the error in step {step}, so the program may have more executions"

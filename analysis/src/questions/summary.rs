@@ -48,8 +48,7 @@ pub fn summary_rows(summary: &Summary) -> Vec<(&'static str, String)> {
         ));
     }
     rows.extend(
-        run.sample
-            .then(|| ("sample", "random executions, not an exploration".into())),
+        (run.sampling()).map(|how| ("sample", format!("{}, not an exploration", how.contents()))),
     );
     rows.extend((!run.has_tree()).then(|| {
         (

@@ -115,9 +115,10 @@ impl Checkup {
         writeln!(out)?;
         for (Program { name, covers, .. }, diagnosis) in &self.diagnoses {
             if let Diagnosis::Agrees { executions } = diagnosis {
+                let plural = if *executions == 1 { "" } else { "s" };
                 writeln!(
                     out,
-                    "ok      {name:<14} {executions} executions agree ({covers})"
+                    "ok      {name:<14} agrees in {executions} execution{plural} ({covers})"
                 )?;
             } else {
                 let lines: Vec<_> = (diagnosis.problem().unwrap_or_default().lines())

@@ -10,7 +10,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 use trace::limits::{MAX_LINE_BYTES, MAX_SOURCE_BYTES};
 use trace::text::PrintedReader;
-use trace::{MemoryModel, RunEnd, SourceFile, StopReason, Trace};
+use trace::{MemoryModel, RunEnd, Sampling, SourceFile, StopReason, Trace, flag_value};
 
 const PRINTING_FLAGS: [&str; 2] = ["print-exec-graphs", "print-blocked-execs"];
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -22,8 +22,7 @@ pub fn run(
     stop: &Stop,
     update: &mut dyn FnMut(Update),
 ) -> Result<Outcome, Error> {
-    let given = || job.genmc_args.iter().map(String::as_str);
-    if flag_value(given(), "nthreads").is_some_and(|workers| workers != "1") {
+    if flag_value(&job.genmc_args, "nthreads").is_some_and(|workers| workers != "1") {
         return Err(Error::Job(format!(
             "{} is not patched, and with -nthreads its workers print their graphs into each \
              other; leave that flag out",
@@ -35,13 +34,13 @@ pub fn run(
     let output = safe_file::Output::create(&job.output).map_err(Error::at(&job.output))?;
     update(Update::Note(format!(
         "{} is not patched, so the trace is a flat list of executions: it has no tree, revisits \
-         or moot executions, no names for heap memory, and source lines only in reports. \
+         or moot executions, only the names that GenMC prints, and source lines only in reports. \
          `genmc-trace patch DIR` adds the recorder to GenMC's source tree.",
         genmc.display()
     )));
     let missing = PRINTING_FLAGS
         .iter()
-        .filter(|name| flag_value(given(), name).is_none());
+        .filter(|name| flag_value(&job.genmc_args, name).is_none());
     let flags: Vec<_> = missing.map(|name| format!("-{name}").into()).collect();
     let mut output_reader = OutputReader::new(job, flags.len() < PRINTING_FLAGS.len())?;
     let mut invocation = invocation(genmc, job, input, flags)?;
@@ -53,6 +52,9 @@ pub fn run(
     if !output_reader.pending.is_empty() {
         output_reader.pending.push(b'\n');
         output_reader.end_line(update);
+    }
+    if Verdict::from_status(status) == Verdict::FoundError {
+        output_reader.reader.expect_error();
     }
     let reached_limit = output_reader.is_full();
     let Some(mut trace) = output_reader.finish()? else {
@@ -119,19 +121,6 @@ impl Drop for Claim<'_> {
     }
 }
 
-/// What follows `-name=` or `-name` among GenMC's own arguments.
-fn flag_value<'a>(arguments: impl Iterator<Item = &'a str>, name: &str) -> Option<&'a str> {
-    let mut own = arguments.take_while(|&argument| argument != "--");
-    let rest = own.find_map(|argument| {
-        let rest = argument
-            .strip_prefix('-')?
-            .trim_start_matches('-')
-            .strip_prefix(name)?;
-        (rest.is_empty() || rest.starts_with('=')).then_some(rest)
-    })?;
-    Some(rest.strip_prefix('=').or_else(|| own.next()).unwrap_or(""))
-}
-
 /// Adds what the job knows and GenMC does not print.
 fn describe(trace: &mut Trace, job: &Job, command: &Command) {
     let header = &mut trace.run.header;
@@ -139,7 +128,7 @@ fn describe(trace: &mut Trace, job: &Job, command: &Command) {
         .get_args()
         .map(|argument| argument.to_string_lossy().into());
     header.arguments = arguments.collect();
-    let flag = |name| flag_value(header.arguments.iter().map(String::as_str), name);
+    let flag = |name| flag_value(&header.arguments, name);
     header.unroll = flag("unroll").and_then(|bound| bound.parse().ok());
     if header.model.is_empty() {
         let model = MemoryModel::ALL
@@ -148,6 +137,8 @@ fn describe(trace: &mut Trace, job: &Job, command: &Command) {
             .find(|model| flag(model.lowercase_name()).is_some());
         header.model = model.unwrap_or_default().name().into();
     }
+    // A run that was stopped has not printed the words that show this.
+    trace.run.sample |= Sampling::from_arguments(&header.arguments).is_some();
     let is_small = |file: std::fs::Metadata| file.len() <= MAX_SOURCE_BYTES;
     let embeds = !job.omit_sources && job.program.metadata().is_ok_and(is_small);
     trace.run.files = vec![SourceFile {

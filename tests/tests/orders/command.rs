@@ -256,6 +256,10 @@ fn bad_input_is_refused_by_name() {
         ("fix bad.litmus", "bad.litmus:4:3"),
         ("fix mp.litmus a.c", "mp.litmus runs alone"),
         ("fix a.c --genmc absent", "cannot start GenMC"),
+        (
+            "relax a.c -- --mode random",
+            "-mode=random GenMC only samples",
+        ),
         ("relax mp.litmus --model imm", "not imm"),
         ("relax mp.litmus -o sb.litmus", "is no folder"),
         ("relax mp.litmus --timeout 0", "positive number"),

@@ -35,6 +35,7 @@ fn a_sound_genmc_passes_and_is_described() {
         (PATCHED, "v0.13", "yes\n", "agree with what it prints.\n"),
         ("-trace-out", "v0.13", "yes, by an older", "no call stacks"),
         (UNPATCHED, "v0.13", "no\n", "genmc-trace patch DIR"),
+        (UNPATCHED, "v0.20", "no\n", "genmc-trace patch DIR"),
     ] {
         let folder = replaying(help, release, "");
         let ran = doctor(&folder).succeeded();
@@ -47,7 +48,7 @@ fn a_sound_genmc_passes_and_is_described() {
             &format!("version  {}.0\npatched  {patched}", &release[1..]),
         );
         shows(&ran, advice);
-        assert_eq!(ran.stdout.matches("executions agree").count(), 5);
+        assert_eq!(ran.stdout.matches(" agrees in ").count(), 5);
         assert_eq!(ran.stderr, "");
         assert_eq!(folder.path("tmp").read_dir().unwrap().count(), 0);
     }

@@ -107,12 +107,11 @@ pub fn warnings(trace: &Trace, is_growing: bool) -> Vec<Notice> {
 
 /// What a reader of the trace should know. One that grows is bound to lack its end.
 pub fn remarks(trace: &Trace, is_growing: bool) -> Vec<String> {
-    let sample = "this is one execution sampled during estimation, not an exploration";
     let warnings = trace.warnings.iter();
     (warnings.filter(|warning| !(is_growing && is_cut(warning))))
         .map(ToString::to_string)
         .chain(trace.run.why_unfinished())
-        .chain(trace.run.sample.then(|| sample.into()))
+        .chain(trace.run.sampling().map(trace::Sampling::caveat))
         .collect()
 }
 

@@ -1,6 +1,6 @@
 //! What an outcome has values for, and how to read them off a graph.
 
-use super::Observe;
+use super::{Observe, Unnamed};
 use crate::Callers;
 use crate::questions::Line;
 use crate::questions::variables::Selection;
@@ -58,26 +58,32 @@ impl ColumnKey {
         id: EventId,
         observe: &Observe,
         callers: &CallersByThread,
+        unnamed: &Unnamed,
     ) -> Option<Self> {
         let (event, thread) = (tables.event(id), tables.event(id).pos.thread);
-        let (reader, path) = if event.kind.is_read() && !observe.ignore_reads {
+        let has_final_value = event.link != Link::None && unnamed.has_final_value(event.location);
+        let (reader, path, location) = if event.kind.is_read() && !observe.ignore_reads {
             let path = callers.0[&thread].path_number(tables.site(id));
-            (Some(thread), path.filter(|_| event.source.is_known()))
-        } else if event.kind.is_write() && event.link != Link::None && !observe.ignore_final_values
-        {
-            (None, None)
+            let path = path.filter(|_| event.source.is_known());
+            (Some(thread), path, unnamed.column_of_read(event.location))
+        } else if event.kind.is_write() && has_final_value && !observe.ignore_final_values {
+            (None, None, event.location)
         } else {
             return None;
         };
         Some(Self {
             reader,
             path,
-            location: event.location,
+            location,
         })
     }
 
     fn column(self, tables: &Tables, callers: &CallersByThread, with_folders: bool) -> Column {
-        let (variable, (lines, calls)) = (tables.name(self.location), callers.path(self));
+        let variable = match self.location {
+            Name::EMPTY => "unnamed",
+            location => tables.name(location),
+        };
+        let (lines, calls) = callers.path(self);
         let line = lines.first().map(|&(file, line)| Line {
             file: tables.name(file).into(),
             line,
@@ -121,11 +127,16 @@ pub struct ColumnSet {
 }
 
 impl ColumnSet {
-    pub fn new(tables: &Tables, observe: &Observe, selection: &Selection) -> Self {
+    pub fn new(
+        tables: &Tables,
+        observe: &Observe,
+        selection: &Selection,
+        unnamed: &Unnamed,
+    ) -> Self {
         let events = || tables.events().map(|(_, event)| event);
         let callers = CallersByThread::new(tables);
         let key_of = |(id, _)| {
-            ColumnKey::of(tables, id, observe, &callers)
+            ColumnKey::of(tables, id, observe, &callers, unnamed)
                 .filter(|key| selection.contains(key.location))
         };
         let keys: FxHashSet<_> = tables.events().filter_map(key_of).collect();

@@ -2,6 +2,7 @@
 
 mod columns;
 mod table;
+mod unnamed;
 
 pub use super::sum::Group as Outcome;
 pub use columns::Column;
@@ -18,6 +19,7 @@ use super::walk::{Observer, Series, walk};
 use columns::ColumnSet;
 use std::cmp::Reverse;
 use trace::{EventId, Graph, StepId, Tables, Trace, Value};
+use unnamed::Unnamed;
 
 /// What tells outcomes apart. By default, everything.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -41,7 +43,12 @@ pub struct Outcomes {
 pub fn outcomes(trace: &Trace, observe: &Observe) -> Result<Outcomes, UnknownVariable> {
     let tables = trace.tree.tables();
     let [selection] = Selection::in_each([tables], &observe.variables)?;
-    let column_set = ColumnSet::new(tables, observe, &selection);
+    // Whoever asks for a made-up name gets just that.
+    let unnamed = match observe.variables.is_empty() {
+        true => Unnamed::of(trace),
+        false => Unnamed::default(),
+    };
+    let column_set = ColumnSet::new(tables, observe, &selection, &unnamed);
     let mut grouper = OutcomeGrouper::new(tables, &column_set);
     let is_complete = |step| counts_as_complete(trace, step);
     walk(&trace.tree, is_complete, &mut grouper);
@@ -49,10 +56,12 @@ pub fn outcomes(trace: &Trace, observe: &Observe) -> Result<Outcomes, UnknownVar
     let executions = grouper.groups.executions();
     let mut outcomes: Vec<_> = grouper.groups.0.into_values().collect();
     outcomes.sort_unstable_by_key(|outcome| (Reverse(outcome.executions), outcome.step));
+    let mut notes = caveats_on_complete(trace, executions);
+    notes.extend(unnamed.note());
     Ok(Outcomes {
         outcomes,
         executions,
-        notes: caveats_on_complete(trace, executions),
+        notes,
         column_set,
     })
 }

@@ -152,8 +152,11 @@ fn summary(trace: &Trace, faults: &[Explanation]) -> String {
     };
     let scope = if !run.has_ends() {
         "A text log does not count its executions".into()
-    } else if run.sample {
-        "This is one random execution from estimation, not an exploration".into()
+    } else if let Some(sampling) = run.sampling() {
+        format!(
+            "The trace holds {}, not an exploration",
+            sampling.contents()
+        )
     } else if run.is_finished() {
         format!("Executions: {complete}, {blocked} blocked")
     } else {

@@ -1,13 +1,13 @@
 //! Turns the executions and reports into a flat trace.
 
+use super::attach::attach;
 use super::graph::{gap, index_of};
 use super::remarks::Remarks;
 use super::report::PrintedReport;
-use super::{Execution, PrintedReader, samples};
-use crate::omissions::is_gap;
+use super::{PrintedReader, samples};
 use crate::{
-    Change, Delta, End, Error, Event, EventId, Link, Name, Origin, Pos, Report, Run, RunEnd,
-    StepId, StepKind, StopReason, Tables, Trace, TreeBuilder, Warning,
+    Change, Delta, End, Error, Event, EventId, Name, Origin, Pos, Report, Run, RunEnd, StepId,
+    StepKind, StopReason, Tables, Trace, TreeBuilder, Warning,
 };
 use rustc_hash::FxHashMap;
 use std::path::Path;
@@ -82,21 +82,22 @@ pub fn trace(reader: PrintedReader) -> Result<Trace, Error> {
             "locations that GenMC's names do not tell apart are named after their first access, \
              as in `unnamed@1:2`",
         ),
-        (
-            remarks.is_random,
-            "these are random executions, not all of them",
-        ),
     ];
     let holding = conditional_notes.into_iter().filter(|(holds, _)| *holds);
     notes.extend(holding.map(|(_, note)| note.into()));
 
+    let sampling = samples::sampling(&tables, &executions, &reports, &remarks);
     let program = program.or_else(|| traced_program(&tables, &reports));
     let unknown_graph = gap(&mut tables, Pos::new(0, 1));
     let (mut attached, mut apart) = (Vec::new(), Vec::new());
-    for PrintedReport { report, events, .. } in reports {
+    for PrintedReport {
+        mut report, events, ..
+    } in reports
+    {
         let has_graph = events.is_some();
         let mut events = events.unwrap_or_else(|| vec![unknown_graph]);
         name_program(&mut tables, &mut events, program.as_deref());
+        report.line = line_of_assertion(&tables, &report, &events);
         let execution = match has_graph {
             true => attach(&mut tables, &mut executions, &report, &events),
             false => executions.iter().rposition(|at| at.leaf.halted),
@@ -131,7 +132,10 @@ pub fn trace(reader: PrintedReader) -> Result<Trace, Error> {
     run.header.tool = "GenMC".into();
     run.header.program = program.unwrap_or_default();
     (run.header.version, run.header.model) = (remarks.version, remarks.model);
-    run.sample = remarks.estimation_failed || remarks.is_random;
+    run.sample = sampling.is_some();
+    // The text shows that GenMC had these flags, and they tell the kinds of sample apart.
+    let flags = sampling.iter().flat_map(|sampling| sampling.flags());
+    run.header.arguments = flags.map(|&flag| flag.into()).collect();
     let is_cut =
         stop_reason == StopReason::Finished && !has_error && warnings.iter().any(Warning::is_loss);
     run.end = (!is_cut).then_some(RunEnd {
@@ -151,6 +155,16 @@ fn why_no_graph(remarks: &Remarks) -> String {
         }
         _ if !remarks.is_finished => {
             "this output of GenMC ends before its verdict, and has no graph".into()
+        }
+        _ if remarks.only_estimates => {
+            "GenMC only estimated the size of this run (-mode=estimate): it verified nothing, and \
+             printed no graph"
+                .into()
+        }
+        _ if remarks.is_random => {
+            "GenMC only sampled random executions (-mode=random), found no error in them and \
+             printed none; to see them, add -print-exec-graphs and -print-blocked-execs"
+                .into()
         }
         _ => "this output of GenMC has no error and no graph; to see its executions, repeat the \
               run with -print-exec-graphs and -print-blocked-execs, and keep standard error too \
@@ -205,50 +219,11 @@ fn name_program(tables: &mut Tables, events: &mut [Event], program: Option<&str>
     }
 }
 
-/// Finds the execution that a report's graph is a part of, and gives it the report's source lines.
-fn attach(
-    tables: &mut Tables,
-    executions: &mut [Execution],
-    report: &Report,
-    events: &[Event],
-) -> Option<usize> {
-    if events.iter().any(|event| is_gap(tables, event)) {
-        return None;
-    }
-    let extends = |execution: &Execution| extends(tables, execution, events);
-    // A warning is given the first time that it applies; an error ends the run.
-    let index = match report.is_error {
-        true => executions.iter().rposition(extends),
-        false => executions.iter().position(extends),
-    }?;
-    let is_same_graph = report.is_error && executions[index].events.len() == events.len();
-    for id in &mut executions[index].events {
-        let mut event = *tables.event(*id);
-        let Some(reported) = index_of(events, event.pos).map(|at| events[at]) else {
-            continue;
-        };
-        // After a warning only the named events get lines, so that this execution's events still
-        // equal those of the executions that were printed without lines.
-        let is_named = [report.event, report.conflicting].contains(&Some(event.pos));
-        if is_same_graph {
-            event = reported;
-        } else if reported.kind == event.kind && (report.is_error || is_named) {
-            event.source = reported.source;
-        }
-        *id = tables.intern_event(event);
-    }
-    Some(index)
-}
-
-fn extends(tables: &Tables, execution: &Execution, events: &[Event]) -> bool {
-    let mut own = execution.events.iter().map(|&id| tables.event(id));
-    let mut accesses = events.iter().filter(|event| !event.kind.is_bookkeeping());
-    accesses.all(|reported| {
-        let is_unread = reported.kind.is_read() && reported.link == Link::None;
-        own.find(|event| event.pos >= reported.pos)
-            .is_some_and(|event| {
-                (event.pos, event.kind) == (reported.pos, reported.kind)
-                    && (is_unread || (event.value, event.rf()) == (reported.value, reported.rf()))
-            })
-    })
+/// Newer releases give a failed assertion an event of its own.
+fn line_of_assertion(tables: &Tables, report: &Report, events: &[Event]) -> Option<(String, u32)> {
+    let Event {
+        spelling, source, ..
+    } = events[index_of(events, report.event?)?];
+    let is_known = tables.name(spelling) == "ERROR" && source.is_known();
+    is_known.then(|| (tables.name(source.file).into(), source.line))
 }

@@ -7,7 +7,7 @@ use crate::omissions::{ELLIPSIS, is_gap};
 use crate::text::read::block::{Block, unexpected};
 use crate::text::read::parse;
 use crate::{End, Event, Kind, Leaf, Link, Pos, Report, Tables};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub const OUT_OF_ORDER: &str = "the graph's lines are out of order";
 
@@ -196,6 +196,12 @@ impl GraphReader {
     ) -> Option<PrintedGraph> {
         let open = self.open.take()?;
         let mut events = self.block.drain();
+        // Whatever -max-graph-size prunes, main's first event is a cause of it and goes too.
+        let is_pruned =
+            !(open.is_abridged || events.is_empty()) && index_of(&events, Pos::new(0, 1)).is_none();
+        if is_pruned {
+            mark_pruned_threads(tables, &mut events);
+        }
         let has_threads = threads::link_starts(&mut events);
         let has = |pos| index_of(&events, pos).is_some();
         let named = report.iter().flat_map(|at| [at.event, at.conflicting]);
@@ -213,7 +219,7 @@ impl GraphReader {
             locations::tell_apart(tables, &mut events, &addresses, report, lists_coherence);
         Some(PrintedGraph {
             line: open.first_line,
-            leaf: leaf(&events),
+            leaf: leaf(tables, &events),
             events,
             is_closed,
             is_abridged: open.is_abridged,
@@ -246,14 +252,35 @@ fn start(tables: &mut Tables, thread: u32, function: &str) -> Event {
     start
 }
 
-fn leaf(events: &[Event]) -> Leaf {
+/// Puts a gap at the start of each thread that lacks its first event, but has begun.
+fn mark_pruned_threads(tables: &mut Tables, events: &mut Vec<Event>) {
+    let creations = events.iter().filter(|at| at.kind == Kind::ThreadCreate);
+    let created: FxHashSet<_> = creations.filter_map(Event::child).collect();
+    let starts = events.iter().filter(|at| at.kind == Kind::ThreadStart);
+    let threads = starts
+        .map(|start| start.pos.thread)
+        .filter(|&thread| thread > 0);
+    let firsts = (threads.chain([0]))
+        .filter(|thread| !created.contains(thread))
+        .map(|thread| Pos::new(thread, 1));
+    let lacking = firsts.filter(|&first| index_of(events, first).is_none());
+    let gaps: Vec<_> = lacking.map(|first| gap(tables, first)).collect();
+    events.extend(gaps);
+    events.sort_unstable_by_key(|event| event.pos);
+}
+
+fn leaf(tables: &Tables, events: &[Event]) -> Leaf {
     let threads = || events.chunk_by(|a, b| a.pos.thread == b.pos.thread);
-    let last_kinds = || threads().filter_map(<[_]>::last).map(|last| last.kind);
-    let is_over =
-        |kind: Kind| kind.is_block() || matches!(kind, Kind::ThreadEnd | Kind::ThreadKill);
+    let lasts = || threads().filter_map(<[_]>::last);
+    // A thread ends in a gap if all of it was pruned, which only happens once it has ended.
+    let is_over = |last: &Event| {
+        last.kind.is_block()
+            || matches!(last.kind, Kind::ThreadEnd | Kind::ThreadKill)
+            || is_gap(tables, last)
+    };
     Leaf {
-        halted: events.is_empty() || !last_kinds().all(is_over),
-        ..Leaf::from(match last_kinds().any(Kind::is_block) {
+        halted: events.is_empty() || !lasts().all(is_over),
+        ..Leaf::from(match lasts().any(|last| last.kind.is_block()) {
             true => End::Blocked,
             false => End::Complete,
         })

@@ -4,6 +4,7 @@
 //! the order of the two says little, and they are matched up only at the end.
 
 mod assemble;
+mod attach;
 mod errors;
 mod graph;
 mod label;
@@ -71,6 +72,11 @@ impl PrintedReader {
     pub fn keeping_at_most(mut self, executions: u64) -> Self {
         self.max_executions = Some(executions);
         self
+    }
+
+    /// For a caller that knows from GenMC's status that it found an error. With `-v0` it prints none.
+    pub fn expect_error(&mut self) {
+        self.remarks.verdict = Some(remarks::Verdict::Failed);
     }
 
     pub fn has_graphs(&self) -> bool {

@@ -18,6 +18,8 @@ pub struct Remarks {
     pub samples: Option<usize>,
     /// Estimation found an error, so there was no verification.
     pub estimation_failed: bool,
+    /// The run was one of `-mode=estimate`.
+    pub only_estimates: bool,
     pub is_random: bool,
     pub is_finished: bool,
     pub verdict: Option<Verdict>,
@@ -35,7 +37,7 @@ pub struct Remarks {
 const STAGES: [&str; 3] = ["Estimation ", "Verification ", "Random exploration "];
 const NO_ERRORS: &str = "No errors were detected.";
 const COMPLETE_TOTAL: &str = "Number of complete executions explored: ";
-const INTERNAL_FAULT: &str = "BUG: Failure at ";
+const INTERNAL_FAULTS: [&str; 2] = ["BUG: Failure at ", "INTERNAL FAILURE: "];
 const SECOND_RUN: &str = "a second run of GenMC shows here, and a file holds one run";
 
 /// Where words such as `*** Verification complete.` begin in a line.
@@ -49,13 +51,19 @@ fn stage(line: &str) -> Option<usize> {
 
 /// Where the words that end a stage begin in a line. Releases before v0.10 have only totals.
 pub fn closing_words(line: &str) -> Option<usize> {
-    let others = [NO_ERRORS, COMPLETE_TOTAL, INTERNAL_FAULT];
-    stage(line).or_else(|| others.iter().find_map(|words| line.find(words)))
+    let others = [NO_ERRORS, COMPLETE_TOTAL];
+    (stage(line).or_else(|| others.iter().find_map(|words| line.find(words))))
+        .or_else(|| internal_fault(line))
+}
+
+/// Where GenMC begins to say that one of its own checks has failed.
+fn internal_fault(line: &str) -> Option<usize> {
+    INTERNAL_FAULTS.iter().find_map(|words| line.find(words))
 }
 
 impl Remarks {
     pub fn is_from_genmc(&self) -> bool {
-        let has_crashed = |words: &String| words.starts_with(INTERNAL_FAULT);
+        let has_crashed = |words: &String| internal_fault(words) == Some(0);
         self.has_standard_output || self.last_words.as_ref().is_some_and(has_crashed)
     }
 
@@ -82,6 +90,11 @@ impl Remarks {
             self.model = "LKMM".into();
         } else if line.contains("Tip: Estimating state-space size") {
             self.estimates = true;
+        } else if line.contains("WARNING: Helper mode is not supported in --mode=random") {
+            // It comes first, so it is all that tells a random run that was stopped.
+            self.is_random = true;
+        } else if line.contains("Total wall-clock time: ") && self.estimates && !self.is_finished {
+            (self.only_estimates, self.is_finished) = (true, true);
         } else if let Some(at) = stage(line) {
             self.add_stage(&line[at..], graphs);
         } else if line.ends_with(NO_ERRORS) {
@@ -93,7 +106,7 @@ impl Remarks {
             (self.has_standard_output, self.is_finished) = (true, true);
         } else if let Some(count) = number_after("Number of blocked executions seen: ") {
             self.blocked = count;
-        } else if let Some(at) = line.find(INTERNAL_FAULT) {
+        } else if let Some(at) = internal_fault(line) {
             self.last_words = Some(line[at..].into());
         } else if ["ERROR: ", " error: "].iter().any(|at| line.contains(at)) {
             self.last_words.get_or_insert_with(|| line.into());

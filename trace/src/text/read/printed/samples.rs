@@ -2,15 +2,39 @@
 
 use super::Execution;
 use super::remarks::Remarks;
-use crate::End;
+use super::report::PrintedReport;
+use crate::omissions::is_gap;
+use crate::{End, Event, Pos, Sampling, Tables};
 
 pub fn count(executions: &[Execution], end: End) -> u64 {
     executions.iter().filter(|at| at.leaf.end == end).count() as u64
 }
 
+/// `None` if the text shows a verification, or does not tell.
+pub fn sampling(
+    tables: &Tables,
+    executions: &[Execution],
+    reports: &[PrintedReport],
+    remarks: &Remarks,
+) -> Option<Sampling> {
+    let is_pruned = |event: &Event| event.pos == Pos::new(0, 1) && is_gap(tables, event);
+    let printed = executions.iter().filter_map(|at| at.events.first());
+    let reported = reports.iter().filter_map(|at| at.events.as_ref()?.first());
+    let mut first_events = printed.map(|&id| tables.event(id)).chain(reported);
+    if remarks.is_random && first_events.any(is_pruned) {
+        Some(Sampling::Pruned)
+    } else if remarks.is_random {
+        Some(Sampling::Random)
+    } else if remarks.only_estimates {
+        Some(Sampling::Estimate)
+    } else {
+        (remarks.estimation_failed).then_some(Sampling::BeforeVerification)
+    }
+}
+
 /// Estimation prints its samples unmarked, ahead of the real executions. Returns a note.
 pub fn leave_out(executions: &mut Vec<Execution>, remarks: &Remarks) -> Option<String> {
-    if !remarks.estimates || executions.is_empty() {
+    if !remarks.estimates || remarks.only_estimates || executions.is_empty() {
         return None;
     }
     let samples = match remarks.estimation_failed {

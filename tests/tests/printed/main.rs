@@ -1,5 +1,7 @@
 //! Real output of unpatched GenMC, against the recorded traces of the same programs.
 
+mod v0_20;
+
 use genmc_trace_tests::{Ran, cli, cli_command, executions, info, load, repository, run};
 use std::fs::{self, File};
 use std::os::unix::fs::PermissionsExt;
@@ -132,6 +134,15 @@ fn reports_join_their_executions_and_bring_their_lines() {
     let alone = read(&errors);
     assert!(warns(&alone, "standard output") && warns(&alone, "stops midway"));
     assert!(!alone.tree.ran_to_completion(StepId(3)));
+}
+
+#[test]
+fn an_error_joins_its_execution_even_if_the_threads_ran_on() {
+    let Trace { tree, .. } = read(&text("v0.13/early-publish"));
+    assert_eq!(
+        (tree.step_count(), tree.failing_steps()),
+        (2, &[StepId(1)][..])
+    );
 }
 
 #[test]

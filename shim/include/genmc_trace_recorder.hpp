@@ -1,5 +1,6 @@
 // One worker's hooks, for a C++ host. To be quick, they only append words to a journal, which
-// ../src/bridge/entries.rs reads in batches. `Recorder` in ../src/recorder/ documents what they do.
+// ../src/bridge/entries.rs reads in batches, in the recorder's own process. `Recorder` in
+// ../src/recorder/ documents what they do.
 #ifndef GENMC_TRACE_RECORDER_HPP
 #define GENMC_TRACE_RECORDER_HPP
 
@@ -12,8 +13,8 @@ namespace genmc_trace {
 
 // An event's `shape_id`, and that of the write which it reads from or follows in coherence.
 struct PackedEvent {
-	static constexpr uint32_t unlinked = 0;
-	static constexpr uint32_t init = 1;
+	static constexpr uint32_t unlinked = static_cast<uint32_t>(Layout::Unlinked);
+	static constexpr uint32_t init = static_cast<uint32_t>(Layout::Init);
 
 	uint32_t shape;
 	uint32_t link;
@@ -24,13 +25,16 @@ using Cell = PackedEvent;
 
 class Recorder {
 public:
-	// With no worker, it records samples.
+	// With no worker, it records samples. Make it on the thread that will use it.
 	Recorder(const Session &session, std::optional<uint32_t> worker)
-		: journal_(open_journal(session, worker ? static_cast<int32_t>(*worker) : -1,
-					reinterpret_cast<uintptr_t>(&window_)))
+		: journal_(open_journal(session, worker ? static_cast<int32_t>(*worker) : -1)),
+		  window_(window(*journal_)), written_(*window_.written), limit_(written_)
 	{}
 	Recorder(const Recorder &) = delete;
 	~Recorder() { close_journal(std::move(journal_)); }
+
+	// Says that the steps are random executions, and no whole exploration. All are kept.
+	void markSampled() { write(Op::Sampled, 0); }
 
 	// Opens a step that adds this event, as yet unlinked.
 	void extend(uint32_t shape) { write(Op::Extend, shape); }
@@ -45,11 +49,11 @@ public:
 	// Opens the revisit's step, and takes the graph back to its parent's.
 	void takeRevisit(uint64_t token, GtStepKind kind, GtPos event, GtLinkKind causeKind, GtPos cause)
 	{
-		auto *entry = room(3);
-		entry[0] = wordOf(Op::Revisit, uint64_t{kind} << 32 | wordOf(event));
-		entry[1] = token;
-		entry[2] = causeKind + (causeKind == GT_LINK_KIND_EVENT ? wordOf(cause) : 0);
-		publish(entry + 3);
+		auto next = room(3);
+		at(next) = wordOf(Op::Revisit, uint64_t{kind} << 32 | wordOf(event));
+		at(next + 1) = token;
+		at(next + 2) = causeKind + (causeKind == GT_LINK_KIND_EVENT ? wordOf(cause) : 0);
+		publish(next + 3);
 	}
 	void nameRevisit(uint32_t name) { write(Op::NameRevisit, name); }
 
@@ -60,10 +64,10 @@ public:
 		// The recorder refuses the events of so many threads, and has stopped.
 		if (count > maxThreads)
 			return;
-		auto *next = room(1 + count);
-		*next++ = wordOf(Op::Tails, count);
+		auto next = room(1 + count);
+		at(next++) = wordOf(Op::Tails, count);
 		for (auto &thread : threads)
-			*next++ = wordOf(tailOf(thread));
+			at(next++) = wordOf(tailOf(thread));
 		publish(next);
 	}
 
@@ -72,8 +76,6 @@ public:
 
 	void end(GtEnd how, bool halted) { write(Op::End, uint64_t{halted} << 32 | how); }
 
-	// It does not empty the journal, which takes time: until the host has halted, its other workers
-	// may run into the same error.
 	void report(const ReportInfo &info, const std::string &kind, const std::string &message,
 		    const std::string &file)
 	{
@@ -88,49 +90,59 @@ public:
 		write(Op::Report, 0);
 	}
 
-	// Whether recording had stopped when the journal was last emptied.
+	// Whether recording had stopped when the journal last made room.
 	bool hasStopped() const { return hasStopped_; }
 
 	// For the bridge's hooks that are too rare to need the journal.
 	const Journal &journal() const { return *journal_; }
 
 private:
-	struct Window {
-		std::atomic<uint64_t *> next;
-		std::atomic<uint64_t *> limit;
-	};
-	static constexpr uint32_t maxThreads = 1 << 12;
+	static constexpr uint32_t maxThreads = static_cast<uint32_t>(Layout::Threads);
+	static constexpr uint32_t journalWords = static_cast<uint32_t>(Layout::JournalWords);
+	static constexpr uint32_t opShift = static_cast<uint32_t>(Layout::OpShift);
+	static constexpr uint32_t linkShift = static_cast<uint32_t>(Layout::LinkShift);
 
-	static uint64_t wordOf(Op op, uint64_t operand) { return static_cast<uint64_t>(op) << 60 | operand; }
-	static uint64_t wordOf(PackedEvent packed) { return uint64_t{packed.link} << 32 | packed.shape; }
+	static_assert(sizeof(GtEventRecord) == static_cast<size_t>(Layout::RecordBytes));
+	static_assert(1 + maxThreads <= journalWords / 2, "The longest entry must fit in the room that is made");
+	static_assert(static_cast<uint64_t>(Op::Sampled) >> (64 - opShift) == 0, "The last Op must fit in its bits");
+
+	static uint64_t wordOf(Op op, uint64_t operand) { return static_cast<uint64_t>(op) << opShift | operand; }
+	static uint64_t wordOf(PackedEvent packed) { return uint64_t{packed.link} << linkShift | packed.shape; }
 	// As trace.proto packs a position.
 	static uint64_t wordOf(GtPos pos) { return pos.index * maxThreads + pos.thread; }
 
-	[[gnu::cold, gnu::noinline]] uint64_t *emptied()
+	[[gnu::cold, gnu::noinline]] void makeRoom()
 	{
 		hasStopped_ = !read_journal(*journal_);
-		return window_.next.load(std::memory_order_relaxed);
+		limit_ = written_ + journalWords / 2;
 	}
 
-	uint64_t *room(uint32_t words)
+	uint64_t &at(uint64_t number) { return window_.words[number % journalWords]; }
+
+	// Returns the number of the entry's first word.
+	uint64_t room(uint32_t words)
 	{
-		auto *next = window_.next.load(std::memory_order_relaxed);
+		if (written_ + words > limit_)
+			makeRoom();
 		// Entries are written so far apart in time that the processor does not prefetch by itself.
-		__builtin_prefetch(reinterpret_cast<const void *>(reinterpret_cast<uintptr_t>(next) + 128), 1);
-		return window_.limit.load(std::memory_order_relaxed) - next >= words ? next : emptied();
+		__builtin_prefetch(&at(written_ + 16), 1);
+		return written_;
 	}
 
-	void publish(uint64_t *end) { window_.next.store(end, std::memory_order_release); }
+	void publish(uint64_t end) { __atomic_store_n(window_.written, written_ = end, __ATOMIC_RELEASE); }
 
 	void write(Op op, uint64_t operand)
 	{
-		auto *entry = room(1);
-		*entry = wordOf(op, operand);
-		publish(entry + 1);
+		auto next = room(1);
+		at(next) = wordOf(op, operand);
+		publish(next + 1);
 	}
 
-	Window window_{};
 	rust::Box<Journal> journal_;
+	Window window_;
+	uint64_t written_;
+	// The journal has room until so many words are written.
+	uint64_t limit_;
 	bool hasStopped_ = false;
 };
 

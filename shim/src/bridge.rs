@@ -1,28 +1,30 @@
-//! The C++ interface. No panic crosses it: one stops the recording, and the host goes on.
+//! The C++ interface.
+//!
+//! The host only gives out ids and writes to shared memory. A process of the recorder's own, forked
+//! when the session opens, makes the trace from that. Whichever of the two fails, the other goes on.
 
+mod channel;
 mod entries;
 mod frames;
-mod heap;
-mod journal;
+mod host;
+mod layout;
+mod opening;
 mod process;
+mod ring;
+mod service;
 mod signals;
 
-use crate::{Options, Recorder, Session};
+use channel::Request;
 use cxx::{CxxString, ExternType, kind::Trivial, type_id};
-use frames::frame_id;
-use journal::Journal;
-use signals::HeldBack;
-use std::ffi::OsStr;
-use std::io::Read;
-use std::os::unix::ffi::OsStrExt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
-use trace::limits::MAX_SOURCE_BYTES;
-use trace::{Header, Report, SourceFile, StopReason};
+use ffi::{FrameInfo, ReportInfo, Window};
+use host::{Host, Journal};
+use opening::open_session;
+use trace::StopReason;
 
 /// Lets cxx pass a type of the C header. The wrapper is needed as the type is another crate's.
 macro_rules! from_c_header {
     ($($name:ident = $c_name:literal, $inner:ty;)*) => {$(
+        #[derive(Clone, Copy)]
         #[repr(transparent)]
         pub struct $name($inner);
 
@@ -64,6 +66,30 @@ mod ffi {
         Report,
         Cut,
         Remove,
+        Sampled,
+    }
+
+    /// The numbers that C++ writes a journal by. Both compilers check their own side against them.
+    #[repr(u32)]
+    enum Layout {
+        /// The two links that are no shape.
+        Unlinked = 0,
+        Init = 1,
+        /// Where a packed event's word has its link.
+        LinkShift = 32,
+        RecordBytes = 48,
+        /// Where an entry's first word has its `Op`.
+        OpShift = 60,
+        /// A position is packed as its index times this, plus its thread.
+        Threads = 4096,
+        JournalWords = 65536,
+    }
+
+    /// Word `n` of a journal lies at `words[n % JournalWords]`.
+    struct Window {
+        words: *mut u64,
+        /// The host raises this count, atomically, when an entry is whole.
+        written: *mut u64,
     }
 
     struct ProgramFile {
@@ -86,6 +112,7 @@ mod ffi {
         max_steps: u64,
     }
 
+    #[derive(Clone, Copy)]
     struct ReportInfo {
         is_error: bool,
         /// None, the event, or the event and the one that it conflicts with.
@@ -97,7 +124,7 @@ mod ffi {
     }
 
     /// `trace::Facts` says what each of these means.
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, Default)]
     struct FunctionFacts {
         in_system_header: bool,
         only_fences: bool,
@@ -111,6 +138,7 @@ mod ffi {
         given_order: bool,
     }
 
+    #[derive(Clone, Copy, Default)]
     struct FrameInfo {
         line: u32,
         column: u32,
@@ -124,30 +152,35 @@ mod ffi {
     }
 
     extern "Rust" {
-        type Session;
+        #[cxx_name = "Session"]
+        type Host;
         type Journal;
 
-        /// Creates the file, and takes over the signals that would otherwise lose its end.
-        fn open_session(path: &CxxString, run: &RunInfo) -> Result<Box<Session>>;
-        fn name_id(session: &Session, text: &CxxString) -> u32;
-        fn source_id(session: &Session, file: &CxxString, line: u32, function: &CxxString) -> u32;
+        /// Creates the file, forks, and takes over the signals that would otherwise lose the trace's end.
+        fn open_session(path: &CxxString, run: &RunInfo) -> Result<Box<Host>>;
+        fn name_id(session: &Host, text: &CxxString) -> u32;
+        fn source_id(session: &Host, file: &CxxString, line: u32, function: &CxxString) -> u32;
         /// Like `source_id`, for a frame inside those of the source `caller`, which may be 0.
         fn frame_id(
-            session: &Session,
+            session: &Host,
             caller: u32,
             file: &CxxString,
             function: &CxxString,
             frame: &FrameInfo,
         ) -> u32;
-        fn shape_id(session: &Session, event: &GtEventRecord) -> u32;
-        fn is_recording(self: &Session) -> bool;
-        fn finish_session(session: &Session);
+        fn shape_id(session: &Host, event: &GtEventRecord) -> u32;
+        fn is_recording(self: &Host) -> bool;
+        /// Returns when the trace is whole.
+        fn finish_session(session: &Host);
 
-        /// The address of memory near the journals, aligned to a cache line, that is never freed.
+        /// The address of memory, aligned to a cache line, that is never freed.
         fn lasting_memory(bytes: usize) -> usize;
 
-        /// A negative worker records samples. `window` is the address of a `Window` that outlives the journal.
-        unsafe fn open_journal(session: &Session, worker: i32, window: usize) -> Box<Journal>;
+        /// A negative worker records samples. Call it on the thread that will write the journal.
+        fn open_journal(session: &Host, worker: i32) -> Box<Journal>;
+        fn window(journal: &Journal) -> Window;
+        /// Has the journal read until half of it is free. Returns whether recording goes on.
+        fn read_journal(journal: &Journal) -> bool;
         fn close_journal(journal: Box<Journal>);
 
         /// Holds a report until the journal's next `Op::Report`.
@@ -166,9 +199,7 @@ mod ffi {
             source: u32,
         );
 
-        // Each of these first reads the journal, and empties it.
-        /// Returns whether recording goes on.
-        fn read_journal(journal: &Journal) -> bool;
+        // Each of these takes effect after the entries that the journal has now.
         fn start_sample(journal: &Journal);
         fn close_step(journal: &Journal);
         fn hand_over(journal: &Journal, token: u64);
@@ -178,206 +209,107 @@ mod ffi {
     }
 }
 
-fn open_session(path: &CxxString, run: &ffi::RunInfo) -> std::io::Result<Box<Session>> {
-    let path = Path::new(OsStr::from_bytes(path.as_bytes()));
-    if path == Path::new("-") {
-        return Err(std::io::Error::other("GenMC prints there; name a file"));
-    }
-    let locations = run
-        .files
-        .iter()
-        .map(|file| Path::new(&file.directory).join(&file.path));
-    // Opening a named pipe to compare it would wait for a writer.
-    let is_output = |input: PathBuf| {
-        path.is_file() && input.is_file() && same_file::is_same_file(input, path).unwrap_or(false)
-    };
-    if locations.chain([run.program.clone().into()]).any(is_output) {
-        return Err(std::io::Error::other("it is a file of the checked program"));
-    }
-    let header = Header {
-        tool: run.tool.clone(),
-        version: run.version.clone(),
-        arguments: run.arguments.clone(),
-        model: run.model.clone(),
-        program: run.program.clone(),
-        workers: run.workers,
-        unroll: run.unroll.try_into().ok(),
-        ..Header::default()
-    };
-    let files: Vec<_> = run
-        .files
-        .iter()
-        .map(|file| source_file(file, run.embed_sources))
-        .collect();
-    let options = Options {
-        max_steps: (run.max_steps > 0).then_some(run.max_steps),
-        warn: |cause| {
-            use std::io::Write;
-            let _ = writeln!(
-                std::io::stderr(),
-                "warning: recording has stopped, and verification goes on: {cause}"
-            );
-        },
-        ..Options::default()
-    };
-    // The session's one warning stands for the panic message.
-    std::panic::set_hook(Box::new(|_| {}));
-    process::survive_full_file();
-    let session = Session::create(path, &header, &files, options)?;
-    process::guard(&session);
-    Ok(Box::new(session))
+fn name_id(session: &Host, text: &CxxString) -> u32 {
+    session.name(&text.to_string_lossy())
 }
 
-/// A file that is gone, as it may be for LLVM IR, or too large is named but not embedded.
-fn source_file(file: &ffi::ProgramFile, embed: bool) -> SourceFile {
-    let read = || {
-        let mut content = Vec::new();
-        let opened = std::fs::File::open(Path::new(&file.directory).join(&file.path)).ok()?;
-        let size = opened
-            .take(MAX_SOURCE_BYTES + 1)
-            .read_to_end(&mut content)
-            .ok()?;
-        (size as u64 <= MAX_SOURCE_BYTES).then_some(content)
+fn source_id(session: &Host, file: &CxxString, line: u32, function: &CxxString) -> u32 {
+    let frame = FrameInfo {
+        line,
+        ..FrameInfo::default()
     };
-    SourceFile {
-        path: file.path.clone(),
-        directory: file.directory.clone(),
-        content: embed.then(read).flatten(),
-    }
+    frame_id(session, 0, file, function, &frame)
 }
 
-/// Runs our own code, during which neither a signal handler nor a panic may reach the host's.
-fn shielded<T>(session: &Session, action: impl FnOnce() -> T) -> Option<T> {
-    let _held_back = HeldBack::new();
-    let fail = |payload: Box<dyn std::any::Any + Send>| {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(payload.downcast_ref().copied());
-        session.fail(format!(
-            "the recorder panicked: {}",
-            text.unwrap_or("no reason given")
-        ));
-    };
-    catch_unwind(AssertUnwindSafe(action)).map_err(fail).ok()
+fn frame_id(
+    session: &Host,
+    caller: u32,
+    file: &CxxString,
+    function: &CxxString,
+    frame: &FrameInfo,
+) -> u32 {
+    let (file, function) = (file.to_string_lossy(), function.to_string_lossy());
+    session.frame(caller, &file, &function, *frame)
 }
 
-fn name_id(session: &Session, text: &CxxString) -> u32 {
-    shielded(session, || session.name(&text.to_string_lossy())).unwrap_or(0)
+fn shape_id(session: &Host, event: &GtEventRecord) -> u32 {
+    session.shape(&event.0)
 }
 
-fn source_id(session: &Session, file: &CxxString, line: u32, function: &CxxString) -> u32 {
-    shielded(session, || {
-        session.source(&file.to_string_lossy(), line, &function.to_string_lossy())
-    })
-    .unwrap_or(0)
-}
-
-fn shape_id(session: &Session, event: &GtEventRecord) -> u32 {
-    shielded(session, || session.shape(&event.0)).unwrap_or(0)
+fn finish_session(session: &Host) {
+    session.link.finish(StopReason::Finished, 0);
 }
 
 fn lasting_memory(bytes: usize) -> usize {
     const LINE: usize = 64;
-    let _held_back = HeldBack::new();
     let memory = Box::leak(Box::<[u8]>::new_uninit_slice(bytes + LINE));
-    memory
-        .as_mut_ptr()
-        .expose_provenance()
-        .next_multiple_of(LINE)
+    let address = memory.as_mut_ptr().expose_provenance();
+    address.next_multiple_of(LINE)
 }
 
-fn finish_session(session: &Session) {
-    shielded(session, || session.stop(StopReason::Finished, 0));
+fn open_journal(session: &Host, worker: i32) -> Box<Journal> {
+    signals::guard_against_stack_overflow();
+    Box::new(session.open_journal(worker))
 }
 
-/// A worker that the header does not have panics; its stand-in records nothing, as recording has stopped.
-unsafe fn open_journal(session: &Session, worker: i32, window: usize) -> Box<Journal> {
-    let _held_back = HeldBack::new();
-    let recorder = shielded(session, || match worker.try_into() {
-        Ok(worker) => session.recorder(worker),
-        Err(_) => session.sample_recorder(),
-    });
-    // SAFETY: the caller keeps the window for as long as the journal.
-    let window = unsafe { &*std::ptr::with_exposed_provenance(window) };
-    Box::new(Journal::new(
-        recorder.unwrap_or_else(|| session.recorder(0)),
-        window,
-    ))
-}
-
-fn close_journal(journal: Box<Journal>) {
-    read_journal(&journal);
-    shielded(&journal.session().clone(), || drop(journal));
+fn window(journal: &Journal) -> Window {
+    let (words, written) = journal.ring().addresses();
+    Window { words, written }
 }
 
 fn read_journal(journal: &Journal) -> bool {
-    journal.read_then(Recorder::flush_if_stale);
-    journal.session().is_recording()
+    journal.make_room()
 }
 
-fn start_sample(journal: &Journal) {
-    journal.read_then(|recorder| {
-        recorder.close_step();
-        recorder.publish();
-        *recorder = recorder.session().sample_recorder();
-    });
+#[expect(clippy::boxed_local, reason = "C++ gives up its box")]
+fn close_journal(journal: Box<Journal>) {
+    journal.request(&[], Request::Close);
 }
 
 fn prepare_report(
     journal: &Journal,
-    info: &ffi::ReportInfo,
+    &info: &ReportInfo,
     kind: &CxxString,
     message: &CxxString,
     file: &CxxString,
 ) {
-    shielded(journal.session(), || {
-        let mut report = report(info, kind, message);
-        report.line = (info.line > 0).then(|| (file.to_string_lossy().into(), info.line));
-        journal.prepare(report, 0);
-    });
+    let [kind, message, file] = [kind, message, file].map(CxxString::to_string_lossy);
+    let request = Request::PrepareReport { info, source: 0 };
+    journal.request(&[&kind, &message, &file], request);
 }
 
 fn prepare_report_at(
     journal: &Journal,
-    info: &ffi::ReportInfo,
+    &info: &ReportInfo,
     kind: &CxxString,
     message: &CxxString,
     source: u32,
 ) {
-    shielded(journal.session(), || {
-        journal.prepare(report(info, kind, message), source)
-    });
+    let [kind, message] = [kind, message].map(CxxString::to_string_lossy);
+    let info = ReportInfo { line: 0, ..info };
+    journal.request(&[&kind, &message], Request::PrepareReport { info, source });
 }
 
-fn report(info: &ffi::ReportInfo, kind: &CxxString, message: &CxxString) -> Report {
-    Report {
-        is_error: info.is_error,
-        kind: kind.to_string_lossy().into(),
-        message: message.to_string_lossy().into(),
-        event: (info.event_count > 0).then_some(info.event.0),
-        conflicting: (info.event_count > 1).then_some(info.conflicting.0),
-        line: None,
-    }
+fn start_sample(journal: &Journal) {
+    journal.request(&[], Request::StartSample);
 }
 
 fn close_step(journal: &Journal) {
-    journal.read_then(|recorder| {
-        recorder.close_step();
-        recorder.publish();
-    });
+    journal.request(&[], Request::CloseStep);
 }
 
 fn hand_over(journal: &Journal, token: u64) {
-    journal.read_then(|recorder| recorder.hand_over(token));
+    journal.request(&[], Request::HandOver(token));
 }
 
 fn take_over(journal: &Journal, token: u64) {
-    journal.read_then(|recorder| recorder.take_over(token));
+    journal.request(&[], Request::TakeOver(token));
 }
 
 fn hash(journal: &Journal) -> u64 {
-    journal.read_then(Recorder::hash).unwrap_or(0)
+    journal.ask(Request::Hash)
 }
 
 fn parent_hash(journal: &Journal) -> u64 {
-    journal.read_then(Recorder::parent_hash).unwrap_or(0)
+    journal.ask(Request::ParentHash)
 }

@@ -1,19 +1,12 @@
 //! The file, and each worker's records on their way there.
 //!
-//! There is no writer thread: a second thread would turn on the locking in the host's allocator.
 //! Whichever thread ends the recording saves the records of all workers.
 
 use prost::Message;
 use proto::{Compressor, RunEnd};
-use std::cell::Cell;
 use std::io::{self, Write};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-
-thread_local! {
-    /// Set in a signal handler, where zstd must not run, as it uses the host's allocator.
-    pub static WRITES_UNCOMPRESSED: Cell<bool> = const { Cell::new(false) };
-}
 
 pub type Sink = Box<dyn Write + Send>;
 
@@ -88,24 +81,20 @@ impl Output {
         self.flush(worker, &mut outbox)
     }
 
-    pub fn workers(&self) -> std::ops::Range<u32> {
-        0..self.outboxes.len() as u32
-    }
-
-    /// Writes every outbox and the end record. Nothing is written after that.
-    pub fn close(&self, end: RunEnd) -> io::Result<()> {
+    /// Writes every outbox and the end record, if any. Nothing is written after that.
+    pub fn close(&self, end: Option<RunEnd>) -> io::Result<()> {
         // Lock them all first. Otherwise a worker could go on, and hand over a step that its saved
         // records lack to a worker that is saved later.
         let mut outboxes: Vec<_> = self.outboxes.iter().map(lock).collect();
-        for (worker, outbox) in self.workers().zip(&mut outboxes) {
+        for (worker, outbox) in (0..).zip(&mut outboxes) {
             self.flush(worker, outbox)?;
         }
         let message = proto::Trace {
-            end: Some(end),
+            end,
             ..Default::default()
         };
         let mut writer = lock(&self.writer);
-        let result = writer.write_frame(&[&message.encode_to_vec()]);
+        let result = end.map_or(Ok(()), |_| writer.write_frame(&[&message.encode_to_vec()]));
         writer.sink = None;
         result
     }
@@ -117,11 +106,7 @@ impl Writer {
         let Some(mut sink) = self.sink.take() else {
             return Ok(());
         };
-        if WRITES_UNCOMPRESSED.get() {
-            proto::write_uncompressed(&mut sink, parts)?;
-        } else {
-            self.compressor.write(&mut sink, parts)?;
-        }
+        self.compressor.write(&mut sink, parts)?;
         sink.flush()?;
         self.sink = Some(sink);
         Ok(())

@@ -19,8 +19,8 @@ impl PackedEvent {
     pub(crate) const EMPTY: Self = Self(0);
 
     #[inline]
-    pub fn new(shape: u32, link: u32) -> Self {
-        Self(u64::from(link) << 32 | u64::from(shape))
+    pub const fn new(shape: u32, link: u32) -> Self {
+        Self((link as u64) << 32 | shape as u64)
     }
 
     #[inline]

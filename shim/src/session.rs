@@ -49,6 +49,15 @@ pub(crate) struct Shared {
     failure: OnceLock<String>,
 }
 
+pub(crate) fn check_workers(header: &Header) -> io::Result<()> {
+    if !(1..=MAX_WORKERS).contains(&header.workers) {
+        return Err(io::Error::other(format!(
+            "a trace has between 1 and {MAX_WORKERS} workers"
+        )));
+    }
+    Ok(())
+}
+
 impl Session {
     /// Fails if the file cannot be created, or another run is recording into it.
     pub fn create(
@@ -78,11 +87,7 @@ impl Session {
         files: &[SourceFile],
         options: Options,
     ) -> io::Result<Self> {
-        if !(1..=MAX_WORKERS).contains(&header.workers) {
-            return Err(io::Error::other(format!(
-                "a trace has between 1 and {MAX_WORKERS} workers"
-            )));
-        }
+        check_workers(header)?;
         let mut compressor = Compressor::new()?;
         let mut sink: Sink = Box::new(open()?);
         let opening = trace::file::write_opening(&mut sink, &mut compressor, header, files);
@@ -150,9 +155,14 @@ impl Session {
     }
 
     pub(crate) fn stop(&self, reason: StopReason, code: i32) {
-        self.0.stopped.store(true, Relaxed);
         let reason = reason.into();
-        if let Err(error) = self.0.output.close(RunEnd { reason, code }) {
+        self.close(Some(RunEnd { reason, code }));
+    }
+
+    /// With no end, the trace reads as cut short.
+    pub(crate) fn close(&self, end: Option<RunEnd>) {
+        self.0.stopped.store(true, Relaxed);
+        if let Err(error) = self.0.output.close(end) {
             self.fail(error);
         }
     }

@@ -52,6 +52,12 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
+    /// Grows with each new name, source or shape.
+    #[cfg(feature = "bridge")]
+    pub fn entries(&self) -> usize {
+        self.names.len() + self.sources.len() + self.shapes.len()
+    }
+
     pub fn name(&mut self, text: &str) -> u32 {
         self.intern(text).index() as u32
     }

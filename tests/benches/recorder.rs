@@ -8,6 +8,7 @@ use genmc_trace_tests::{cli_command, info, repository, run};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 /// A program, the size to compare at, and one with about ten times the steps.
 const PROGRAMS: [(&str, u32, u32); 5] = [
@@ -16,6 +17,13 @@ const PROGRAMS: [(&str, u32, u32); 5] = [
     ("stack", 4, 5),
     ("bank", 4, 5),
     ("ticket-lock", 7, 8),
+];
+/// Runs of other shapes, for `time` and `instructions`: a program, its size and the workers.
+const OTHER_SHAPES: [(&str, u32, u32); 4] = [
+    ("allocations", 3000, 1),
+    ("threads", 1000, 1),
+    ("counter", 8, 4),
+    ("stack", 4, 4),
 ];
 /// A program gets rounds until its unpatched runs have taken this much CPU time.
 const SECONDS_OF_ROUNDS: f64 = 30.0;
@@ -27,7 +35,12 @@ enum Setup<'a> {
     Recording(&'a Path),
 }
 
-fn genmc(setup: Setup, program: &str, size: u32) -> Result<Command> {
+fn all_shapes() -> impl Iterator<Item = (&'static str, u32, u32)> {
+    let usual = PROGRAMS.map(|(program, size, _)| (program, size, 1));
+    usual.into_iter().chain(OTHER_SHAPES)
+}
+
+fn genmc(setup: Setup, program: &str, size: u32, workers: u32) -> Result<Command> {
     let variable = if matches!(setup, Setup::Unpatched) {
         "GENMC_UNPATCHED"
     } else {
@@ -38,8 +51,12 @@ fn genmc(setup: Setup, program: &str, size: u32) -> Result<Command> {
     if let Setup::Recording(path) = setup {
         command.arg(format!("-trace-out={}", path.display()));
     }
-    command.args(["-disable-estimation", "--", &format!("-DN={size}")]);
-    command.arg(repository().join(format!("examples/{program}.c")));
+    command.args(["-disable-estimation", &format!("-nthreads={workers}")]);
+    let files = ["examples", "tests/benches/programs"]
+        .map(|folder| repository().join(format!("{folder}/{program}.c")));
+    let file = files.iter().find(|file| file.exists());
+    command.args(["--", &format!("-DN={size}")]);
+    command.arg(file.context("no such program")?);
     Ok(command)
 }
 
@@ -54,6 +71,7 @@ fn wrapped(wrapper: &[&str], command: &Command) -> Command {
     outer
 }
 
+/// Of a process and the children that it waited for, as GenMC does for the recorder's.
 struct Usage {
     seconds: f64,
     megabytes: f64,
@@ -91,24 +109,25 @@ fn least_seconds(command: &mut Command) -> f64 {
         .fold(f64::MAX, f64::min)
 }
 
+/// Of GenMC and the recorder's process together.
 fn instructions(command: &Command) -> Result<f64> {
+    let folder = tempfile::tempdir()?;
+    let counts = format!("--callgrind-out-file={}/%p", folder.path().display());
+    // A fork would inherit the count so far, which a dump sets back to zero.
     let counter = [
         "valgrind",
-        "--tool=cachegrind",
-        "--cache-sim=no",
-        "--cachegrind-out-file=/dev/null",
+        "--tool=callgrind",
+        "--dump-before=fork",
+        &counts,
     ];
-    let report = run(&mut wrapped(&counter, command)).stderr;
-    let line = report
-        .lines()
-        .rfind(|line| line.contains("refs:"))
-        .context("valgrind gave no count")?;
-    Ok(line
-        .rsplit(' ')
-        .next()
-        .unwrap_or_default()
-        .replace(',', "")
-        .parse()?)
+    run(&mut wrapped(&counter, command)).succeeded();
+    let mut sum = 0.0;
+    for dump in folder.path().read_dir()? {
+        let text = std::fs::read_to_string(dump?.path())?;
+        let total = text.lines().find_map(|line| line.strip_prefix("totals: "));
+        sum += total.map_or(Ok(0.0), str::parse)?;
+    }
+    Ok(sum)
 }
 
 fn steps(trace: &Path) -> f64 {
@@ -152,12 +171,14 @@ fn round(commands: [&Command; 3], number: usize) -> Result<[f64; 3]> {
 }
 
 fn time(trace: &Path) -> Result<()> {
-    println!("| Program | Steps | Rounds | CPU seconds | Patched | Recording | Bytes a step |");
-    for (program, size, _) in PROGRAMS {
-        let mut recording = genmc(Setup::Recording(trace), program, size)?;
+    println!(
+        "| Program | Workers | Steps | Rounds | CPU seconds | Patched | Recording | Bytes a step |"
+    );
+    for (program, size, workers) in all_shapes() {
+        let mut recording = genmc(Setup::Recording(trace), program, size, workers)?;
         let (plain, idle) = (
-            genmc(Setup::Unpatched, program, size)?,
-            genmc(Setup::Idle, program, size)?,
+            genmc(Setup::Unpatched, program, size, workers)?,
+            genmc(Setup::Idle, program, size, workers)?,
         );
         let (mut rounds, mut seconds) = (Vec::new(), 0.0);
         while seconds < SECONDS_OF_ROUNDS {
@@ -169,7 +190,7 @@ fn time(trace: &Path) -> Result<()> {
         usage(&mut recording);
         let (steps, bytes) = (steps(trace), trace.metadata()?.len() as f64);
         println!(
-            "| {program} {size} | {steps} | {} | {:.2} | {} | {} | {:.3} |",
+            "| {program} {size} | {workers} | {steps} | {} | {:.2} | {} | {} | {:.3} |",
             rounds.len(),
             seconds / rounds.len() as f64,
             overhead(&rounds, 1),
@@ -181,18 +202,45 @@ fn time(trace: &Path) -> Result<()> {
 }
 
 fn count_instructions(trace: &Path) -> Result<()> {
-    println!("| Program | Instructions | Patched | Recording |");
-    for (program, size, _) in PROGRAMS {
-        let count = |setup| instructions(&genmc(setup, program, size)?);
+    println!("| Program | Workers | Instructions | Patched | Recording |");
+    for (program, size, workers) in all_shapes() {
+        let count = |setup| instructions(&genmc(setup, program, size, workers)?);
         let plain = count(Setup::Unpatched)?;
         let percent = |setup| anyhow::Ok(100.0 * (count(setup)? / plain - 1.0));
         println!(
-            "| {program} {size} | {plain:.2e} | {:+.2}% | {:+.2}% |",
+            "| {program} {size} | {workers} | {plain:.2e} | {:+.2}% | {:+.2}% |",
             percent(Setup::Idle)?,
             percent(Setup::Recording(trace))?
         );
     }
     Ok(())
+}
+
+/// The memory of a process and its children that no file backs. A page that they share counts once.
+fn megabytes_now(id: &str) -> f64 {
+    let read = |file: &str| std::fs::read_to_string(format!("/proc/{id}/{file}"));
+    let sizes = read("smaps_rollup").unwrap_or_default();
+    let kilobytes = sizes.lines().filter_map(|line| {
+        let size = line.strip_prefix("Pss_Anon:");
+        let size = size.or(line.strip_prefix("Pss_Shmem:"))?;
+        size.trim_end_matches("kB").trim().parse::<f64>().ok()
+    });
+    let children = read(&format!("task/{id}/children")).unwrap_or_default();
+    kilobytes.sum::<f64>() / 1024.0 + children.split_whitespace().map(megabytes_now).sum::<f64>()
+}
+
+/// Looks a hundred times a second, and stops the command after `limit`.
+fn peak_megabytes(command: &mut Command, limit: Duration) -> Result<f64> {
+    let (mut child, started, mut peak) = (start(command), Instant::now(), 0.0);
+    while child.try_wait()?.is_none() {
+        peak = megabytes_now(&child.id().to_string()).max(peak);
+        if started.elapsed() > limit {
+            // SAFETY: the child has not been waited for, so the id is still its own.
+            unsafe { libc::kill(child.id() as i32, libc::SIGTERM) };
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    Ok(peak)
 }
 
 /// GenMC's own memory hardly grows with the run, so its first seconds stand for it.
@@ -203,7 +251,7 @@ fn memory(trace: &Path) -> Result<()> {
         "| Program | Steps | Peak MB of GenMC | More when recording | `info`, s per 10 million steps |"
     );
     for (program, _, size) in PROGRAMS {
-        let original = genmc(Setup::Idle, program, size)?;
+        let original = genmc(Setup::Idle, program, size, 1)?;
         let with_flags = |flags: &[String]| {
             let mut command = Command::new(original.get_program());
             command.args(flags);
@@ -215,17 +263,14 @@ fn memory(trace: &Path) -> Result<()> {
             &["timeout", "1"],
             compile.args(original.get_args()),
         ));
-        let peak = |seconds: &str, flags: &[String]| {
+        let peak = |seconds, flags: &[String]| {
             let mut command = with_flags(flags);
-            usage(&mut wrapped(
-                &["timeout", seconds],
-                command.arg("-disable-estimation").arg(compiled.path()),
-            ))
-            .megabytes
+            command.arg("-disable-estimation").arg(compiled.path());
+            peak_megabytes(&mut command, Duration::from_secs(seconds))
         };
         let (alone, recording) = (
-            peak("3", &[]),
-            peak("80", &[format!("-trace-out={}", trace.display())]),
+            peak(3, &[])?,
+            peak(80, &[format!("-trace-out={}", trace.display())])?,
         );
         let (steps, info) = (
             steps(trace),
@@ -244,7 +289,7 @@ fn reading(trace: &Path) -> Result<()> {
     let packed = tempfile::NamedTempFile::new()?;
     println!("| Program | Text, MB | `convert`, s | Its peak MB | `zstd -dc`, s |");
     for (program, size, _) in PROGRAMS {
-        run(&mut genmc(Setup::Recording(trace), program, size)?);
+        run(&mut genmc(Setup::Recording(trace), program, size, 1)?);
         let mut convert = cli_command();
         convert.arg("convert").arg(trace);
         let pack = format!(

@@ -1,9 +1,11 @@
 //! What the end-to-end tests and the benchmarks share.
 
+mod group;
 mod programs;
 mod relay;
 mod shape;
 
+pub use group::Group;
 pub use programs::{Ran, artifact, cli, cli_command, info, repository, run};
 pub use relay::relay;
 pub use shape::{edges, executions, load, sorted_lines};

@@ -66,6 +66,7 @@ impl Reader {
                     let (report, source) = self.reports.pop_front().expect("a report");
                     recorder.report_at(report, source);
                 }
+                Op::Sampled => recorder.mark_as_sampled(),
                 Op::Cut => recorder.cut(unpack_pos(low)),
                 Op::Remove => recorder.remove(unpack_pos(low)),
                 _ => panic!("the journal has an entry of no known kind"),
@@ -74,7 +75,7 @@ impl Reader {
         recorder.publish();
     }
 
-    /// For a host that dies: keeps the open step if it is whole.
+    /// When the run ends: keeps the open step if it is whole.
     pub fn finish(&mut self) {
         self.recorder.drop_unfinished_step(self.is_revisiting);
         self.recorder.close_step();

@@ -1,29 +1,17 @@
 //! Takes the frames of call stacks from a C++ host.
 
 use super::ffi::{FrameInfo, FunctionFacts};
-use super::shielded;
-use crate::{FrameRecord, Session};
-use cxx::CxxString;
+use crate::FrameRecord;
 use trace::{Facts, Ordering, SpinLoop};
 
-pub fn frame_id(
-    session: &Session,
-    caller: u32,
-    file: &CxxString,
-    function: &CxxString,
-    frame: &FrameInfo,
-) -> u32 {
-    let intern = || {
-        let (file, function) = (file.to_string_lossy(), function.to_string_lossy());
-        let mut record = FrameRecord::new(&file, frame.line, frame.column, &function);
-        record.facts = facts(frame.facts);
-        record.failure_ordering = Ordering::from_repr(frame.failure_ordering)
-            .filter(|&ordering| ordering != Ordering::NotAtomic);
-        record.spin_loop = SpinLoop::from_numbers(frame.spin_loop, frame.spin_depth);
-        record.loop_carries_value = frame.loop_carries_value;
-        session.frame(caller, record)
-    };
-    shielded(session, intern).unwrap_or(0)
+pub fn frame_record<'a>(file: &'a str, function: &'a str, info: FrameInfo) -> FrameRecord<'a> {
+    let mut record = FrameRecord::new(file, info.line, info.column, function);
+    record.facts = facts(info.facts);
+    record.failure_ordering = Ordering::from_repr(info.failure_ordering)
+        .filter(|&ordering| ordering != Ordering::NotAtomic);
+    record.spin_loop = SpinLoop::from_numbers(info.spin_loop, info.spin_depth);
+    record.loop_carries_value = info.loop_carries_value;
+    record
 }
 
 fn facts(found: FunctionFacts) -> Facts {

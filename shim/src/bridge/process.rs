@@ -1,146 +1,94 @@
-//! Saves the trace when the host process exits midway, crashes, is interrupted or hangs.
+//! The recorder's process, as the host sees it.
+//!
+//! A socket joins the two. A byte on it wakes the recorder, and its closing tells either that the
+//! other is gone. Once the process has started, nothing here locks or allocates, so a signal
+//! handler may call it.
 
-use super::signals::HeldBack;
-use super::{heap, journal};
-use crate::Session;
-use crate::output::WRITES_UNCOMPRESSED;
-use libc::c_int;
-use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
-use std::sync::{Mutex, OnceLock};
-use std::time::{Duration, Instant};
-use trace::StopReason;
+use std::io;
+use std::os::fd::AsRawFd;
+use std::os::unix::net::UnixStream;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
-const FATAL_SIGNALS: [c_int; 11] = [
-    libc::SIGABRT,
-    libc::SIGBUS,
-    libc::SIGFPE,
-    libc::SIGHUP,
-    libc::SIGILL,
-    libc::SIGINT,
-    libc::SIGPIPE,
-    libc::SIGQUIT,
-    libc::SIGSEGV,
-    libc::SIGTERM,
-    libc::SIGXCPU,
-];
+/// How long the recorder may take to finish once the host is dying. It needs milliseconds, unless
+/// it writes to a pipe that nobody empties.
+pub const PATIENCE: Duration = Duration::from_secs(10);
 
-const TICK_MICROSECONDS: libc::suseconds_t = 100_000;
-/// The timer adds up the CPU time of all threads, so it ticks faster with many. A tick that comes
-/// sooner than this after the last is ignored.
-const LEAST_TICK: Duration = Duration::from_millis(90);
-/// A worker that has written nothing for this long is stuck, as a busy one writes sooner by itself.
-const PATIENCE: Duration = Duration::from_millis(700);
+pub const WARNING: &str = "warning: recording has stopped, and verification goes on: ";
 
-static SESSION: OnceLock<Session> = OnceLock::new();
-static LATEST_TICK: Mutex<Option<Instant>> = Mutex::new(None);
-static FATAL_SIGNAL: AtomicI32 = AtomicI32::new(0);
-
-/// Must come before the file is first written: a file size limit is then an error, not a signal.
-pub fn survive_full_file() {
-    extern "C" fn ignore(_: c_int) {}
-    handle_if_default(libc::SIGXFSZ, ignore);
+pub struct Process {
+    id: libc::pid_t,
+    socket: UnixStream,
+    has_ended: AtomicBool,
 }
 
-/// Handles the signals that the process leaves at their default. Only the first call counts.
-pub fn guard(session: &Session) {
-    if SESSION.set(session.clone()).is_err() {
-        return;
-    }
-    for signal in FATAL_SIGNALS {
-        handle_if_default(signal, on_fatal_signal);
-    }
-    register_exit_handler();
-    // This timer counts CPU time in user mode, so it wakes no system call of the checked program.
-    if handle_if_default(libc::SIGVTALRM, on_tick) {
-        let tick = libc::timeval {
-            tv_sec: 0,
-            tv_usec: TICK_MICROSECONDS,
-        };
-        let timer = libc::itimerval {
-            it_interval: tick,
-            it_value: tick,
-        };
-        // SAFETY: `timer` is live, and the old value may be null.
-        unsafe { libc::setitimer(libc::ITIMER_VIRTUAL, &timer, std::ptr::null_mut()) };
-    }
-}
-
-/// A signal that the host ignores or handles is left alone.
-fn handle_if_default(signal: c_int, handler: extern "C" fn(c_int)) -> bool {
-    // SAFETY: all zeroes is a valid sigaction, and the pointers are to a live local or null.
-    unsafe {
-        let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, std::ptr::null(), &mut action);
-        if action.sa_sigaction != libc::SIG_DFL {
-            return false;
+impl Process {
+    /// Forks. The copy runs `serve` with its end of the socket, and nothing else of the host's.
+    pub fn start(serve: impl FnOnce(UnixStream)) -> io::Result<Self> {
+        let (socket, other_end) = UnixStream::pair()?;
+        socket.set_nonblocking(true)?;
+        // SAFETY: the copy uses only its own values, and malloc, which the C library keeps usable.
+        match unsafe { libc::fork() } {
+            -1 => Err(io::Error::last_os_error()),
+            0 => {
+                drop(socket);
+                let served = catch_unwind(AssertUnwindSafe(|| serve(other_end)));
+                // SAFETY: unlike exit, this leaves the host's destructors and buffers alone.
+                unsafe { libc::_exit(served.is_err().into()) }
+            }
+            id => Ok(Self {
+                id,
+                socket,
+                has_ended: AtomicBool::new(false),
+            }),
         }
-        action.sa_sigaction = handler as libc::sighandler_t;
-        action.sa_flags = libc::SA_RESTART;
-        libc::sigfillset(&mut action.sa_mask);
-        libc::sigaction(signal, &action, std::ptr::null_mut()) == 0
     }
-}
 
-extern "C" fn on_tick(_: c_int) {
-    let errno = errno::errno();
-    if let (Some(session), Ok(mut latest)) = (SESSION.get(), LATEST_TICK.try_lock())
-        && !heap::was_interrupted()
-        && latest.is_none_or(|latest| latest.elapsed() >= LEAST_TICK)
-    {
-        *latest = Some(Instant::now());
-        WRITES_UNCOMPRESSED.set(true);
-        journal::hurry_all();
-        let output = &session.0.output;
-        let rescued = output
-            .workers()
-            .try_for_each(|worker| output.flush_if_older(worker, PATIENCE));
-        rescued.unwrap_or_else(|error| session.fail(error));
-        WRITES_UNCOMPRESSED.set(false);
+    /// As far as [`ends_within`](Self::ends_within) has seen.
+    pub fn has_ended(&self) -> bool {
+        self.has_ended.load(Relaxed)
     }
-    errno::set_errno(errno);
-}
 
-extern "C" fn on_fatal_signal(signal: c_int) {
-    // Several threads can get fatal signals at once. The process dies of the first.
-    let earlier = FATAL_SIGNAL.compare_exchange(0, signal, SeqCst, SeqCst);
-    let signal = earlier.err().unwrap_or(signal);
-    WRITES_UNCOMPRESSED.set(true);
-    end_with(StopReason::Signal, signal);
-    // SAFETY: these calls are safe in a signal handler, and the pointers are to a live local or null.
-    unsafe {
-        libc::signal(signal, libc::SIG_DFL);
-        libc::raise(signal);
-        let mut only = std::mem::zeroed();
-        libc::sigemptyset(&mut only);
-        libc::sigaddset(&mut only, signal);
-        libc::pthread_sigmask(libc::SIG_UNBLOCK, &only, std::ptr::null_mut());
+    /// If this fails, the process is gone or has bytes waiting already.
+    pub fn wake(&self) {
+        let (socket, byte) = (self.socket.as_raw_fd(), [0u8]);
+        // SAFETY: the byte is live.
+        unsafe { libc::send(socket, byte.as_ptr().cast(), 1, libc::MSG_NOSIGNAL) };
     }
-}
 
-fn end_with(reason: StopReason, code: c_int) {
-    if let Some(session) = SESSION.get().filter(|_| !heap::was_interrupted()) {
-        let _held_back = HeldBack::new();
-        journal::read_all_for_the_last_time(|| session.stop(reason, code));
+    pub fn ends_within(&self, time: Duration) -> bool {
+        let mut closing = libc::pollfd {
+            fd: self.socket.as_raw_fd(),
+            events: libc::POLLIN,
+            revents: 0,
+        };
+        // SAFETY: `closing` is live.
+        let mut has_closed = || unsafe { libc::poll(&mut closing, 1, time.as_millis() as _) } > 0;
+        if !self.has_ended() && has_closed() && self.reap() != 0 {
+            for text in [WARNING, "the recorder's process has died\n"] {
+                // SAFETY: the text is live.
+                unsafe { libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len()) };
+            }
+        }
+        self.has_ended()
     }
-}
 
-#[cfg(target_env = "gnu")]
-fn register_exit_handler() {
-    unsafe extern "C" {
-        safe fn on_exit(handler: extern "C" fn(c_int, usize), argument: usize) -> c_int;
+    /// For a process that has not ended.
+    pub fn kill(&self) {
+        // SAFETY: the child has not been waited for, so the id is still its own.
+        unsafe { libc::kill(self.id, libc::SIGKILL) };
+        self.reap();
     }
-    extern "C" fn handler(status: c_int, _: usize) {
-        end_with(StopReason::Exit, status);
-    }
-    on_exit(handler, 0);
-}
 
-/// Only glibc tells a handler the status; -1 stands for an unknown one.
-#[cfg(not(target_env = "gnu"))]
-fn register_exit_handler() {
-    extern "C" fn handler() {
-        end_with(StopReason::Exit, -1);
+    /// Waits for the process. One thread gets its status, and any other 0.
+    fn reap(&self) -> libc::c_int {
+        let mut status = 0;
+        // SAFETY: `status` is live.
+        while unsafe { libc::waitpid(self.id, &mut status, 0) } < 0
+            && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
+        {}
+        self.has_ended.store(true, Relaxed);
+        status
     }
-    // SAFETY: the handler is a plain function that lives as long as the process.
-    unsafe { libc::atexit(handler) };
 }

@@ -118,6 +118,11 @@ impl Recorder {
         &self.session
     }
 
+    /// Says that the steps are random executions, and no whole exploration. All are kept.
+    pub fn mark_as_sampled(&mut self) {
+        self.encoder.mark_as_sample();
+    }
+
     /// Opens a child of the current step, which will add the event at `event`.
     pub fn extend(&mut self, event: Pos) {
         self.close_step();

@@ -64,6 +64,8 @@ fn main() {
         mishaps::estimation_leaves_no_steps_otherwise,
         mishaps::a_crash_keeps_the_last_event,
         mishaps::a_signal_keeps_an_endless_run,
+        mishaps::a_lack_of_memory_or_stack_keeps_the_status_and_the_trace,
+        mishaps::a_thousand_signals_at_any_moment_keep_the_status_and_the_trace,
         mishaps::a_bad_output_is_refused_or_survived,
         mishaps::the_step_limit_stops_only_the_recording => ["GENMC"];
         reference::output_and_status_are_those_of_an_unpatched_build => ["GENMC", "GENMC_UNPATCHED"];

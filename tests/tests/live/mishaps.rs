@@ -1,14 +1,14 @@
 //! Runs that end badly, and files that cannot be written.
 
 use crate::genmc::{command, printed_counts, record, record_with_estimation, scratch_file};
-use genmc_trace_tests::{Ran, cli, edges, info, load, run};
-use std::os::unix::process::CommandExt;
+use genmc_trace_tests::{Group, Ran, cli, edges, info, load, run};
 use std::path::Path;
-use std::process::Stdio;
+use std::process::Command;
 use std::time::Duration;
 use trace::{Progress, StopReason, Trace};
 
 const MISHAP: &str = "tests/programs/mishap.c";
+const EXHAUST: &str = "tests/programs/exhaust.c";
 
 fn has_event(trace: &Trace, label: &str) -> bool {
     trace
@@ -90,18 +90,7 @@ pub fn a_signal_keeps_an_endless_run() {
                 cflags,
                 MISHAP,
             );
-            // A shell starts its background jobs with SIGINT ignored.
-            let heed_sigint = || {
-                // SAFETY: the default action needs no handler.
-                unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
-                Ok(())
-            };
-            // SAFETY: signal may be called between fork and exec.
-            let child = unsafe { genmc.pre_exec(heed_sigint) }
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped())
-                .spawn()
-                .unwrap();
+            let mut genmc = Group::start(&mut genmc);
             let has_written = || {
                 trace::load(&path, &Progress::default())
                     .is_ok_and(|trace| has_event(&trace, "Wsc (x, 7)"))
@@ -110,9 +99,8 @@ pub fn a_signal_keeps_an_endless_run() {
                 std::thread::sleep(Duration::from_millis(100));
                 has_written()
             });
-            // SAFETY: the child has not been waited for, so the id is still its own.
-            unsafe { libc::kill(child.id() as i32, signal) };
-            Ran::from(child.wait_with_output().unwrap()).exited(128 + signal);
+            genmc.signal(signal, false);
+            genmc.wait_for_all().exited(128 + signal);
             assert!(wrote && has_written(), "{cflags}");
             assert_eq!(
                 load(&path).run.end.map(|end| end.code),
@@ -120,6 +108,77 @@ pub fn a_signal_keeps_an_endless_run() {
             );
         }
     }
+}
+
+/// The program as LLVM IR, so that no limit or signal meets the compiler.
+fn compiled(cflags: &str, program: &str) -> tempfile::TempPath {
+    let file = tempfile::Builder::new().suffix(".ll").tempfile().unwrap();
+    let flags = format!("-output-llvm-before={}", file.path().display());
+    let mut genmc = Group::start(&mut command("GENMC", None, &flags, cflags, program));
+    let has_compiled = (0..600).any(|_| {
+        std::thread::sleep(Duration::from_millis(100));
+        std::fs::read_to_string(file.path()).is_ok_and(|text| text.contains("\n!0 = "))
+    });
+    std::thread::sleep(Duration::from_millis(100));
+    genmc.signal(libc::SIGKILL, true);
+    assert!(has_compiled);
+    file.into_temp_path()
+}
+
+fn limited(limit: &str, genmc: &Command) -> Ran {
+    let mut shell = Command::new("sh");
+    shell.args([
+        "-c",
+        &format!("ulimit -c 0; ulimit {limit}; exec \"$@\""),
+        "sh",
+    ]);
+    Group::start(shell.arg(genmc.get_program()).args(genmc.get_args())).wait()
+}
+
+/// With several workers, GenMC itself hangs when one of them runs out of memory.
+pub fn a_lack_of_memory_or_stack_keeps_the_status_and_the_trace() {
+    let (recursing, chained) = (compiled("", EXHAUST), compiled("-DSTACK", EXHAUST));
+    let heaps = (0..20).map(|step| format!("-d {}", 20_000 + 1_700 * step));
+    let heaps = heaps.map(|limit| (limit, 1, &recursing, libc::SIGABRT));
+    let stacks = [1, 2, 4].map(|workers| ("-s 100".into(), workers, &chained, libc::SIGSEGV));
+    for (limit, workers, program, signal) in heaps.chain(stacks) {
+        let (path, flags) = (
+            scratch_file(),
+            format!("-disable-estimation -nthreads={workers}"),
+        );
+        for trace in [None, Some(&*path)] {
+            let genmc = command("GENMC", trace, &flags, "", program);
+            limited(&limit, &genmc).exited(128 + signal);
+        }
+        let trace = load(&path);
+        assert_eq!(trace.run.end.map(|end| end.code), Some(signal), "{limit}");
+        assert!(has_event(&trace, "Wsc (x, 7)"), "{limit}");
+    }
+}
+
+pub fn a_thousand_signals_at_any_moment_keep_the_status_and_the_trace() {
+    let program = compiled("-DN=11", "examples/counter.c");
+    let signals = [libc::SIGINT, libc::SIGTERM, libc::SIGHUP];
+    let (mut delay, mut recorded) = (Duration::ZERO, 0);
+    for round in 0..1000 {
+        let (path, signal) = (scratch_file(), signals[round % 3]);
+        let flags = "-disable-estimation -nthreads=4";
+        let mut genmc = Group::start(&mut command("GENMC", Some(&path), flags, "", &program));
+        std::thread::sleep(delay + Duration::from_micros(round as u64 * 7919 % 30_000));
+        genmc.signal(signal, round % 2 == 0);
+        genmc.wait().exited(128 + signal);
+        // On any machine, about one signal in ten comes before GenMC has opened the trace.
+        if path.metadata().unwrap().len() == 0 {
+            delay += Duration::from_millis(9);
+            continue;
+        }
+        delay = delay.saturating_sub(Duration::from_millis(1));
+        let trace = load(&path);
+        assert_eq!(trace.run.end.map(|end| end.code), Some(signal));
+        assert!(trace::check(&trace, 1).is_empty());
+        recorded += usize::from(trace.tree.total().complete > 0);
+    }
+    assert!(recorded > 100, "only {recorded} runs had an execution");
 }
 
 pub fn a_bad_output_is_refused_or_survived() {

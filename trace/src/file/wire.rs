@@ -9,7 +9,7 @@ pub const PUT: u64 = 0;
 pub const REMOVE: u64 = 1;
 pub const CUT: u64 = 2;
 
-pub fn pack_pos(pos: Pos) -> u32 {
+pub const fn pack_pos(pos: Pos) -> u32 {
     pos.index << THREAD_BITS | pos.thread
 }
 
@@ -17,11 +17,11 @@ pub fn unpack_pos(number: u32) -> Pos {
     Pos::new(number % MAX_THREADS, number >> THREAD_BITS)
 }
 
-pub fn pack_link(link: Link) -> u64 {
+pub const fn pack_link(link: Link) -> u64 {
     match link {
         Link::None => 0,
         Link::Init => 1,
-        Link::Event(pos) => u64::from(pack_pos(pos)) + 2,
+        Link::Event(pos) => pack_pos(pos) as u64 + 2,
     }
 }
 

@@ -1,5 +1,7 @@
 //! The static library, linked into a C++ program and driven through the bridge.
 
+mod mishaps;
+
 use genmc_trace_tests::{Ran, artifact, cli, edges, info, load, repository, run};
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::ExitStatusExt;
@@ -40,20 +42,19 @@ fn compiler() -> Command {
     command
 }
 
+fn compile(name: &str) -> PathBuf {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let source = repository().join(format!("tests/host/{name}.cpp"));
+    let mut command = compiler();
+    command.arg(source).arg(&shim().0).arg("-pthread");
+    run(command.arg("-o").arg(&program)).succeeded();
+    program
+}
+
+/// The host of release 0.1, unchanged, so that it shows that the header still serves it.
 fn host() -> &'static Path {
     static HOST: OnceLock<PathBuf> = OnceLock::new();
-    HOST.get_or_init(|| {
-        let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("host");
-        let source = repository().join("tests/host/host.cpp");
-        run(compiler()
-            .arg(source)
-            .arg(&shim().0)
-            .arg("-pthread")
-            .arg("-o")
-            .arg(&program))
-        .succeeded();
-        program
-    })
+    HOST.get_or_init(|| compile("host"))
 }
 
 fn play(scenario: &str) -> (TempPath, Ran) {
@@ -151,7 +152,6 @@ fn a_signal_drops_a_step_that_is_half_made() {
             (128 + libc::SIGINT, (3, StopReason::Signal, libc::SIGINT))
         );
         cli(&[&"info", &path]).succeeded().said("SIGINT");
-        // What a signal handler writes by hand must be zstd too.
         run(Command::new("zstd").arg("--test").arg(&path)).succeeded();
     }
 }

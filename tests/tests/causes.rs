@@ -346,3 +346,10 @@ fn a_loop_that_has_just_seen_a_new_value_is_not_stuck() {
     assert!(messages("blocked").contains("`counter`") && messages("blocked").contains("`flag`"));
     assert!(spins("findings").is_empty(), "{answer}");
 }
+
+#[test]
+fn a_fence_stands_by_the_atomic_access_and_not_amid_racing_data() {
+    let error = &findings("causes/seqlock")[0];
+    assert_eq!(fixes(error), ["26 fence_before acquire"]);
+    assert!(says(error, "C11 needs those to be atomic"));
+}

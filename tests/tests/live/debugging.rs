@@ -256,8 +256,8 @@ fn hangs_are_those_of_check_liveness() {
         let verdict = match (without.found.iter().any(is_stuck), error) {
             (false, Some(None)) => "neither finds a hang",
             (true, Some(Some(_))) => "both find one",
-            (true, Some(None)) if !without.found.iter().any(Explanation::is_hang) => {
-                "a deadlock of mutexes, which GenMC misses"
+            (true, None) if !without.found.iter().any(Explanation::is_hang) => {
+                "a deadlock of mutexes, and GenMC's check does not finish"
             }
             (false, Some(Some(error))) if is_doubted(error) => {
                 "only GenMC reports one, which is doubtful"

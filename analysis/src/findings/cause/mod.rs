@@ -71,9 +71,7 @@ impl<'a> Case<'a> {
 
     /// The edits that a fix may make.
     fn slots(&self) -> Vec<slots::Slot> {
-        let is_atomic = |event: &Event| {
-            (self.graph.get(event.pos)).is_some_and(|event| event.ordering != Ordering::NotAtomic)
-        };
+        let is_atomic = |event: &Event| slots::is_written_atomic(self.graph, event);
         let mut slots = slots::orders(self.graph, &self.events, is_atomic);
         slots.extend(slots::fences(self.graph, &self.events));
         slots

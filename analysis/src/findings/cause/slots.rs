@@ -39,6 +39,11 @@ fn place(graph: Graph, event: &Event) -> Place {
     (site.filter(|site| site.line != 0)).map_or(Place::Operation(pos), Place::Site)
 }
 
+/// Whether the source makes it atomic. A part of the graph may take a plain access for one.
+pub fn is_written_atomic(graph: Graph, event: &Event) -> bool {
+    (graph.get(event.pos)).is_some_and(|event| event.ordering != Ordering::NotAtomic)
+}
+
 /// `events` are a part of `graph`, by position.
 pub fn orders(graph: Graph, events: &[Event], is_wanted: impl Fn(&Event) -> bool) -> Vec<Slot> {
     use Kind::*;
@@ -78,8 +83,7 @@ pub fn fences(graph: Graph, events: &[Event]) -> Vec<Slot> {
     let mut sides = Map::<(Place, ChangeKind), (Vec<Pos>, Vec<Pos>)>::default();
     let mut calls = (events.chunk_by(|a, b| is_same_call(graph, a, b))).peekable();
     while let Some(call) = calls.next() {
-        let is_atomic =
-            |event: &&Event| event.kind.is_access() && event.ordering != Ordering::NotAtomic;
+        let is_atomic = |event: &&Event| event.kind.is_access() && is_written_atomic(graph, event);
         let (Some(first), Some(last)) = (call.iter().find(is_atomic), call.iter().rfind(is_atomic))
         else {
             continue;

@@ -100,10 +100,10 @@ void exploreTogether(const Session &session)
 	addWrite(session, first, firstWrite, 0, false);
 	if (scenario == "finish")
 		first.report({false, 0, {}, {}, 0}, "Long", std::string(400'000, 'w'), "");
+	ready.arrive_and_wait();
 	// Past the limit already, the process gets no more memory than its allocator has in store.
 	if (scenario == "starve")
 		limitHeap(1 << 20);
-	ready.arrive_and_wait();
 	explore(session, first, 0);
 	others.clear();
 }

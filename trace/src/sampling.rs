@@ -40,9 +40,7 @@ impl Sampling {
             Self::BeforeVerification => "one random execution from estimation",
             Self::Estimate => "the random executions behind a size estimate (-mode=estimate)",
             Self::Random => "random executions (-mode=random)",
-            Self::Pruned => {
-                "random executions whose earlier events GenMC pruned (-mode=random -max-graph-size)"
-            }
+            Self::Pruned => "parts of random executions (-mode=random -max-graph-size)",
         }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::genmc::{command, printed_counts, scratch_file};
 use genmc_trace_tests::{cli, cli_command, load, run};
+use runner::{Genmc, Job};
 use std::collections::HashMap;
 use trace::{Cursor, Event, Graph, Input, Trace, check};
 
@@ -76,20 +77,25 @@ fn run_finds_the_recorded_executions() {
         let reports: Vec<_> = reports.map(|(_, at)| (at.kind.clone(), at.event)).collect();
         (ran.status, trace.run.header.model.clone(), graphs, reports)
     };
+    let version = Genmc::find(&Job::default()).unwrap().version();
+    let with_dependencies = match version.as_deref() {
+        Some("0.20.0") => "examples/holes.c --model arm8",
+        _ => "examples/holes.c --model imm",
+    };
     for arguments in [
         "examples/sb.c",
         "examples/sb.c --model sc",
         "examples/mp.c",
         "examples/two-writers.c",
         "examples/deadlock.c",
-        "examples/optional.c",
         "examples/leak.c",
         "examples/stale-read.c",
         "examples/stack.c",
         "examples/stack.c -DBUG",
-        "examples/holes.c --model imm",
+        with_dependencies,
         "examples/ticket-lock.c -DN=3",
         "tests/programs/names.c",
+        "examples/optional.c",
     ] {
         let printed = outline("GENMC_UNPATCHED", arguments);
         assert!(!printed.2.is_empty(), "{arguments}");
@@ -110,7 +116,7 @@ fn samples_are_left_out() {
     let trace = Trace::read(Input::from_reader(text.as_bytes())).unwrap();
     let tally = trace.tree.total();
     assert_eq!((tally.complete, tally.blocked), printed_counts(&ran));
-    assert!(ran.stderr.matches("> main:").count() >= trace.tree.step_count());
+    assert!(ran.stderr.matches("<-1, 0>").count() >= trace.tree.step_count());
 }
 
 fn doctor_passes(variable: &str) {

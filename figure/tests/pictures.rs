@@ -214,15 +214,15 @@ fn in_every_example_shapes_stay_in_their_box_and_arrows_clear_all_text() {
         let mut folding = Folding::readable(&tree);
         for bookkeeping in [false, true] {
             folding.bookkeeping = bookkeeping;
-            let mut drafter = TreeLayouter::default();
-            for node in drafter
+            let mut layouter = TreeLayouter::default();
+            for node in layouter
                 .layout(&tree, &folding, &TreeStyle::default())
                 .nodes
                 .iter()
                 .rev()
                 .take(25)
             {
-                let card = drafter.card(&tree, node);
+                let card = layouter.card(&tree, node);
                 let scene = card.scene(&tree);
                 assert!(
                     Rect::new(Point::default(), card.size)

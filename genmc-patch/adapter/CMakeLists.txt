@@ -29,21 +29,31 @@ add_custom_command(
   USES_TERMINAL VERBATIM)
 add_custom_target(genmc_trace_shim DEPENDS ${shim_library})
 
-file(GLOB adapter_sources CONFIGURE_DEPENDS *.cpp v0.13/*.cpp)
+# The folder with the release's own header, and the target that has GenMC's interpreter.
+if(PROJECT_VERSION VERSION_LESS 0.20)
+  set(release v0.13)
+  set(host genmc_lib)
+else()
+  set(release v0.20)
+  set(host genmc)
+endif()
+
+file(GLOB adapter_sources CONFIGURE_DEPENDS *.cpp exploration/*.cpp)
 add_library(genmc_trace_adapter OBJECT ${adapter_sources})
 add_dependencies(genmc_trace_adapter genmc_trace_shim)
 set_source_files_properties(${adapter_sources} PROPERTIES OBJECT_DEPENDS ${shim_library})
 # As one translation unit, the code that runs at every step is inlined across its files.
-file(GLOB per_step_sources v0.13/*.cpp)
+file(GLOB per_step_sources exploration/*.cpp)
 set_source_files_properties(${per_step_sources} PROPERTIES UNITY_GROUP per_step)
 set_target_properties(genmc_trace_adapter PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 target_compile_features(genmc_trace_adapter PRIVATE cxx_std_23)
-target_compile_definitions(genmc_trace_adapter PRIVATE $<TARGET_PROPERTY:genmc_lib,COMPILE_DEFINITIONS>)
+target_compile_definitions(genmc_trace_adapter PRIVATE $<TARGET_PROPERTY:${host},COMPILE_DEFINITIONS>)
 target_include_directories(genmc_trace_adapter SYSTEM PRIVATE
-  $<TARGET_PROPERTY:genmc_lib,INCLUDE_DIRECTORIES> ${workspace}/target/cxxbridge ${workspace}/trace/include
+  $<TARGET_PROPERTY:${host},INCLUDE_DIRECTORIES> ${workspace}/target/cxxbridge ${workspace}/trace/include
   ${workspace}/shim/include)
+target_include_directories(genmc_trace_adapter PRIVATE ${release})
 target_compile_options(genmc_trace_adapter PRIVATE -Wall -Wextra $<$<BOOL:${GENMC_TRACE_WERROR}>:-Werror>)
 
-target_sources(genmc_lib PRIVATE $<TARGET_OBJECTS:genmc_trace_adapter>)
-set_property(TARGET genmc_lib APPEND PROPERTY LINK_LIBRARIES ${shim_library})
-set_property(TARGET genmc_lib APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${shim_library})
+target_sources(${host} PRIVATE $<TARGET_OBJECTS:genmc_trace_adapter>)
+set_property(TARGET ${host} APPEND PROPERTY LINK_LIBRARIES ${shim_library})
+set_property(TARGET ${host} APPEND PROPERTY INTERFACE_LINK_LIBRARIES ${shim_library})

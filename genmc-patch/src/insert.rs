@@ -65,7 +65,10 @@ fn find(lines: &[&str], place: &Place) -> Result<usize, String> {
     match *place {
         Place::Top => Ok(0),
         Place::Bottom => Ok(lines.len()),
-        Place::In(function) => body(lines, function),
+        Place::In(function) => only(
+            bodies(lines, function),
+            &format!("definition of {function}"),
+        ),
         Place::After(function) => {
             let defines = |line: &&str| mentions(line, function) && line.trim_end().ends_with('}');
             lines
@@ -80,35 +83,37 @@ fn find(lines: &[&str], place: &Place) -> Result<usize, String> {
                 .ok_or(format!("the data member {member}"))
         }
         Place::BeforeCall(function, callee) => {
-            let start = body(lines, function)?;
-            let mut inside = lines[start..]
-                .iter()
-                .take_while(|line| line.trim_end() != "}");
-            let at = inside.position(|line| mentions(line, callee));
-            at.map(|at| start + at)
-                .ok_or(format!("a call of {callee} in {function}"))
+            let calls = bodies(lines, function).filter_map(|start| {
+                let mut inside = (start..lines.len()).take_while(|&at| lines[at].trim_end() != "}");
+                inside.find(|&at| mentions(lines[at], callee))
+            });
+            only(calls, &format!("call of {callee} in {function}"))
         }
     }
 }
 
-/// The index of the first line in a function's body.
+fn only(mut places: impl Iterator<Item = usize>, what: &str) -> Result<usize, String> {
+    match (places.next(), places.next()) {
+        (Some(place), None) => Ok(place),
+        (None, _) => Err(format!("a {what}")),
+        _ => Err(format!("a single {what}")),
+    }
+}
+
+/// The index of the first line in the body of each overload of a function.
 /// GenMC starts a definition in the first column, and gives its opening brace a line of its own.
-fn body(lines: &[&str], function: &str) -> Result<usize, String> {
+fn bodies(lines: &[&str], function: &str) -> impl Iterator<Item = usize> {
     let starts = (0..lines.len())
         .filter(|&at| lines[at].starts_with(char::is_alphabetic) && mentions(lines[at], function));
-    let mut bodies = starts.filter_map(|start| {
+    starts.filter_map(|start| {
         let end = (start..lines.len()).find(|&at| lines[at].contains([';', '{']))?;
         (lines[end].trim_end() == "{").then_some(end + 1)
-    });
-    match (bodies.next(), bodies.next()) {
-        (Some(body), None) => Ok(body),
-        (None, _) => Err(format!("the function {function}")),
-        _ => Err(format!("a single definition of {function}")),
-    }
+    })
 }
 
 /// Whether the line declares this data member: a type, the name, and perhaps a value.
 fn declares(line: &str, member: &str) -> bool {
+    let line = line.split("//").next().unwrap_or_default();
     let declarator = line.split(['=', ';']).next().unwrap_or_default();
     let words: Vec<_> = declarator.split_whitespace().collect();
     let is_plain = line.trim_end().ends_with(';') && !line.contains(['(', '{']);

@@ -1,14 +1,13 @@
 //! Works out every change first, and then makes all of them or none.
 
-use crate::hooks::HOOKS;
+use crate::Error;
 use crate::insert::{insert, strip};
-use crate::{Error, SUPPORTED_RELEASES};
+use crate::releases::{RELEASES, Release};
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-const OUR_FOLDER: &str = "src/genmc-trace";
 const OUR_FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 /// Every release of the patch puts this file into our folder. A folder of that name without it
 /// belongs to someone else, and is never touched.
@@ -24,6 +23,8 @@ struct Edit {
 #[derive(Debug)]
 pub struct Plan {
     root: PathBuf,
+    /// Our own, below the root.
+    folder: &'static str,
     edits: BTreeMap<PathBuf, Edit>,
     was_patched: bool,
 }
@@ -31,9 +32,11 @@ pub struct Plan {
 impl Plan {
     /// Also brings a tree that another release of ours patched up to date.
     pub fn install(root: &Path) -> Result<Self, Error> {
-        let (mut plan, mut missing) = Self::unpatching(root)?;
-        missing.splice(0..0, missing_release(root)?);
-        for (file, hooks) in HOOKS {
+        let version = version_of(root)?;
+        let release = release_for(root, version.as_deref());
+        let (mut plan, mut missing) = Self::unpatching(root, release)?;
+        missing.splice(0..0, missing_version(release, version.as_deref()));
+        for (file, hooks) in release.hooks {
             let Some(Edit {
                 new: Some(text), ..
             }) = plan.edits.get_mut(Path::new(file))
@@ -49,7 +52,7 @@ impl Plan {
         }
         for (name, content) in OUR_FILES {
             plan.edits
-                .entry(Path::new(OUR_FOLDER).join(name))
+                .entry(Path::new(release.folder).join(name))
                 .or_default()
                 .new = Some((*content).into());
         }
@@ -57,7 +60,8 @@ impl Plan {
     }
 
     pub fn revert(root: &Path) -> Result<Self, Error> {
-        let (plan, missing) = Self::unpatching(root)?;
+        let release = release_for(root, version_of(root)?.as_deref());
+        let (plan, missing) = Self::unpatching(root, release)?;
         let missing = if plan.was_patched {
             Vec::new()
         } else {
@@ -108,7 +112,7 @@ impl Plan {
             done.iter().for_each(|(path, old)| drop(write(path, *old)));
         }
         // `remove_dir` fails on all but empty folders, so this removes only those.
-        let ours = walkdir::WalkDir::new(self.root.join(OUR_FOLDER)).contents_first(true);
+        let ours = walkdir::WalkDir::new(self.root.join(self.folder)).contents_first(true);
         ours.into_iter()
             .flatten()
             .for_each(|entry| drop(fs::remove_dir(entry.path())));
@@ -116,10 +120,9 @@ impl Plan {
     }
 
     /// A plan that takes any patch out, and a list of the files that GenMC should have and lacks.
-    fn unpatching(root: &Path) -> Result<(Self, Vec<String>), Error> {
-        fs::read_dir(root).map_err(io_error(root))?;
+    fn unpatching(root: &Path, release: &Release) -> Result<(Self, Vec<String>), Error> {
         let (mut edits, mut missing) = (BTreeMap::new(), Vec::new());
-        for (file, _) in HOOKS {
+        for (file, _) in release.hooks {
             match read(&root.join(file))? {
                 Some(old) => drop(edits.insert(
                     file.into(),
@@ -131,7 +134,7 @@ impl Plan {
                 None => missing.push(format!("the file {file}")),
             }
         }
-        let folder = root.join(OUR_FOLDER);
+        let folder = root.join(release.folder);
         if folder.exists() && !folder.join(IDENTIFYING_FILE).exists() {
             return Err(Error::InTheWay(folder));
         }
@@ -153,6 +156,7 @@ impl Plan {
         Ok((
             Self {
                 root: root.into(),
+                folder: release.folder,
                 edits,
                 was_patched,
             },
@@ -173,26 +177,42 @@ impl Plan {
     }
 }
 
-/// An entry for the list of what the tree lacks, unless it is of a supported release.
-fn missing_release(root: &Path) -> Result<Option<String>, Error> {
+fn version_of(root: &Path) -> Result<Option<String>, Error> {
+    fs::read_dir(root).map_err(io_error(root))?;
     let build = read(&root.join("CMakeLists.txt"))?.unwrap_or_default();
     let project = build
         .split_once("project(")
         .and_then(|(_, rest)| rest.split_once(')'));
-    let release = project.and_then(|(words, _)| {
+    let version = project.and_then(|(words, _)| {
         words
             .split_whitespace()
             .skip_while(|&word| word != "VERSION")
             .nth(1)
     });
-    Ok(match release {
-        Some(release) if SUPPORTED_RELEASES.contains(&release) => None,
-        Some(release) => Some(format!(
+    Ok(version.map(str::to_owned))
+}
+
+/// For another version, the release that has most of the tree's files, to say what else is missing.
+fn release_for(root: &Path, version: Option<&str>) -> &'static Release {
+    let fit = |release: &&Release| {
+        let files = release.hooks.iter();
+        let is_named = version.is_some_and(|version| release.versions.contains(&version));
+        let present = files.filter(|(file, _)| root.join(file).exists()).count();
+        (is_named, present)
+    };
+    RELEASES.iter().max_by_key(fit).expect("a release")
+}
+
+/// An entry for the list of what the tree lacks, unless it has one of the release's versions.
+fn missing_version(release: &Release, version: Option<&str>) -> Option<String> {
+    match version {
+        Some(version) if release.versions.contains(&version) => None,
+        Some(version) => Some(format!(
             "a supported version in CMakeLists.txt, which says {}",
-            release.escape_debug()
+            version.escape_debug()
         )),
         None => Some("GenMC's version, in CMakeLists.txt".into()),
-    })
+    }
 }
 
 fn io_error(path: &Path) -> impl FnOnce(io::Error) -> Error {

@@ -55,6 +55,77 @@ fn skeleton(edit: impl Fn(&str, String) -> String) -> TempDir {
         ("src/Runtime/Interpreter.h", "struct C {\n\tExecutionContext() {}\n};\n".into()),
         ("src/main.cpp", functions("transformInput rerun run estimate verify")),
     ];
+    tree(files, edit)
+}
+
+/// v0.20 has other folders, and overloads of which only one makes the call that a hook goes before.
+fn skeleton_of_v0_20() -> TempDir {
+    let old = skeleton(|_, text| text);
+    let read = |name: &str| fs::read_to_string(old.path().join("src").join(name)).unwrap();
+    let calls = [
+        ("handleNALoad", "inVerificationMode"),
+        ("handleNAStore", "inVerificationMode"),
+        ("handleMalloc", "addScoped"),
+        ("handleFree", "addScoped"),
+        ("handleRetire", "addScoped"),
+        ("addLabelsToGraph", "isExecutionDrivenByGraph"),
+        ("handleThreadJoin", "getChildId"),
+        ("maybeCutGraph", "cutToView"),
+    ];
+    let overloads = calls.map(|(name, callee)| {
+        format!("auto GenMCDriver::{name}()\n\t-> int\n{{\n\t{callee}();\n}}\n")
+            + &functions(&format!("GenMCDriver::{name}"))
+    });
+    let moved = [
+        (
+            "genmc/genmc/Execution/EventLabel.hpp",
+            "ExecutionGraph/EventLabel.hpp",
+        ),
+        (
+            "genmc/genmc/Execution/EventLabel.cpp",
+            "ExecutionGraph/EventLabel.cpp",
+        ),
+        (
+            "genmc/genmc/Execution/ExecutionGraph.cpp",
+            "ExecutionGraph/ExecutionGraph.cpp",
+        ),
+        (
+            "genmc/genmc/Execution/GraphUtils.cpp",
+            "ExecutionGraph/GraphUtils.cpp",
+        ),
+        (
+            "genmc/genmc/Support/ThreadPool.cpp",
+            "Support/ThreadPool.cpp",
+        ),
+        (
+            "genmc/genmc/Verification/WorkList.hpp",
+            "Verification/WorkList.hpp",
+        ),
+        ("lli/CMakeLists.txt", "CMakeLists.txt"),
+        ("lli/Runtime/Interpreter.h", "Runtime/Interpreter.h"),
+    ];
+    let changed = [
+        (
+            "CMakeLists.txt",
+            "project(genmc VERSION 0.20.0 LANGUAGES CXX)\n".into(),
+        ),
+        (
+            "lli/main.cpp",
+            read("main.cpp") + &functions("parseConfig sample"),
+        ),
+        (
+            "genmc/genmc/Verification/GenMCDriver.cpp",
+            read("Verification/GenMCDriver.cpp") + &overloads.concat(),
+        ),
+    ];
+    let moved = moved.map(|(new, old)| (new, read(old)));
+    tree(moved.into_iter().chain(changed), |_, text| text)
+}
+
+fn tree(
+    files: impl IntoIterator<Item = (&'static str, String)>,
+    edit: impl Fn(&str, String) -> String,
+) -> TempDir {
     let root = tempfile::tempdir().unwrap();
     for (name, text) in files {
         let path = root.path().join(name);
@@ -108,6 +179,26 @@ fn a_patch_only_inserts_lines_and_reverts_to_the_byte() {
 }
 
 #[test]
+fn v0_20_gets_its_own_hooks_and_folder() {
+    let root = skeleton_of_v0_20();
+    let before = snapshot(root.path());
+    let plan = Plan::install(root.path()).unwrap();
+    assert!(
+        plan.diff()
+            .contains("(*mallocProbeLab_); // genmc-trace hook\n \taddScoped();")
+    );
+    plan.apply().unwrap();
+    assert!(
+        root.path()
+            .join("genmc/genmc-trace/v0.20/release.hpp")
+            .exists()
+    );
+    assert!(!root.path().join("src").exists());
+    Plan::revert(root.path()).unwrap().apply().unwrap();
+    assert_eq!(snapshot(root.path()), before);
+}
+
+#[test]
 fn an_older_patch_is_replaced() {
     let root = skeleton(|_, text| text);
     Plan::install(root.path()).unwrap().apply().unwrap();
@@ -126,16 +217,16 @@ fn an_older_patch_is_replaced() {
 #[test]
 fn an_unknown_tree_is_refused_with_all_that_it_lacks() {
     let root = skeleton(|_, text| {
-        text.replace("0.13.0", "0.20.0")
+        text.replace("0.13.0", "0.17.0")
             .replace("reportError", "complain")
     });
     fs::remove_file(root.path().join("src/main.cpp")).unwrap();
     let message = Plan::install(root.path()).unwrap_err().to_string();
     for words in [
-        "0.20.0",
+        "0.17.0",
         "GenMCDriver::reportError",
         "src/main.cpp",
-        "v0.12.0 and v0.13.0",
+        "v0.12.0, v0.13.0, v0.20.0",
     ] {
         assert!(message.contains(words), "{message}");
     }

@@ -1,6 +1,6 @@
 //! Happens-before against GenMC's own views, and the findings on GenMC's own tests.
 
-use crate::genmc::{command, printed_counts, record, scratch_file};
+use crate::genmc::{command, has_model, is_v0_20, printed_counts, record, scratch_file};
 use crate::{suite, trial};
 use analysis::findings::{self, Explanation, FindingKind};
 use genmc_trace_tests::{Ran, load, repository, run};
@@ -45,8 +45,11 @@ fn printed_views(stderr: &str) -> Vec<Vec<(Pos, Vec<u32>)>> {
 }
 
 /// GenMC's view of an event holds what is strictly before it, and writes 0 for nothing. What a
-/// read, a start or a join learns shows only in the view of the next event.
+/// read, a start or a join learns shows only in the view of the next event. In v0.20 it is the event's clock.
 fn view_as_genmc_has_it(graph: Graph, relations: &Relations, pos: Pos, thread: u32) -> u32 {
+    if is_v0_20() {
+        return relations.clock(pos, thread).unwrap_or(0);
+    }
     let previous = graph.thread(pos.thread).rfind(|event| event.pos < pos);
     let is_fence = graph.get(pos).unwrap().kind == Kind::Fence;
     let holder = (is_fence && thread != pos.thread).then_some(pos);
@@ -63,8 +66,10 @@ fn hb_is_genmcs() {
     programs.retain(|path| path.extension().is_some_and(|extension| extension == "c"));
     programs.sort();
     let (mut executions, mut events) = (0, 0);
+    let mut models = vec!["sc", "tso", "ra", "rc11", "imm", "arm8"];
+    models.retain(|model| has_model(model));
     for program in &programs {
-        for model in ["sc", "tso", "ra", "rc11", "imm"] {
+        for model in &models {
             let flags = format!("-{model} -disable-mm-detector -trace-print-hb");
             let (path, ran) = record(&flags, "-DQUIET", program);
             let context = format!("{} under {model}", program.display());
@@ -107,7 +112,7 @@ fn hb_is_genmcs() {
         }
     }
     let programs = programs.len();
-    println!("{programs} programs, 5 models: {events} views in {executions} executions agree");
+    println!("{programs} programs, {models:?}: {events} views in {executions} executions agree");
     assert!(executions > 0);
 }
 
@@ -121,7 +126,12 @@ fn printed_output_is_explained_too() {
         findings::explain(&load(&path)).remove(0)
     };
     let error = first_finding("-DBUG", "examples/stack.c");
-    assert!(error.help[0].contains(":31 needs release"), "{error:?}");
+    // v0.20 reports this as a read of uninitialised memory, and prints no name to find the write by.
+    let names_line = |help: &String| help.contains(":31 needs release");
+    assert!(
+        is_v0_20() || error.help.first().is_some_and(names_line),
+        "{error:?}"
+    );
     let deadlock = first_finding("", "examples/deadlock.c");
     assert_eq!(deadlock.kind, FindingKind::Deadlock);
     assert!(

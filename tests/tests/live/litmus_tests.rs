@@ -4,12 +4,13 @@
 #[path = "../litmus/program.rs"]
 mod program;
 
-use crate::genmc::record;
+use crate::genmc::{has_model, record};
 use genmc_trace_tests::load;
 use libtest_mimic::Trial;
 use program::Program;
 use runner::{Model, Stop};
 use std::path::Path;
+use std::sync::OnceLock;
 use tempfile::TempPath;
 use trace::{Link, Tree};
 
@@ -53,7 +54,9 @@ fn both(litmus: &str, c: &Path, model: Model) -> [Vec<Execution>; 2] {
 }
 
 fn assert_same_executions(litmus: &str, c: &Path) {
-    for model in Model::ALL {
+    static MODELS: OnceLock<Vec<Model>> = OnceLock::new();
+    let is_there = |model: &Model| has_model(&model.to_string());
+    for &model in MODELS.get_or_init(|| Model::ALL.into_iter().filter(is_there).collect()) {
         let [ours, theirs] = both(litmus, c, model);
         let counts = (ours.len(), theirs.len());
         assert!(

@@ -14,6 +14,7 @@ mod printed;
 mod reference;
 mod stacks;
 mod suite;
+mod v0_20;
 
 use libtest_mimic::{Arguments, Trial};
 
@@ -76,6 +77,7 @@ fn main() {
             debugging::trials(),
             printed::trials(),
             litmus_tests::trials(),
+            v0_20::trials(),
         ]
         .into_iter()
         .flatten(),

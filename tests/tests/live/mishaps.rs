@@ -1,6 +1,8 @@
 //! Runs that end badly, and files that cannot be written.
 
-use crate::genmc::{command, printed_counts, record, record_with_estimation, scratch_file};
+use crate::genmc::{
+    command, is_v0_20, printed_counts, record, record_with_estimation, scratch_file,
+};
 use genmc_trace_tests::{Group, Ran, cli, edges, info, load, run};
 use std::path::Path;
 use std::process::Command;
@@ -141,6 +143,8 @@ pub fn a_lack_of_memory_or_stack_keeps_the_status_and_the_trace() {
     let heaps = (0..20).map(|step| format!("-d {}", 20_000 + 1_700 * step));
     let heaps = heaps.map(|limit| (limit, 1, &recursing, libc::SIGABRT));
     let stacks = [1, 2, 4].map(|workers| ("-s 100".into(), workers, &chained, libc::SIGSEGV));
+    // v0.20 does not recurse deeply on that program.
+    let stacks = stacks.into_iter().filter(|_| !is_v0_20());
     for (limit, workers, program, signal) in heaps.chain(stacks) {
         let (path, flags) = (
             scratch_file(),

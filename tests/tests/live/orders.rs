@@ -208,6 +208,10 @@ pub fn fix_mends_three_bugs_at_once() {
 }
 
 pub fn a_fence_can_go_beside_a_plain_access() {
+    // There a plain read always sees the latest write, so the program has no error to mend.
+    if crate::genmc::is_v0_20() {
+        return;
+    }
     let copy = Copy::of("tests/programs/orders");
     let flags = "-- -disable-race-detection";
     let result = copy.verified(&format!("fix plain-flag.c --write {flags}"));
@@ -241,7 +245,12 @@ pub fn fix_changes_one_call_of_a_wrapper() {
 pub fn cpp_atomics_are_fixed_and_relaxed() {
     let copy = Copy::of("tests/programs/orders");
     let result = copy.verified("relax lock.cpp --write");
-    assert_eq!(changes(&result), ["10 acquire", "10 acquire", "14 release"]);
+    let on_failure = if crate::genmc::is_v0_20() {
+        "10 relaxed"
+    } else {
+        "10 acquire"
+    };
+    assert_eq!(changes(&result), ["10 acquire", on_failure, "14 release"]);
     let relaxed = copy.read("lock.cpp");
     copy.write(
         "lock.cpp",

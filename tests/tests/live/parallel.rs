@@ -1,6 +1,6 @@
 //! GenMC with `-nthreads`.
 
-use crate::genmc::{printed_counts, record};
+use crate::genmc::{cache_flag, printed_counts, record};
 use genmc_trace_tests::{Ran, cli, edges, executions, load};
 use tempfile::TempPath;
 use trace::Trace;
@@ -55,13 +55,9 @@ pub fn workers_find_the_same_executions() {
 }
 
 pub fn without_the_cache_workers_build_the_same_tree() {
-    for_each_pair(
-        "-disable-instruction-caching",
-        &PROGRAMS,
-        |alone, together, case| {
-            assert!(edges(&alone.tree) == edges(&together.tree), "{case}");
-        },
-    );
+    for_each_pair(cache_flag(false), &PROGRAMS, |alone, together, case| {
+        assert!(edges(&alone.tree) == edges(&together.tree), "{case}");
+    });
 }
 
 pub fn an_error_halts_the_other_workers() {

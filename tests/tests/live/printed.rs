@@ -1,6 +1,6 @@
 //! An unpatched GenMC gives the executions that a patched one records.
 
-use crate::genmc::{command, printed_counts, scratch_file};
+use crate::genmc::{command, has_model, printed_counts, scratch_file};
 use genmc_trace_tests::{cli, cli_command, load, run};
 use runner::{Genmc, Job};
 use std::collections::HashMap;
@@ -97,6 +97,9 @@ fn run_finds_the_recorded_executions() {
         "tests/programs/names.c",
         "examples/optional.c",
     ] {
+        if arguments.ends_with("imm") && !has_model("imm") {
+            continue;
+        }
         let printed = outline("GENMC_UNPATCHED", arguments);
         assert!(!printed.2.is_empty(), "{arguments}");
         assert_eq!(printed, outline("GENMC", arguments), "{arguments}");

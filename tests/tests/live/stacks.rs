@@ -3,7 +3,7 @@
 #[path = "../stacks/checks.rs"]
 mod checks;
 
-use crate::genmc::record;
+use crate::genmc::{cache_flag, record};
 use genmc_trace_tests::load;
 
 fn check_all(flags: &str) {
@@ -14,7 +14,7 @@ fn check_all(flags: &str) {
 }
 
 pub fn with_the_inliner_and_the_cache() {
-    check_all("");
+    check_all(cache_flag(true));
 }
 
 pub fn without_the_inliner() {
@@ -22,7 +22,7 @@ pub fn without_the_inliner() {
 }
 
 pub fn without_the_cache_or_in_place_revisits() {
-    check_all("-disable-instruction-caching -disable-ipr");
+    check_all(&format!("{} -disable-ipr", cache_flag(false)));
 }
 
 pub fn classes_are_wrappers_too() {

@@ -1,10 +1,5 @@
 #include "tagger.hpp"
 
-#include "Runtime/Interpreter.h"
-
-using llvm::dyn_cast;
-using llvm::isa;
-
 namespace genmc_trace {
 namespace {
 
@@ -68,21 +63,23 @@ inline FoundStack Tagger::currentStack(bool allocates)
 
 StackId Tagger::stackOfBlockAfter(const EventLabel &last)
 {
-	const auto *read = dyn_cast<ReadLabel>(&last);
+	const auto *read = as<ReadLabel>(last);
 	auto assumption = read && read->getAnnot() ? reader_.stackOf(last).assumption : 0;
 	return assumption ? assumption : last.traceSite;
 }
 
 [[gnu::always_inline]] inline StackId Tagger::stackOfNew(const EventLabel &label, const ExecutionGraph &graph)
 {
-	if (const auto *start = dyn_cast<ThreadStartLabel>(&label)) [[unlikely]]
+	if (const auto *start = as<ThreadStartLabel>(label)) [[unlikely]]
 		return stacks_.of(InterpreterInsides::function(interpreter_, start->getThreadInfo().funId));
+	if (label.getPos() == expected_ && label.getKind() == expectedKind_)
+		return expectedStack_;
 	auto before = graph.begin()[label.getThread()][label.getIndex() - 1]->traceSite;
 	// The driver may add these while the interpreter is elsewhere. They belong to the event before them.
-	if (isa<FaiWriteLabel, CasWriteLabel, FaiZNESpinEndLabel>(label))
+	if (is<FaiWriteLabel, CasWriteLabel, FaiZNESpinEndLabel>(label))
 		return before;
-	auto stack = currentStack(isa<MallocLabel>(label));
-	return stack.hasLine || isa<MallocLabel, ThreadFinishLabel>(label) ? stack.id : before;
+	auto stack = currentStack(is<MallocLabel>(label));
+	return stack.hasLine || is<MallocLabel, ThreadFinishLabel>(label) ? stack.id : before;
 }
 
 [[gnu::always_inline]] inline bool Tagger::addAccess(Key &key, const MemAccessLabel &access,
@@ -90,10 +87,10 @@ StackId Tagger::stackOfBlockAfter(const EventLabel &last)
 {
 	auto address = access.getAddr();
 	key.address = address.get();
-	key.posAndKind |= uint64_t{access.getSize().get()} << 56 | static_cast<uint64_t>(access.getType()) << 52;
+	key.posAndKind |= uint64_t{access.getSize().get()} << 56 | uint64_t{release::accessesPointer(access)} << 52;
 	if (address.isDynamic())
 		key.holder = shapeAt(graph, address, false);
-	const auto *write = dyn_cast<WriteLabel>(&access);
+	const auto *write = as<WriteLabel>(access);
 	key.value = write ? write->getVal().get() : 0;
 	if (access.getSize().get() != sizeof(void *) || !reader_.mayPointToHeap(key.value, access, graph))
 		return address.isStatic();
@@ -103,9 +100,9 @@ StackId Tagger::stackOfBlockAfter(const EventLabel &last)
 
 [[gnu::noinline]] bool Tagger::addOperands(Key &key, const EventLabel &label, const ExecutionGraph &graph)
 {
-	if (const auto *allocation = dyn_cast<MallocLabel>(&label)) {
-		key.address = allocation->getAllocAddr().get();
-		key.value = allocation->getAllocSize();
+	if (const auto *allocation = as<MallocLabel>(label)) {
+		key.address = release::addressOf(*allocation).get();
+		key.value = release::sizeOf(*allocation);
 		key.holder = reader_.ordinalOf(*allocation, graph);
 		return false;
 	}
@@ -119,7 +116,7 @@ StackId Tagger::stackOfBlockAfter(const EventLabel &last)
 	key.value = record.value;
 	key.holder = record.spelling;
 	// GenMC chooses the new thread's number each time that it adds the label.
-	return !isa<ThreadCreateLabel>(label);
+	return !is<ThreadCreateLabel>(label);
 }
 
 [[gnu::noinline]] uint32_t Tagger::shapeOf(Key key, const EventLabel &label, const ExecutionGraph &graph)
@@ -136,9 +133,9 @@ StackId Tagger::stackOfBlockAfter(const EventLabel &last)
 	auto pos = posOf(label.getPos());
 	Key key{label.traceSite, pos.index | uint64_t{pos.thread} << 24 | static_cast<uint64_t>(label.getKind()) << 40 |
 				  static_cast<uint64_t>(label.getOrdering()) << 48};
-	if (const auto *access = dyn_cast<MemAccessLabel>(&label)) {
+	if (const auto *access = as<MemAccessLabel>(label)) {
 		label.traceIsReusable = addAccess(key, *access, graph);
-	} else if (isa<ThreadFinishLabel, SpinStartLabel, LoopBeginLabel, SpinloopBlockLabel, FenceLabel>(label)) {
+	} else if (is<ThreadFinishLabel, SpinStartLabel, LoopBeginLabel, SpinloopBlockLabel, FenceLabel>(label)) {
 		label.traceIsReusable = true;
 	} else {
 		// A copy, so that the usual key can stay in registers.

@@ -10,8 +10,11 @@ namespace genmc_trace {
 // The two graphs differ only at the ends of threads.
 void sendThreadEnds(Recorder &recorder, ExecutionGraph &graph);
 
-// Under IMM, a revisit can also leave holes in the middle of a thread, or be in the middle itself.
+// Under IMM and ARMv8, a revisit can also leave holes in the middle of a thread, or be in the middle itself.
 void sendEverything(Recorder &recorder, ExecutionGraph &graph);
+
+// For a label that is about to be added. If it is a write that fills a hole, it inherits the readers.
+void sendReadersOfHole(Recorder &recorder, ExecutionGraph &graph, const EventLabel &label);
 
 } // namespace genmc_trace
 

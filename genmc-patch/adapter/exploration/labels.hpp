@@ -4,10 +4,13 @@
 
 #include "../hooks.hpp"
 #include "../names.hpp"
-
-#include "ExecutionGraph/ExecutionGraph.hpp"
+#include "release.hpp"
 
 namespace genmc_trace {
+
+// For labels and revisits.
+template <typename... Kinds> bool is(const auto &object) { return (release::isa<Kinds>(&object) || ...); }
+template <typename Kind> const Kind *as(const auto &object) { return release::dyn_cast<Kind>(&object); }
 
 inline GtPos posOf(Event event)
 {
@@ -55,6 +58,8 @@ private:
 	// By id, so that no step takes the lock of all stacks.
 	std::vector<const Stack *> stacks_;
 	llvm::StringMap<uint32_t> spellings_;
+	// By the shape of an allocation, so that counting need not go back to the start of its thread.
+	llvm::DenseMap<uint32_t, uint32_t> ordinals_;
 };
 
 } // namespace genmc_trace

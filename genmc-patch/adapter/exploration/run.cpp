@@ -2,10 +2,6 @@
 #include "../options.hpp"
 #include "worker.hpp"
 
-#include "Config/Config.hpp"
-#include "ExecutionGraph/Consistency/ConsistencyChecker.hpp"
-#include "Support/Error.hpp"
-#include "config.h"
 #include "rust/cxx.h"
 
 #include <llvm/IR/Module.h>
@@ -21,24 +17,22 @@ struct Run {
 	std::mutex lock;
 	std::map<llvm::Interpreter *, std::unique_ptr<Worker>> workers;
 	const Config *config = nullptr;
-	bool isEstimating = false;
+	Mode mode = Mode::Verification;
 };
 Run *run = nullptr;
 const Program *program = nullptr;
 
-RunInfo describeRun(const Config &config)
+RunInfo describeRun(const Config &config, const Input &input)
 {
 	RunInfo info{};
 	info.tool = PACKAGE_NAME;
 	info.version = PACKAGE_VERSION;
 	for (const auto &argument : options().arguments)
 		info.arguments.push_back(rust::String::lossy(argument));
-	std::string model;
-	llvm::raw_string_ostream(model) << config.model;
-	info.model = model;
-	info.program = rust::String::lossy(options().program.empty() ? config.inputFile : options().program);
-	info.workers = config.threads;
-	info.unroll = config.unroll ? int64_t{*config.unroll} : -1;
+	info.model = release::toString(config.model);
+	info.program = rust::String::lossy(options().program.empty() ? input.file : options().program);
+	info.workers = input.workers;
+	info.unroll = input.unroll ? int64_t{*input.unroll} : -1;
 	info.files = program->files().recorded();
 	info.embed_sources = !options().omitSources;
 	info.max_steps = options().maxSteps;
@@ -46,10 +40,10 @@ RunInfo describeRun(const Config &config)
 }
 
 // Not before the program has compiled, so that a failed command leaves an older trace alone.
-void openSession(const Config &config)
+void openSession(const Config &config, const Input &input)
 {
 	try {
-		run = new Run{open_session(options().out, describeRun(config)), {}, {}, &config};
+		run = new Run{open_session(options().out, describeRun(config, input)), {}, {}, &config};
 	} catch (const rust::Error &error) {
 		llvm::errs() << "ERROR: Cannot write the trace to " << options().out << ": " << error.what() << "\n";
 		std::exit(EUSER);
@@ -66,7 +60,7 @@ void printHbViews(const ExecutionGraph &graph)
 	out << "hb-views:\n";
 	for (const auto &label : graph.labels()) {
 		// GenMC works out no views for these.
-		if (llvm::isa<InitLabel, BlockLabel, EmptyLabel>(label))
+		if (is<InitLabel, BlockLabel>(label) || release::isHole(label))
 			continue;
 		out << "hb " << label.getThread() << " " << label.getIndex() << ":";
 		for (auto thread : graph.thr_ids())
@@ -82,14 +76,14 @@ void programCompiled(const llvm::Module &module)
 		program = new Program(module);
 }
 
-Phase::Phase(const Config &config, const llvm::Module &module, bool isEstimation)
+Phase::Phase(Mode mode, const Config &config, const llvm::Module &module, const Input &input)
 {
 	// Without this function GenMC is about to give up, so an older trace should stay.
-	const auto *entry = module.getFunction(config.programEntryFun);
+	const auto *entry = module.getFunction(input.entryFunction);
 	if (!run && program && entry)
-		openSession(config);
+		openSession(config, input);
 	if (run)
-		run->isEstimating = isEstimation;
+		run->mode = mode;
 }
 
 Phase::~Phase()
@@ -99,7 +93,7 @@ Phase::~Phase()
 	bool hasFailed = std::ranges::any_of(run->workers, [](auto &entry) { return entry.second->hasFailed(); });
 	run->workers.clear();
 	// After an error in estimation, GenMC does not verify.
-	if (!run->isEstimating || hasFailed)
+	if (run->mode != Mode::Estimation || hasFailed)
 		finish_session(*run->session);
 }
 
@@ -107,25 +101,22 @@ Task::Task(llvm::Interpreter &interpreter, State state)
 {
 	if (!run || !run->session->is_recording())
 		return;
-	{
-		std::lock_guard guard(run->lock);
-		std::optional<uint32_t> index;
-		if (!run->isEstimating)
-			index = run->workers.size();
-		auto &worker = run->workers[&interpreter];
-		if (!worker)
-			worker = std::make_unique<Worker>(*run->session, *program, interpreter, index,
-							  run->config->isDepTrackingModel);
-		active = worker.get();
-	}
-	active->beginTask(state);
+	std::unique_lock guard(run->lock);
+	uint32_t index = run->workers.size();
+	auto &entry = run->workers[&interpreter];
+	if (!entry)
+		entry = std::make_unique<Worker>(*run->session, *program, interpreter, run->mode, index,
+						 run->config->isDepTrackingModel);
+	auto *worker = entry.get();
+	guard.unlock();
+	observer = worker;
+	worker->beginTask(state);
 }
 
 Task::~Task()
 {
-	if (active)
-		active->endTask();
-	active = nullptr;
+	if (observer)
+		static_cast<Worker *>(std::exchange(observer, nullptr))->endTask();
 }
 
 } // namespace genmc_trace

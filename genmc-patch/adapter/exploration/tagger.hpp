@@ -32,6 +32,15 @@ public:
 	// running up to it. The block still gets the stack of that assumption, or else of `last`.
 	StackId stackOfBlockAfter(const EventLabel &last);
 
+	// A new label that is like this one from the instruction cache has its stack.
+	void expect(const EventLabel &cached)
+	{
+		expected_ = cached.getPos();
+		expectedKind_ = cached.getKind();
+		expectedStack_ = cached.traceSite;
+	}
+	void expectNothing() { expected_ = Event::getInit(); }
+
 	// For a label that is about to be added. One that has a stack keeps it.
 	void tag(EventLabel &label, const ExecutionGraph &graph);
 
@@ -75,6 +84,9 @@ private:
 	uint32_t shapeOf(Key key, const EventLabel &label, const ExecutionGraph &graph);
 
 	llvm::Interpreter &interpreter_;
+	Event expected_ = Event::getInit();
+	EventLabel::EventLabelKind expectedKind_{};
+	StackId expectedStack_ = 0;
 	llvm::DenseMap<Key, uint32_t, KeyInfo> shapes_;
 	// A cache in front of `shapes_`, with one entry for each hash. A lookup in it never probes a second
 	// entry, so the processor predicts its branch well.

@@ -1,11 +1,5 @@
 #include "labels.hpp"
 
-#include "Runtime/Interpreter.h"
-
-using llvm::cast;
-using llvm::dyn_cast;
-using llvm::isa;
-
 namespace genmc_trace {
 namespace {
 
@@ -30,10 +24,10 @@ GtKind kindOf(const EventLabel &label)
 	case EventLabel::BIncFaiWrite: return GT_KIND_BARRIER_ARRIVE_WRITE;
 	case EventLabel::Fence: return GT_KIND_FENCE;
 	case EventLabel::Malloc:
-		return cast<MallocLabel>(label).getAllocAddr().isHeap() ? GT_KIND_MALLOC
+		return release::addressOf(*as<MallocLabel>(label)).isHeap() ? GT_KIND_MALLOC
 									: GT_KIND_STACK_ALLOC;
 	case EventLabel::Free:
-		return cast<FreeLabel>(label).getFreedAddr().isHeap() ? GT_KIND_FREE
+		return release::addressOf(*as<FreeLabel>(label)).isHeap() ? GT_KIND_FREE
 								      : GT_KIND_STACK_FREE;
 	case EventLabel::HpRetire: return GT_KIND_RETIRE;
 	case EventLabel::ThreadCreate: return GT_KIND_THREAD_CREATE;
@@ -43,7 +37,6 @@ GtKind kindOf(const EventLabel &label)
 	case EventLabel::ThreadKill: return GT_KIND_THREAD_KILL;
 	case EventLabel::JoinBlock: return GT_KIND_BLOCK_JOIN;
 	case EventLabel::SpinloopBlock: return GT_KIND_BLOCK_SPIN;
-	case EventLabel::LockNotAcqBlock: return GT_KIND_BLOCK_LOCK;
 	case EventLabel::BarrierBlock: return GT_KIND_BLOCK_BARRIER;
 	case EventLabel::UserBlock: return GT_KIND_BLOCK_ASSUME;
 	case EventLabel::ReadOptBlock: return GT_KIND_BLOCK_READ;
@@ -52,15 +45,17 @@ GtKind kindOf(const EventLabel &label)
 	case EventLabel::SpinStart: return GT_KIND_SPIN_START;
 	default: break;
 	}
-	if (isa<ReadLabel>(label))
-		return isa<CasReadLabel>(label)	  ? GT_KIND_CAS_READ
-		       : isa<FaiReadLabel>(label) ? GT_KIND_RMW_READ
+	if (is<ReadLabel>(label))
+		return is<CasReadLabel>(label)	  ? GT_KIND_CAS_READ
+		       : is<FaiReadLabel>(label) ? GT_KIND_RMW_READ
 						  : GT_KIND_READ;
-	if (isa<WriteLabel>(label))
-		return isa<CasWriteLabel>(label)   ? GT_KIND_CAS_WRITE
-		       : isa<FaiWriteLabel>(label) ? GT_KIND_RMW_WRITE
+	if (is<WriteLabel>(label))
+		return is<CasWriteLabel>(label)   ? GT_KIND_CAS_WRITE
+		       : is<FaiWriteLabel>(label) ? GT_KIND_RMW_WRITE
 						   : GT_KIND_WRITE;
-	return isa<BlockLabel>(label) ? GT_KIND_BLOCK_OTHER : GT_KIND_OTHER;
+	if (release::isFailedLock(label))
+		return GT_KIND_BLOCK_LOCK;
+	return is<BlockLabel>(label) ? GT_KIND_BLOCK_OTHER : GT_KIND_OTHER;
 }
 
 GtOrdering orderingOf(const EventLabel &label)
@@ -93,13 +88,21 @@ void setLink(GtEventRecord &record, Event target)
 [[gnu::noinline]] const MallocLabel *allocationAt(const ExecutionGraph &graph, SAddr address, bool orEnd)
 {
 	auto thread = (address.get() & SAddr::threadMask) >> SAddr::threadStartBit;
-	if (address.isStatic() || thread >= graph.getNumThreads())
+	if (address.isStatic() || std::cmp_greater_equal(thread, graph.getNumThreads()))
 		return nullptr;
-	for (const auto &label : llvm::reverse(graph.begin()[thread])) {
-		const auto *allocation = dyn_cast<MallocLabel>(&*label);
+	const auto &labels = graph.begin()[thread];
+	// An array is often used again and again, however many labels have come since it was allocated.
+	static thread_local size_t latestFound = 0;
+	if (latestFound < labels.size())
+		if (const auto *latest = as<MallocLabel>(*labels[latestFound]); latest && latest->contains(address))
+			return latest;
+	for (const auto &label : llvm::reverse(labels)) {
+		const auto *allocation = as<MallocLabel>(*label);
 		if (allocation && (allocation->contains(address) ||
-				   (orEnd && address - allocation->getAllocAddr() == allocation->getAllocSize())))
+				   (orEnd && address - release::addressOf(*allocation) == release::sizeOf(*allocation)))) {
+			latestFound = allocation->getIndex();
 			return allocation;
+		}
 	}
 	return nullptr;
 }
@@ -113,19 +116,30 @@ const Stack &LabelReader::stackOf(const EventLabel &label)
 
 uint32_t LabelReader::ordinalOf(const MallocLabel &allocation, const ExecutionGraph &graph)
 {
-	uint32_t ordinal = 1;
 	const auto &thread = graph.begin()[allocation.getThread()];
-	for (int index = 1; index < allocation.getIndex(); index++)
-		ordinal += isa<MallocLabel>(*thread[index]) &&
-			   stackOf(*thread[index]).allocatedName == stackOf(allocation).allocatedName;
-	return ordinal;
+	auto name = stackOf(allocation).allocatedName;
+	const EventLabel *previous = nullptr;
+	uint32_t before = 0;
+	for (int index = allocation.getIndex() - 1; index > 0; index--) {
+		const auto &label = *thread[index];
+		if (!is<MallocLabel>(label) || stackOf(label).allocatedName != name)
+			continue;
+		previous = previous ? previous : &label;
+		auto known = ordinals_.lookup(label.traceShape);
+		before += known ? known : 1;
+		if (known)
+			break;
+	}
+	if (previous)
+		ordinals_[previous->traceShape] = before;
+	return before + 1;
 }
 
 std::optional<SAddr> addressOf(const EventLabel &label)
 {
-	if (const auto *release = dyn_cast<FreeLabel>(&label))
-		return release->getFreedAddr();
-	if (const auto *block = dyn_cast<ReadOptBlockLabel>(&label))
+	if (const auto *freeing = as<FreeLabel>(label))
+		return release::addressOf(*freeing);
+	if (const auto *block = as<ReadOptBlockLabel>(label))
 		return block->getAddr();
 	return {};
 }
@@ -138,8 +152,8 @@ LabelReader::LabelReader(const Session &session, const Program &program, const l
 const Place &LabelReader::placeIn(const MallocLabel &allocation, SAddr address, const ExecutionGraph &graph)
 {
 	return names_.within({&stackOf(allocation), posOf(allocation.getPos()).thread,
-			      ordinalOf(allocation, graph), allocation.getAllocSize()},
-			     address - allocation.getAllocAddr());
+			      ordinalOf(allocation, graph), release::sizeOf(allocation)},
+			     address - release::addressOf(allocation));
 }
 
 const Place &LabelReader::placeOf(const ExecutionGraph &graph, SAddr address)
@@ -152,7 +166,7 @@ const Place &LabelReader::placeOf(const ExecutionGraph &graph, SAddr address)
 
 [[gnu::noinline]] bool LabelReader::holdsPointer(const MemAccessLabel &access, const ExecutionGraph &graph)
 {
-	return access.getType() == AType::Pointer || placeOf(graph, access.getAddr()).scalar == Scalar::Pointer;
+	return release::accessesPointer(access) || placeOf(graph, access.getAddr()).scalar == Scalar::Pointer;
 }
 
 // Atomic pointers are integers in the IR, and main's first allocations have addresses as small as
@@ -178,10 +192,10 @@ void LabelReader::describeAccess(GtEventRecord &record, const MemAccessLabel &ac
 	record.location = place.location;
 	record.object = place.object;
 	record.link_kind = GT_LINK_KIND_INIT;
-	if (const auto *write = dyn_cast<WriteLabel>(&access))
+	if (const auto *write = as<WriteLabel>(access))
 		setNumber(record, write->getVal().get());
-	else if (address.isStatic() && interpreter_.isStaticallyAllocated(address))
-		setNumber(record, interpreter_.getLocInitVal(access.getAccess()).get());
+	else if (auto initial = address.isStatic() ? release::initialValue(access, graph, interpreter_) : std::nullopt)
+		setNumber(record, initial->get());
 	else
 		return;
 
@@ -199,8 +213,7 @@ void LabelReader::describeAccess(GtEventRecord &record, const MemAccessLabel &ac
 
 uint32_t LabelReader::spellingOf(const EventLabel &label)
 {
-	std::string line;
-	llvm::raw_string_ostream(line) << label;
+	auto line = release::toString(label);
 	auto spelling = llvm::StringRef(line).split(": ").second;
 	auto [known, isNew] = spellings_.try_emplace(spelling);
 	if (isNew)
@@ -215,21 +228,21 @@ uint32_t LabelReader::spellingOf(const EventLabel &label)
 	record.kind = kindOf(label);
 	record.ordering = orderingOf(label);
 	record.source = stackOf(label).source;
-	if (const auto *access = dyn_cast<MemAccessLabel>(&label)) {
+	if (const auto *access = as<MemAccessLabel>(label)) {
 		describeAccess(record, *access, graph);
-	} else if (const auto *allocation = dyn_cast<MallocLabel>(&label)) {
-		record.location = record.object = placeIn(*allocation, allocation->getAllocAddr(), graph).object;
-		setNumber(record, allocation->getAllocSize());
+	} else if (const auto *allocation = as<MallocLabel>(label)) {
+		record.location = record.object = placeIn(*allocation, release::addressOf(*allocation), graph).object;
+		setNumber(record, release::sizeOf(*allocation));
 	} else if (auto address = addressOf(label)) {
 		const auto &place = placeOf(graph, *address);
-		record.location = isa<FreeLabel>(label) && place.startsObject() ? place.object : place.location;
+		record.location = is<FreeLabel>(label) && place.startsObject() ? place.object : place.location;
 		record.object = place.object;
 	}
 	switch (record.kind) {
-	case GT_KIND_THREAD_CREATE: setNumber(record, cast<ThreadCreateLabel>(label).getChildId()); break;
-	case GT_KIND_THREAD_JOIN: setNumber(record, cast<ThreadJoinLabel>(label).getChildId()); break;
-	case GT_KIND_BLOCK_JOIN: setNumber(record, cast<JoinBlockLabel>(label).getChildId()); break;
-	case GT_KIND_THREAD_START: setLink(record, cast<ThreadStartLabel>(label).getCreateId()); break;
+	case GT_KIND_THREAD_CREATE: setNumber(record, as<ThreadCreateLabel>(label)->getChildId()); break;
+	case GT_KIND_THREAD_JOIN: setNumber(record, as<ThreadJoinLabel>(label)->getChildId()); break;
+	case GT_KIND_BLOCK_JOIN: setNumber(record, as<JoinBlockLabel>(label)->getChildId()); break;
+	case GT_KIND_THREAD_START: setLink(record, as<ThreadStartLabel>(label)->getCreateId()); break;
 	case GT_KIND_OTHER:
 	case GT_KIND_BLOCK_OTHER: record.spelling = spellingOf(label); break;
 	default: break;

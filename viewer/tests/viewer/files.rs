@@ -89,6 +89,17 @@ fn a_cut_trace_opens_with_a_warning() {
     assert!(state.document().trace.tree.step_count() > 500);
 }
 
+#[test]
+fn a_random_run_is_called_one() {
+    let mut state = State::default();
+    state.send(Message::Open {
+        path: "../tests/fixtures/printed/v0.20/random.txt".into(),
+        step: None,
+    });
+    let caveat = "the trace holds random executions (-mode=random), not an exploration";
+    assert!(matches!(state.notices.last(), Some(Notice::Warning(text)) if text == caveat));
+}
+
 #[cfg(unix)]
 #[test]
 fn the_window_works_while_a_file_loads_and_loading_can_be_cancelled() {

@@ -161,7 +161,14 @@ impl<'a> Trials<'a> {
         self.model.clone_from(&trace.run.header.model);
         let origins = (self.catalogue).read(&self.program.clients[client], &trace, orders);
         let failures_before = failures.len();
+        // GenMC v0.20 explores on after some errors, and what it then finds may follow from them.
+        // If it does not, it shows again once they are mended.
+        let is_mendable = |finding: &Explanation| is_failure(finding) && !finding.fixes.is_empty();
+        let has_mendable = findings.iter().any(is_mendable);
         for finding in findings {
+            if has_mendable && is_failure(&finding) && !is_mendable(&finding) {
+                continue;
+            }
             if is_failure(&finding) || self.is_new_deadlock(client, &finding) {
                 failures.push(Failure::new(&trace, finding, &origins, orders));
             } else if matches!(finding.kind, FindingKind::Deadlock | FindingKind::Vacuous) {

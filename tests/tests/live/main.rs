@@ -28,6 +28,8 @@ fn trial(name: &str, test: fn(), variables: &[&str]) -> Trial {
     let is_skipped = variables
         .iter()
         .any(|variable| std::env::var_os(variable).is_none_or(|value| value.is_empty()));
+    // In v0.20 a plain read always sees the latest write, so that test's program has no error.
+    let is_skipped = is_skipped || (name.ends_with("beside_a_plain_access") && genmc::is_v0_20());
     let run = move || {
         test();
         Ok(())

@@ -208,10 +208,6 @@ pub fn fix_mends_three_bugs_at_once() {
 }
 
 pub fn a_fence_can_go_beside_a_plain_access() {
-    // There a plain read always sees the latest write, so the program has no error to mend.
-    if crate::genmc::is_v0_20() {
-        return;
-    }
     let copy = Copy::of("tests/programs/orders");
     let flags = "-- -disable-race-detection";
     let result = copy.verified(&format!("fix plain-flag.c --write {flags}"));

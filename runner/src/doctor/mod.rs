@@ -174,7 +174,13 @@ pub fn compare_with_printed(
     }
     let is_printed = |kind: &str| stdout.contains(&format!(": {kind}!"));
     let (reports, printed) = (trace.tree.reports(), stdout.matches("in graph:\n").count());
-    if reports.len() != printed || !reports.iter().all(|(_, report)| is_printed(&report.kind)) {
+    let matching = reports
+        .iter()
+        .filter(|(_, at)| is_printed(&at.kind))
+        .count();
+    // v0.20 prints a report some time after it finds it, and an error can halt it in between.
+    let may_have_more = found_error && trace.run.header.version.starts_with("0.20.");
+    if matching < printed || (reports.len() != printed && !may_have_more) {
         let kinds: Vec<_> = reports.iter().map(|(_, report)| &report.kind).collect();
         return Err(format!(
             "the trace's reports are {kinds:?}, which are not the {printed} that GenMC printed"

@@ -200,7 +200,8 @@ fn release_for(root: &Path, version: Option<&str>) -> &'static Release {
         let present = files.filter(|(file, _)| root.join(file).exists()).count();
         (is_named, present)
     };
-    RELEASES.iter().max_by_key(fit).expect("a release")
+    // Of releases that fit equally, as for a folder that is no GenMC at all, the oldest is taken.
+    RELEASES.iter().rev().max_by_key(fit).expect("a release")
 }
 
 /// An entry for the list of what the tree lacks, unless it has one of the release's versions.

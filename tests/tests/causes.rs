@@ -353,3 +353,12 @@ fn a_fence_stands_by_the_atomic_access_and_not_amid_racing_data() {
     assert_eq!(fixes(error), ["26 fence_before acquire"]);
     assert!(says(error, "C11 needs those to be atomic"));
 }
+
+#[test]
+fn a_fence_goes_beside_a_racing_flag_if_nothing_else_helps() {
+    let error = &findings("causes/plain-message")[0];
+    assert_eq!(
+        fixes(error),
+        ["13 fence_before release, 19 fence_after acquire"]
+    );
+}

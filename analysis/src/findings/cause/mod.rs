@@ -71,9 +71,18 @@ impl<'a> Case<'a> {
 
     /// The edits that a fix may make.
     fn slots(&self) -> Vec<slots::Slot> {
+        self.slots_with_fences_at(|event| slots::is_written_atomic(self.graph, event))
+    }
+
+    /// The same, with fences also beside the plain accesses that count as relaxed.
+    fn wider_slots(&self) -> Vec<slots::Slot> {
+        self.slots_with_fences_at(|event| event.ordering != Ordering::NotAtomic)
+    }
+
+    fn slots_with_fences_at(&self, is_place: impl Fn(&Event) -> bool) -> Vec<slots::Slot> {
         let is_atomic = |event: &Event| slots::is_written_atomic(self.graph, event);
         let mut slots = slots::orders(self.graph, &self.events, is_atomic);
-        slots.extend(slots::fences(self.graph, &self.events));
+        slots.extend(slots::fences(self.graph, &self.events, is_place));
         slots
     }
 }
@@ -145,7 +154,12 @@ pub fn diagnose(finding: &mut Explanation, run: &Run, graph: Graph, failure: Fai
         failed_cas::explain_false_error(finding, run, graph, &case.events);
     } else {
         let mut repairs = Repairs::new(&case.events, case.slots(), &failure, case.model);
-        let found = repairs.find();
+        let mut found = repairs.find();
+        // A fence by an atomic access covers more of the racing data, so others are a last resort.
+        if found.fixes.is_empty() && !found.has_hit_limit {
+            repairs = Repairs::new(&case.events, case.wider_slots(), &failure, case.model);
+            found = repairs.find();
+        }
         for changes in &found.fixes {
             let mut fix = advice::fix(&case, &mut repairs, changes);
             let has_same_reason =

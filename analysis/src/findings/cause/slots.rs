@@ -78,12 +78,12 @@ pub fn orders(graph: Graph, events: &[Event], is_wanted: impl Fn(&Event) -> bool
 
 /// The two sides of each site with an atomic access. A fence anywhere else does no more than one
 /// at the nearest of these. Sides that are the same throughout the execution make one slot.
-pub fn fences(graph: Graph, events: &[Event]) -> Vec<Slot> {
+pub fn fences(graph: Graph, events: &[Event], is_atomic: impl Fn(&Event) -> bool) -> Vec<Slot> {
     // For each site and side, the gaps and the access next to each.
     let mut sides = Map::<(Place, ChangeKind), (Vec<Pos>, Vec<Pos>)>::default();
     let mut calls = (events.chunk_by(|a, b| is_same_call(graph, a, b))).peekable();
     while let Some(call) = calls.next() {
-        let is_atomic = |event: &&Event| event.kind.is_access() && is_written_atomic(graph, event);
+        let is_atomic = |event: &&Event| event.kind.is_access() && is_atomic(event);
         let (Some(first), Some(last)) = (call.iter().find(is_atomic), call.iter().rfind(is_atomic))
         else {
             continue;

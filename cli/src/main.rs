@@ -4,6 +4,7 @@ mod commands;
 mod fail_on;
 mod input;
 mod interrupt;
+mod isp;
 mod job;
 mod mistake;
 mod output;

@@ -2,8 +2,10 @@
 
 mod build;
 pub mod doctor;
+mod ending;
 mod files;
 mod genmc;
+mod isp;
 mod litmus;
 mod verdict;
 mod watch;
@@ -13,8 +15,10 @@ pub use self::litmus::{
 };
 pub use ::litmus::{EXAMPLES, Example, Model, SyntaxError, read as litmus_text};
 pub use build::{Build, BuildError, Compiler, Unit};
+pub use ending::Ending;
 pub use files::is_program;
 pub use genmc::Genmc;
+pub use isp::Isp;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -67,14 +71,7 @@ impl Outcome {
 
     /// What to tell the user if `output` is not the whole of this run.
     pub fn remark(&self, output: &Path) -> Option<String> {
-        let (mishap, name) = (self.verdict().mishap()?, output.display());
-        Some(if self.wrote_trace {
-            format!("{mishap}, so {name} is partial: it holds what was explored until then")
-        } else if output.is_file() {
-            format!("{mishap}, so nothing was recorded; {name} is an older trace")
-        } else {
-            format!("{mishap}, so nothing was recorded")
-        })
+        Ending::from(*self).remark(output)
     }
 }
 

@@ -51,15 +51,19 @@ impl Verdict {
 
     /// Why the exploration did not come to its end, as a clause.
     pub fn mishap(self) -> Option<String> {
+        self.mishap_of("GenMC")
+    }
+
+    pub(crate) fn mishap_of(self, explorer: &str) -> Option<String> {
         Some(match self {
             Self::Verified | Self::FoundError => return None,
             Self::DidNotCompile => "the program did not compile".into(),
             Self::Unsupported | Self::Exited(_) => {
-                format!("GenMC gave up with status {}", self.status())
+                format!("{explorer} gave up with status {}", self.status())
             }
             Self::Signal(libc::SIGINT | libc::SIGTERM) => "the run was stopped".into(),
             Self::Signal(libc::SIGKILL) => {
-                "GenMC was killed by SIGKILL, as happens when memory runs out".into()
+                format!("{explorer} was killed by SIGKILL, as happens when memory runs out")
             }
             Self::Signal(signal) => {
                 let crashes = [
@@ -75,8 +79,8 @@ impl Verdict {
                     "was killed by"
                 };
                 match signal_hook::low_level::signal_name(signal) {
-                    Some(name) => format!("GenMC {how} {name}"),
-                    None => format!("GenMC {how} signal {signal}"),
+                    Some(name) => format!("{explorer} {how} {name}"),
+                    None => format!("{explorer} {how} signal {signal}"),
                 }
             }
         })

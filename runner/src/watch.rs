@@ -3,7 +3,7 @@
 use crate::{Stop, Update};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
@@ -54,6 +54,19 @@ fn modified(path: &Path) -> Option<SystemTime> {
         .ok()
 }
 
+/// A command for a program that starts others and does not end them. They all get a process group,
+/// led by a shell that sends the group SIGTERM when it gets that itself, or when the program ends.
+pub fn in_own_group(program: &Path) -> Command {
+    // A background job would get no standard input, so that is handed over by another number.
+    const LEADER: &str = r#"end() { trap '' TERM; kill -s TERM -- -$$; wait; exit "$1"; }
+trap 'end 143' TERM; exec 3<&0; "$0" "$@" <&3 3<&- & wait $!; end $?"#;
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", LEADER]).arg(program);
+    // Outside the terminal's own group, reading from the terminal would suspend the program.
+    command.stdin(Stdio::null()).process_group(0);
+    command
+}
+
 /// Runs a command to its end, and returns its status as a shell would.
 pub fn supervise(
     command: &mut Command,
@@ -97,6 +110,8 @@ pub fn supervise(
                 stopped_at = Some(Instant::now());
             }
             Some(time) if time.elapsed() > GRACE => {
+                // SAFETY: the child has not been waited for, so a group of this id is its own.
+                unsafe { libc::kill(-(child.id() as libc::pid_t), libc::SIGKILL) };
                 child.kill()?;
                 break;
             }
@@ -113,7 +128,7 @@ pub fn supervise(
 /// Has the kernel send the child SIGTERM when the thread that starts it is gone, even by SIGKILL.
 #[cfg(target_os = "linux")]
 fn end_with_this_thread(command: &mut Command) {
-    use std::os::unix::process::{CommandExt, parent_id};
+    use std::os::unix::process::parent_id;
     let parent = std::process::id();
     let request_signal = move || {
         // SAFETY: this request takes one number, and touches no memory.

@@ -1,4 +1,4 @@
-//! The ways in which GenMC runs random executions instead of exploring them all.
+//! The ways in which an explorer runs random executions instead of exploring them all.
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
@@ -11,11 +11,17 @@ pub enum Sampling {
     Random,
     /// `-mode=random` with `-max-graph-size`, which makes GenMC forget a graph's earlier events.
     Pruned,
+    /// ISP's `-e random` or `-e left_most`.
+    SomeMatches,
 }
 
 impl Sampling {
-    /// What these arguments of GenMC's ask for, if it is not verification.
+    /// What an explorer's arguments ask for, if it is not verification.
     pub fn from_arguments(arguments: &[String]) -> Option<Self> {
+        let choice = flag_value(arguments, "e").or(flag_value(arguments, "exp-mode"));
+        if choice.is_some_and(|choice| !["all", "0"].contains(&choice)) {
+            return Some(Self::SomeMatches);
+        }
         match flag_value(arguments, "mode")? {
             "estimate" => Some(Self::Estimate),
             "random" if flag_value(arguments, "max-graph-size").is_some() => Some(Self::Pruned),
@@ -31,6 +37,7 @@ impl Sampling {
             Self::Estimate => &["-mode=estimate"],
             Self::Random => &["-mode=random"],
             Self::Pruned => &["-mode=random", "-max-graph-size"],
+            Self::SomeMatches => &["-e"],
         }
     }
 
@@ -41,6 +48,7 @@ impl Sampling {
             Self::Estimate => "the random executions behind a size estimate (-mode=estimate)",
             Self::Random => "random executions (-mode=random)",
             Self::Pruned => "parts of random executions (-mode=random -max-graph-size)",
+            Self::SomeMatches => "one choice of match for each wildcard (-e)",
         }
     }
 

@@ -10,7 +10,7 @@ use clap::{Parser, ValueEnum};
 use eframe::egui::{Context, RawInput, Ui, ViewportBuilder, ViewportCommand};
 use figure::Theme;
 use genmc_trace_viewer::litmus::LitmusMessage;
-use genmc_trace_viewer::run::{Form, RunMessage};
+use genmc_trace_viewer::run::{Form, IspForm, RunMessage};
 use genmc_trace_viewer::screenshot::Screenshot;
 use genmc_trace_viewer::tools::Tool;
 use genmc_trace_viewer::wrappers::WrappersMessage;
@@ -48,6 +48,12 @@ struct Arguments {
     /// The GenMC to run [default: $GENMC, or genmc on the path]
     #[arg(long, value_name = "PATH")]
     genmc: Option<String>,
+    /// Run an MPI program with ISP, which listens on all network interfaces [default: $ISP, or isp on the path]
+    #[arg(long, value_name = "PATH", require_equals = true, conflicts_with_all = ["model", "genmc"])]
+    isp: Option<Option<String>>,
+    /// The number of ranks [default: 2]
+    #[arg(short = 'n', long, value_name = "N", requires = "isp")]
+    ranks: Option<String>,
     /// Take the files or functions that match for wrappers, whose events go by their callers
     #[arg(long, value_name = "GLOB")]
     wrappers: Vec<String>,
@@ -183,6 +189,12 @@ fn first_state(arguments: &Arguments) -> Result<State> {
         include_dirs: words(&arguments.include_dirs)?,
         compile_commands: arguments.compile_commands.clone().unwrap_or_default(),
         genmc: arguments.genmc.clone().unwrap_or_default(),
+        uses_isp: arguments.isp.is_some(),
+        isp: Box::new(IspForm {
+            path: arguments.isp.clone().flatten().unwrap_or_default(),
+            ranks: arguments.ranks.clone().unwrap_or_default(),
+            ..IspForm::default()
+        }),
         ..Form::default()
     };
     update(&mut state, RunMessage::Edit(form).into());

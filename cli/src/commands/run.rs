@@ -3,10 +3,10 @@ use super::view;
 use crate::fail_on::FailOn;
 use crate::input::status_line;
 use crate::interrupt::Interrupts;
-use crate::{job, output};
+use crate::{isp, job, output};
 use anyhow::{Context, Result, bail};
 use indicatif::HumanCount;
-use runner::{Build, Counts, Job, Outcome, Update};
+use runner::{Build, Counts, Ending, Isp, Job, Stop, Update};
 use std::fs::File;
 use std::io::{self, IsTerminal, Write, stderr, stdout};
 use std::path::{Path, PathBuf};
@@ -26,10 +26,36 @@ pub struct Args {
     /// Open the trace afterwards
     #[arg(long)]
     view: bool,
+    #[command(flatten)]
+    isp: isp::Options,
+}
+
+/// What to explore, and with which explorer.
+struct Program {
+    job: Job,
+    build: Build,
+    isp: Option<Isp>,
+}
+
+impl Program {
+    fn explore(&self, stop: &Stop, update: &mut dyn FnMut(Update)) -> Result<Ending> {
+        Ok(match &self.isp {
+            Some(isp) => isp.run(&self.job, &self.build, stop, update)?,
+            None => runner::run_with(&self.job, &self.build, stop, update)?.into(),
+        })
+    }
+
+    /// The explorer's word for what it counts.
+    fn leaves(&self) -> &'static str {
+        match self.isp {
+            Some(_) => "interleavings",
+            None => "executions",
+        }
+    }
 }
 
 struct Recorded {
-    outcome: Outcome,
+    outcome: Ending,
     counts: Counts,
     /// Whether all that the explorer printed could be passed on.
     printed: io::Result<()>,
@@ -46,11 +72,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         bail!("--view needs the trace in a file; name one with -o");
     }
     let (job, build) = args.options.into_job(path.clone());
-    let fail_on = &args.fail_on;
+    let isp = args.isp.into_isp();
+    let (program, fail_on) = (Program { job, build, isp }, &args.fail_on);
+    let leaves = program.leaves();
     let recorded = match (is_stream, is_stdout) {
-        (false, _) => record(&job, &build, fail_on, &mut stdout())?,
-        (true, false) => record_to_stream(job, &build, fail_on, Some(&path), &mut stdout())?,
-        (true, true) => record_to_stream(job, &build, fail_on, None, &mut stderr())?,
+        (false, _) => record(&program, fail_on, &mut stdout())?,
+        (true, false) => record_to_stream(program, fail_on, Some(&path), &mut stdout())?,
+        (true, true) => record_to_stream(program, fail_on, None, &mut stderr())?,
     };
     let name = if is_stdout {
         Path::new("standard output")
@@ -66,7 +94,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if outcome.wrote_trace {
         output::remark(
             "recorded",
-            format_args!("{} ({})", name.display(), describe(counts)),
+            format_args!("{} ({})", name.display(), describe(counts, leaves)),
         );
     }
     if let Some(remark) = outcome.remark(name) {
@@ -92,12 +120,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// The explorer's own standard output goes to `out`.
-fn record(job: &Job, build: &Build, fail_on: &FailOn, out: &mut dyn Write) -> Result<Recorded> {
+fn record(program: &Program, fail_on: &FailOn, out: &mut dyn Write) -> Result<Recorded> {
     let interrupts = Interrupts::catch()?;
     let (status, started) = (status_line(), Instant::now());
     let (mut counts, mut printed) = (Counts::default(), Ok(()));
     let mut last_error_line = Vec::new();
-    let outcome = runner::run_with(job, build, &interrupts.stop, &mut |update| match update {
+    let mut lacks_mpi = false;
+    let outcome = program.explore(&interrupts.stop, &mut |update| match update {
         // The recording goes on even if our output fails.
         Update::Stdout(line) if printed.is_ok() => {
             printed = status.suspend(|| out.write_all(&line))
@@ -105,20 +134,28 @@ fn record(job: &Job, build: &Build, fail_on: &FailOn, out: &mut dyn Write) -> Re
         Update::Stdout(_) => {}
         Update::Stderr(line) => {
             drop(status.suspend(|| stderr().write_all(&line)));
+            lacks_mpi |= String::from_utf8_lossy(&line).contains("'mpi.h' file not found");
             last_error_line = line;
         }
         Update::Note(note) => status.suspend(|| output::warn(note)),
         Update::Progress(latest) => {
             counts = latest;
             let rate = HumanCount((counts.steps as f64 / started.elapsed().as_secs_f64()) as u64);
-            status.set_message(format!("{}, {rate} steps/s", describe(counts)));
+            let so_far = describe(counts, program.leaves());
+            status.set_message(match counts.steps {
+                0 => so_far,
+                _ => format!("{so_far}, {rate} steps/s"),
+            });
         }
     })?;
     let printed = printed.and_then(|()| out.flush());
     drop((status, interrupts));
     follow_up(&String::from_utf8_lossy(&last_error_line));
+    if lacks_mpi && program.isp.is_none() {
+        output::remark("help", "for an MPI program, add --isp and -n RANKS");
+    }
     Ok(Recorded {
-        analysis: AfterRun::new(&job.output, &outcome, counts, fail_on),
+        analysis: AfterRun::new(&program.job.output, &outcome, counts, fail_on),
         outcome,
         counts,
         printed,
@@ -141,15 +178,15 @@ fn follow_up(last_error_line: &str) {
 /// Progress is read from the growing trace, which a pipe or a device does not allow. So the trace
 /// goes to a temporary file first, and then to `stream` or standard output.
 fn record_to_stream(
-    mut job: Job,
-    build: &Build,
+    mut program: Program,
     fail_on: &FailOn,
     stream: Option<&Path>,
     out: &mut dyn Write,
 ) -> Result<Recorded> {
     let folder = runner::scratch_folder()?;
-    job.output = folder.path().join("run.gtrace");
-    let recorded = record(&job, build, fail_on, out)?;
+    program.job.output = folder.path().join("run.gtrace");
+    let recorded = record(&program, fail_on, out)?;
+    let job = &program.job;
     let trace = (recorded.outcome.wrote_trace).then(|| File::open(&job.output));
     // A pipe may never get a reader, and Ctrl-C must then leave nothing behind.
     drop(folder);
@@ -163,11 +200,12 @@ fn record_to_stream(
     output::ignore_closed_pipe(copied).map(|()| recorded)
 }
 
-fn describe(counts: Counts) -> String {
-    format!(
-        "{} steps, {} complete and {} blocked executions",
-        HumanCount(counts.steps),
-        HumanCount(counts.complete),
-        HumanCount(counts.blocked)
-    )
+/// ISP's steps are not known until it ends.
+fn describe(counts: Counts, leaves: &str) -> String {
+    let (complete, blocked) = (HumanCount(counts.complete), HumanCount(counts.blocked));
+    let ends = format!("{complete} complete and {blocked} blocked {leaves}");
+    match counts.steps {
+        0 => ends,
+        steps => format!("{} steps, {ends}", HumanCount(steps)),
+    }
 }

@@ -147,7 +147,7 @@ fn produce(
 }
 
 /// Keeps a file's name from being taken for a flag.
-fn operand(file: &Path) -> OsString {
+pub fn operand(file: &Path) -> OsString {
     match file.to_string_lossy().starts_with(['-', '@']) {
         true => Path::new(".").join(file).into(),
         false => file.into(),

@@ -4,6 +4,7 @@ mod compile_commands;
 mod compiler;
 
 pub use compiler::Compiler;
+pub(crate) use compiler::operand;
 
 use crate::genmc::split_arguments;
 use crate::{Error, Job, Outcome, Update, Verdict};

@@ -9,9 +9,7 @@ use crate::watch::{OutputWatcher, supervise};
 use crate::{Error, Job, Outcome, Stop, Update};
 use command::{Input, invocation};
 use std::ffi::{OsStr, OsString};
-use std::fs::Metadata;
 use std::io::Write;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
@@ -56,13 +54,7 @@ impl Genmc {
 
     /// Like [`path`](Self::path), but with its folder if it was found on the path.
     pub fn location(&self) -> PathBuf {
-        let is_bare = self.path.parent() == Some(Path::new(""));
-        let folders = std::env::var_os("PATH").filter(|_| is_bare);
-        let is_program = |file: Metadata| file.is_file() && file.mode() & 0o111 != 0;
-        let mut candidates =
-            (folders.iter().flat_map(std::env::split_paths)).map(|folder| folder.join(&self.path));
-        let found = candidates.find(|path| path.metadata().is_ok_and(is_program));
-        found.unwrap_or_else(|| self.path.clone())
+        crate::files::locate(&self.path).unwrap_or_else(|| self.path.clone())
     }
 
     /// Such as `0.13.0`.

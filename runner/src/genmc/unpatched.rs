@@ -1,8 +1,9 @@
 //! Records with a GenMC that has no hooks, from the graphs that it prints.
 
 use super::command::{Input, invocation};
+use crate::files::LateOutput;
 use crate::watch::supervise;
-use crate::{Counts, Error, Job, Outcome, Stop, Update, Verdict};
+use crate::{Error, Job, Outcome, Stop, Update, Verdict};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::Path;
@@ -29,9 +30,7 @@ pub fn run(
             genmc.display()
         )));
     }
-    let _claim = Claim::new(&job.output).map_err(Error::at(&job.output))?;
-    // Opened before the run, so that a bad path costs no time.
-    let output = safe_file::Output::create(&job.output).map_err(Error::at(&job.output))?;
+    let output = LateOutput::claim(&job.output)?;
     update(Update::Note(format!(
         "{} is not patched, so the trace is a flat list of executions: it has no tree, revisits \
          or moot executions, only the names that GenMC prints, and source lines only in reports. \
@@ -81,44 +80,11 @@ pub fn run(
         trace.run.end = Some(RunEnd { reason, code });
     }
     describe(&mut trace, job, command);
-    output
-        .commit(|out| trace::file::save(&trace, out))
-        .map_err(Error::at(&job.output))?;
-    let tally = trace.tree.total();
-    update(Update::Progress(Counts {
-        steps: trace.tree.step_count() as u64,
-        complete: tally.complete,
-        blocked: tally.blocked,
-    }));
+    update(Update::Progress(output.save(&trace)?));
     Ok(Outcome {
         status,
         wrote_trace: true,
     })
-}
-
-/// Keeps other runs off an output that is only written when the run is over.
-struct Claim<'a> {
-    _file: Option<File>,
-    /// The output, if it had to be created to be claimed.
-    created: Option<&'a Path>,
-}
-
-impl<'a> Claim<'a> {
-    fn new(path: &'a Path) -> io::Result<Self> {
-        let created = (!path.exists()).then_some(path);
-        let is_file = created.is_some() || path.is_file();
-        let _file = is_file.then(|| trace::file::claim(path)).transpose()?;
-        Ok(Self { _file, created })
-    }
-}
-
-impl Drop for Claim<'_> {
-    fn drop(&mut self) {
-        let is_empty = |path: &&Path| path.metadata().is_ok_and(|file| file.len() == 0);
-        if let Some(unused) = self.created.filter(is_empty) {
-            let _ = std::fs::remove_file(unused);
-        }
-    }
 }
 
 /// Adds what the job knows and GenMC does not print.

@@ -1,4 +1,4 @@
-//! `run`, `doctor` and `convert` with ordinary files and bad endings. Scripts stand in for GenMC and clang.
+//! `run`, `doctor` and `convert` with ordinary files and bad endings. Scripts stand in for GenMC, ISP and clang.
 
 mod doctor;
 mod endings;

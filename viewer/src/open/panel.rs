@@ -37,12 +37,7 @@ impl OpenForm {
             });
             ui.add_space(18.0);
             let tip = "Choose a model, defines and include paths first";
-            view.button(
-                ui,
-                "Run GenMC on a program…",
-                tip,
-                Message::ShowTool(Tool::Run),
-            );
+            view.button(ui, "Run a program…", tip, Message::ShowTool(Tool::Run));
         });
     }
 

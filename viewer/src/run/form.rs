@@ -18,6 +18,30 @@ pub struct Form {
     pub include_dirs: String,
     pub arguments: String,
     pub genmc: String,
+    /// The program is for MPI, and ISP explores it.
+    pub uses_isp: bool,
+    pub isp: Box<IspForm>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct IspForm {
+    pub path: String,
+    pub ranks: String,
+    pub unbuffered: bool,
+    pub barriers: bool,
+    pub program_arguments: String,
+}
+
+fn named(text: &str) -> Option<PathBuf> {
+    (!text.trim().is_empty()).then(|| files::typed(text))
+}
+
+/// `flag` may stand before each word, as on a command line.
+fn words(text: &str, field: &str, flag: &str) -> Result<Vec<String>, String> {
+    let words = shlex::split(text).ok_or(format!("a quote in the {field} is not closed"))?;
+    let bare = (words.iter()).map(|word| word.strip_prefix(flag).unwrap_or(word));
+    let bare = bare.filter(|word| !word.is_empty());
+    Ok(bare.map(String::from).collect())
 }
 
 pub fn is_compile_commands(file: &Path) -> bool {
@@ -38,23 +62,29 @@ impl Form {
         !self.program.trim().is_empty()
     }
 
-    pub(super) fn job(&self, folder: &Path) -> Result<(runner::Job, runner::Build), String> {
-        let words = |text: &str, field: &str, flag: &str| {
-            let words =
-                shlex::split(text).ok_or(format!("a quote in the {field} is not closed"))?;
-            let bare = words
-                .iter()
-                .map(|word| word.strip_prefix(flag).unwrap_or(word));
-            let bare = bare.filter(|word| !word.is_empty()).map(String::from);
-            Ok::<Vec<_>, String>(bare.collect())
+    pub(super) fn isp(&self) -> Result<Option<runner::Isp>, String> {
+        if !self.uses_isp {
+            return Ok(None);
+        }
+        let (form, mut isp) = (&self.isp, runner::Isp::default());
+        isp.path = named(&form.path);
+        isp.ranks = match (form.ranks.trim(), form.ranks.trim().parse()) {
+            ("", _) => None,
+            (_, Ok(ranks @ 1..)) => Some(ranks),
+            (text, _) => return Err(format!("the number of ranks is 1 or more, not `{text}`")),
         };
+        (isp.unbuffered, isp.finds_irrelevant_barriers) = (form.unbuffered, form.barriers);
+        isp.program_args = words(&form.program_arguments, "program's arguments", "")?;
+        Ok(Some(isp))
+    }
+
+    pub(super) fn job(&self, folder: &Path) -> Result<(runner::Job, runner::Build), String> {
         if self.program.trim().is_empty() {
             return Err("name a program to run".into());
         }
         let include_dirs = words(&self.include_dirs, "include paths", "-I")?;
         let program = files::typed(&self.program);
         let name = program.file_name().unwrap_or("run".as_ref());
-        let named = |text: &str| (!text.trim().is_empty()).then(|| files::typed(text));
         let mut build = runner::Build::default();
         let more_files = words(&self.more_files, "list of files", "")?;
         build.more_files = more_files.iter().map(|file| files::typed(file)).collect();

@@ -1,4 +1,4 @@
-//! Runs GenMC on a program.
+//! Runs GenMC or ISP on a program.
 
 pub(crate) mod banner;
 mod console;
@@ -10,12 +10,12 @@ mod trial;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use runner::{Counts, Outcome, Update, Verdict};
+use runner::{Counts, Ending, Update, Verdict};
 use trace::printable;
 
 pub use self::console::{CONSOLE_LINES, Console, Stream};
 use self::folder::TraceFolder;
-pub use self::form::{Form, is_compile_commands};
+pub use self::form::{Form, IspForm, is_compile_commands};
 use self::trial::Recipe;
 pub use self::trial::Trial;
 use crate::job::Job;
@@ -65,7 +65,7 @@ pub struct Runs {
 
 #[derive(Debug)]
 struct Running {
-    job: Job<Outcome, (Console, Option<Counts>)>,
+    job: Job<Ending, (Console, Option<Counts>)>,
     recipe: Recipe,
     output: PathBuf,
     name: String,
@@ -244,7 +244,7 @@ impl Runs {
         }
         let is_stopped = running.job.is_stopping();
         let (ending, failure) = match result {
-            Ok(outcome) => match outcome.verdict() {
+            Ok(outcome) => match outcome.verdict {
                 Verdict::Verified if wrote_trace => ("Finished".into(), None),
                 Verdict::FoundError if wrote_trace => ("Found an error".into(), None),
                 _ if is_stopped => ("Stopped".into(), None),
@@ -253,7 +253,7 @@ impl Runs {
                     (remark.unwrap_or("Ended".into()), None)
                 }
                 _ => {
-                    let failure = no_trace(&running.name, outcome.status, &self.console);
+                    let failure = no_trace(&running, &outcome, &self.console);
                     (
                         format!("Ended with status {}", outcome.status),
                         Some(failure),
@@ -297,11 +297,15 @@ fn take_in(update: Update, console: &mut Console, counts: &mut Option<Counts>) {
 }
 
 /// Quotes the first complaint, which is the compiler's if it has one.
-fn no_trace(name: &str, status: i32, console: &Console) -> String {
+fn no_trace(running: &Running, ending: &Ending, console: &Console) -> String {
     let mut lines = console.lines.iter().map(|(_, line)| line);
     let complaint = lines.find(|line| line.to_lowercase().contains("error"));
     let complaint = complaint
         .map(|line| format!(": {line}"))
         .unwrap_or_default();
-    format!("GenMC ended with status {status} before it explored {name}{complaint}")
+    let (form, name, status) = (&running.recipe.form, &running.name, ending.status);
+    match &ending.mishap {
+        Some(mishap) if form.uses_isp => format!("ISP did not explore {name}: {mishap}{complaint}"),
+        _ => format!("GenMC ended with status {status} before it explored {name}{complaint}"),
+    }
 }

@@ -1,11 +1,11 @@
-//! The form that starts GenMC, and its console.
+//! The form that starts GenMC or ISP, and its console.
 
 use eframe::egui::{Frame, Grid, Label, Margin, Panel, RichText, ScrollArea, TextStyle, Ui};
 use figure::Ink;
 use figure::text::counted;
 use trace::MemoryModel;
 
-use super::{Console, RunMessage, Runs, Stream};
+use super::{Console, Form, RunMessage, Runs, Stream};
 use crate::Message;
 use crate::widgets::{View, field, is_entered, progress};
 
@@ -43,41 +43,77 @@ fn form(ui: &mut Ui, view: &mut View, runs: &Runs) {
         .num_columns(2)
         .spacing([10.0, 3.0])
         .show(ui, |ui| {
-            for (text, name, hint) in [
-                (&mut form.program, "Program", "a .c, .cpp or .ll file"),
-                (&mut form.more_files, "More files", "queue.c lock.c"),
-                (
-                    &mut form.compile_commands,
-                    "Build flags",
-                    "compile_commands.json, or its folder",
-                ),
-                (&mut form.defines, "Defines", "N=3 BUG"),
-                (
-                    &mut form.include_dirs,
-                    "Include paths",
-                    "include \"../my lib\"",
-                ),
-                (&mut form.arguments, "Arguments", "-unroll=3 -- -std=c11"),
-                (&mut form.genmc, "GenMC", "$GENMC, or genmc on the path"),
-            ] {
+            ui.label("Explorer:");
+            ui.horizontal(|ui| {
+                ui.selectable_value(&mut form.uses_isp, false, "GenMC, for threads");
+                ui.selectable_value(&mut form.uses_isp, true, "ISP, for MPI")
+                    .on_hover_text("ISP or its MPI listens on all network interfaces");
+            });
+            ui.end_row();
+            for (text, name, hint) in fields(&mut form) {
                 ui.label(format!("{name}:"));
                 let field = field(ui, text, name, hint, width);
                 starts |= is_entered(ui, &field);
                 ui.end_row();
             }
-            ui.label("Model:");
-            ui.horizontal_wrapped(|ui| {
-                ui.selectable_value(&mut form.model, None, "Default");
-                for &model in MemoryModel::ALL {
-                    ui.selectable_value(&mut form.model, Some(model), model.name());
-                }
-            });
+            ui.label(if form.uses_isp { "Checks:" } else { "Model:" });
+            ui.horizontal_wrapped(|ui| switches(ui, &mut form));
         });
     if form != runs.form {
         view.send(RunMessage::Edit(form));
     }
     if starts {
         view.send(RunMessage::Start);
+    }
+}
+
+/// Each field's text, name and hint.
+fn fields(form: &mut Form) -> Vec<(&mut String, &'static str, &'static str)> {
+    let build = "compile_commands.json, or its folder";
+    let mut fields = vec![
+        (&mut form.more_files, "More files", "queue.c lock.c"),
+        (&mut form.compile_commands, "Build flags", build),
+        (&mut form.defines, "Defines", "N=3 BUG"),
+        (
+            &mut form.include_dirs,
+            "Include paths",
+            "include \"../my lib\"",
+        ),
+    ];
+    let program = if form.uses_isp {
+        fields.insert(0, (&mut form.isp.ranks, "Ranks", "2"));
+        fields.extend([
+            (
+                &mut form.isp.program_arguments,
+                "Its arguments",
+                "input.txt 100",
+            ),
+            (&mut form.arguments, "Arguments", "-z true -- -std=c11"),
+            (&mut form.isp.path, "ISP", "$ISP, or isp on the path"),
+        ]);
+        "a .c or .cpp file, or what ispcc built"
+    } else {
+        fields.extend([
+            (&mut form.arguments, "Arguments", "-unroll=3 -- -std=c11"),
+            (&mut form.genmc, "GenMC", "$GENMC, or genmc on the path"),
+        ]);
+        "a .c, .cpp or .ll file"
+    };
+    fields.insert(0, (&mut form.program, "Program", program));
+    fields
+}
+
+fn switches(ui: &mut Ui, form: &mut Form) {
+    if form.uses_isp {
+        ui.checkbox(&mut form.isp.unbuffered, "Unbuffered sends")
+            .on_hover_text("Let each send wait for its receive, as MPI may");
+        ui.checkbox(&mut form.isp.barriers, "Irrelevant barriers")
+            .on_hover_text("Look for barriers that can be removed");
+    } else {
+        ui.selectable_value(&mut form.model, None, "Default");
+        for &model in MemoryModel::ALL {
+            ui.selectable_value(&mut form.model, Some(model), model.name());
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use analysis::findings::Explanation;
 use orders::TriedFix;
-use runner::{Build, Job, Outcome, Stop, Update};
+use runner::{Build, Ending, Job, Stop, Update};
 use trace::Trace;
 
 use super::Form;
@@ -82,16 +82,19 @@ impl Recipe {
         (job, build): &(Job, Build),
         stop: &Stop,
         update: &mut dyn FnMut(Update),
-    ) -> Result<Outcome, runner::Error> {
+    ) -> Result<Ending, runner::Error> {
+        if let Some(isp) = self.form.isp().map_err(runner::Error::Job)? {
+            return isp.run(job, build, stop, update);
+        }
         if self.trials.is_empty() {
-            return runner::run_with(job, build, stop, update);
+            return runner::run_with(job, build, stop, update).map(Ending::from);
         }
         let fixes = self.trials.iter().map(|trial| TriedFix {
             trace: &trial.trace,
             finding: &trial.finding,
             fix: trial.fix,
         });
-        orders::try_fixes(job, build, &Vec::from_iter(fixes), stop, update)
+        orders::try_fixes(job, build, &Vec::from_iter(fixes), stop, update).map(Ending::from)
     }
 }
 

@@ -13,7 +13,7 @@ const TABS: [(Tool, &str, &str); 6] = [
         "Litmus",
         "Edit a litmus test, and explore it without GenMC",
     ),
-    (Tool::Run, "Run", "Run GenMC on a program"),
+    (Tool::Run, "Run", "Run GenMC or ISP on a program"),
     (
         Tool::Profile,
         "Profile",

@@ -6,7 +6,7 @@ use crate::fail_on::FailOn;
 use crate::input;
 use analysis::findings::{self, FindingKind};
 use anyhow::Result;
-use runner::{Counts, Outcome, Verdict};
+use runner::{Counts, Ending};
 use std::io::{IsTerminal, Write, stderr};
 use std::path::Path;
 
@@ -22,8 +22,8 @@ pub struct AfterRun {
 
 impl AfterRun {
     /// Analyses the trace if a person is watching, or if `fail_on` needs it.
-    pub fn new(path: &Path, outcome: &Outcome, counts: Counts, fail_on: &FailOn) -> Result<Self> {
-        let has_verdict = Verdict::from_status(outcome.status).is_conclusive();
+    pub fn new(path: &Path, outcome: &Ending, counts: Counts, fail_on: &FailOn) -> Result<Self> {
+        let has_verdict = outcome.verdict.is_conclusive();
         let is_worth_waiting = outcome.status != 0 || counts.steps <= MAX_UNASKED_STEPS;
         let is_watched = stderr().is_terminal() && is_worth_waiting;
         if !has_verdict || !(fail_on.is_given() || is_watched && outcome.wrote_trace) {
@@ -43,7 +43,7 @@ impl AfterRun {
 
     /// Standard output is GenMC's, so this goes to standard error. Returns the run's exit status,
     /// in which GenMC's own failure comes first.
-    pub fn print(&self, outcome: &Outcome, fail_on: &FailOn) -> u8 {
+    pub fn print(&self, outcome: &Ending, fail_on: &FailOn) -> u8 {
         // There is nowhere left to report a failure to.
         let _ = stderr().write_all(self.text.as_bytes());
         match outcome.status {

@@ -51,7 +51,7 @@ fn is_alive(pid: i32) -> bool {
 fn the_form_reaches_genmc_and_its_output_and_trace_are_shown() {
     let (_folder, path) = program(r#"cp "$lb" "$out"; printf 'No errors \033[0m\n' >&2"#);
     let mut window = window(State::default());
-    choose(&mut window, "Run GenMC on a program…");
+    choose(&mut window, "Run a program…");
     fill(&mut window, "Program", path.to_str().unwrap());
     fill(&mut window, "GenMC", GENMC);
     fill(&mut window, "Defines", "N=3 -DBUG");

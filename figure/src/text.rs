@@ -1,5 +1,9 @@
 //! Text metrics. All text is monospace, so its size is known without a font.
 
+use textwrap::WordSeparator;
+use textwrap::core::{Word, break_words};
+use textwrap::wrap_algorithms::wrap_first_fit;
+
 /// The width of a character over the font size, in Hack, DejaVu Sans Mono and Menlo.
 pub const ADVANCE: f64 = 0.602;
 /// How far the baseline lies below the middle of a line, over the font size.
@@ -32,17 +36,36 @@ pub(crate) fn fitting(width: f64, size: f64) -> usize {
     ((width / (size * ADVANCE)) as usize).max(1)
 }
 
-/// Breaks text into at most `lines` lines that fit into `width`: between words, unless that would
-/// lose some of it.
+/// Breaks text into lines that fit into `width`, after cutting it to what `lines` full lines hold.
+/// It takes further lines rather than break a word. One that is longer than a line, as code and
+/// paths are, is broken at its punctuation if it can be.
 pub(crate) fn wrapped(text: &str, size: f64, width: f64, lines: usize) -> Vec<String> {
     let columns = fitting(width, size);
     let text = one_line(text, columns * lines);
-    let by_words = textwrap::wrap(&text, columns);
-    if by_words.len() <= lines {
-        return by_words.into_iter().map(String::from).collect();
+    let mut words: Vec<Word> = WordSeparator::AsciiSpace.find_words(&text).collect();
+    for ends in [&['(', ',', '/', '>', '.', ':'][..], &['_']] {
+        let parts = |whole: Word<'_>| match whole.word.chars().count() > columns {
+            true => ends,
+            false => &[],
+        };
+        words = (words.into_iter().flat_map(|word| split(word, parts(word)))).collect();
     }
-    let characters: Vec<_> = text.chars().collect();
-    characters.chunks(columns).map(String::from_iter).collect()
+    let words = break_words(words, columns);
+    let line = |words: &[Word]| {
+        let pieces = words.iter().flat_map(|word| [word.word, word.whitespace]);
+        pieces.collect::<String>().trim_end().into()
+    };
+    let lines = wrap_first_fit(&words, &[columns as f64]);
+    lines.into_iter().map(line).collect()
+}
+
+/// The parts of a word that end in one of `ends`, and the rest.
+fn split<'a>(whole: Word<'a>, ends: &[char]) -> Vec<Word<'a>> {
+    let mut parts: Vec<_> = whole.word.split_inclusive(ends).map(Word::from).collect();
+    if let Some(last) = parts.last_mut() {
+        last.whitespace = whole.whitespace;
+    }
+    parts
 }
 
 /// `1234567` as `1,234,567`.
@@ -76,13 +99,21 @@ mod tests {
     }
 
     #[test]
-    fn wrapping_splits_a_word_rather_than_lose_text() {
+    fn wrapping_keeps_words_whole_and_breaks_longer_ones_at_punctuation() {
         let ten_wide = |text| wrapped(text, 1.0, 10.5 * ADVANCE, 2);
         assert_eq!(ten_wide("if (a) return;"), ["if (a)", "return;"]);
-        assert_eq!(ten_wide("if (compare(a, b))"), ["if (compar", "e(a, b))"]);
         assert_eq!(
-            ten_wide("if (compare(a, b)) return;"),
-            ["if (compar", "e(a, b)) …"]
+            ten_wide("in unlock() from a.c"),
+            ["in", "unlock()", "from a.c"]
+        );
+        assert_eq!(
+            ten_wide("if (compare(a, b))"),
+            ["if (", "compare(a,", "b))"]
+        );
+        assert_eq!(ten_wide("atomic_exchange"), ["atomic_", "exchange"]);
+        assert_eq!(
+            ten_wide("abcdefghijklmnopqrstuvw"),
+            ["abcdefghij", "klmnopqrs…"]
         );
     }
 

@@ -10,7 +10,7 @@ use super::rows::RowText;
 use super::tile::{PADDING, TextBlock, draw_numbers};
 use super::tile_kind::TileKind;
 use crate::geometry::{Rect, Transform, point};
-use crate::graph::columns::heading;
+use crate::graph::columns::{heading, short_heading};
 use crate::graph::routing::{Grid, GridPlan, ROW_HEIGHT, Slot};
 use crate::scene::Stroke;
 use crate::text::{self, CAPTION};
@@ -77,7 +77,10 @@ pub fn arrange(contents: &Contents, rows: Vec<RowText>) -> Picture {
     for (&thread, offset) in &offsets {
         let left = slot(0, 0).min.x + offset;
         let name = heading(contents.graph, thread);
-        let name = text::one_line(&name, text::fitting(pitch - PADDING, CAPTION));
+        let name = match text::width(&name, CAPTION) <= pitch - PADDING {
+            true => name,
+            false => short_heading(contents.graph.tables(), thread),
+        };
         let middle = left + text::width(&name, CAPTION) / 2.0;
         picture.add_heading(name, middle);
         let line = [-ROW_SPACING, grid.size.y].map(|y| point(left + LINE_INSET, y));

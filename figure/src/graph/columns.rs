@@ -114,3 +114,8 @@ pub fn heading(graph: Graph, thread: u32) -> String {
         None => format!("thread {thread}"),
     }
 }
+
+/// Such as `T1`.
+pub fn short_heading(_: &trace::Tables, thread: u32) -> String {
+    format!("T{thread}")
+}

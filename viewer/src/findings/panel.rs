@@ -149,8 +149,9 @@ fn marks(ui: &mut Ui, view: &mut View, finding: &Explanation) {
                 (Some(Line { file, line }), _) => format!("{}:{line}", file_name(file)),
                 (None, event) => event.map(|event| event.to_string()).unwrap_or_default(),
             };
-            let place = link(ui, view, place).on_hover_text("Go to this event and its line");
-            if place.clicked() {
+            // An empty link would send the words after it back to the start of the line.
+            let place = (!place.is_empty()).then(|| link(ui, view, place));
+            if place.is_some_and(|place| place.on_hover_text("Go to its line").clicked()) {
                 view.send(FindingsMessage::PickMark(index));
             }
             ui.add(Label::new(prose(view, &mark.label, Ink::Text)).wrap());

@@ -224,3 +224,12 @@ fn another_run_of_the_program_leaves_the_list_as_the_user_left_it() {
         assert_eq!(state.debugger.findings.is_shown, is_shown);
     }
 }
+
+#[test]
+fn the_words_of_a_mark_without_a_place_start_after_its_number() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let path = path.join("../tests/fixtures/printed/v0.20/pruned-bug.txt");
+    let window = window(showing(trace::load(&path, &Default::default()).unwrap()));
+    let words = window.get_by_label_contains("in thread 0: Assertion");
+    assert!(words.rect().min.x >= window.get_by_label("1").rect().max.x);
+}

@@ -7,7 +7,7 @@ use std::{env, fs};
 /// Each message that has grown since release 0.1, with the number of its last field then.
 /// A new field would break the programs that write out such a struct in full.
 const GROWN: [(&str, i32); 4] = [("Trace", 4), ("Chunk", 14), ("Event", 14), ("Report", 8)];
-const ADDED: [&str; 1] = ["Frame"];
+const ADDED: [&str; 2] = ["Frame", "Operation"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=trace.proto");

@@ -3,7 +3,7 @@
 use crate::{Error, text};
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
@@ -34,6 +34,7 @@ impl Progress {
 pub struct Input<'a> {
     reader: Box<dyn Read + 'a>,
     progress: Progress,
+    folder: Option<PathBuf>,
 }
 
 impl<'a> Input<'a> {
@@ -49,6 +50,7 @@ impl<'a> Input<'a> {
         Ok(Self {
             reader,
             progress: progress.clone(),
+            folder: path.parent().map(|folder| Path::new(".").join(folder)),
         })
     }
 
@@ -56,7 +58,13 @@ impl<'a> Input<'a> {
         Self {
             reader: Box::new(reader),
             progress: Progress::default(),
+            folder: None,
         }
+    }
+
+    /// Where the file is, and so where the sources that it names may be.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.folder.as_deref()
     }
 
     /// Tells a trace from text. From here on, an input that gzip or zstd has packed is unpacked.
@@ -65,8 +73,10 @@ impl<'a> Input<'a> {
             return Ok(true);
         }
         // Progress goes on counting the packed bytes.
+        let folder = self.folder.take();
         let packed = std::mem::replace(self, Self::from_reader(io::empty()));
         *self = Self::from_reader(text::decompressed(packed)?);
+        self.folder = folder;
         self.starts_like_trace()
     }
 

@@ -21,6 +21,7 @@ pub mod file;
 mod graph;
 #[cfg(feature = "readers")]
 mod input;
+mod isp;
 mod kind;
 mod leaf;
 pub mod limits;
@@ -29,6 +30,7 @@ mod load;
 mod memory_model;
 #[cfg(feature = "readers")]
 mod omissions;
+mod operation;
 mod provenance;
 #[rustfmt::skip]
 mod record;
@@ -37,11 +39,14 @@ pub mod relations;
 mod replay;
 mod run;
 mod sampling;
+#[cfg(feature = "readers")]
+mod sources;
 mod stacks;
 mod tables;
 pub mod text;
 #[cfg(feature = "readers")]
 mod tree;
+mod vocabulary;
 
 pub use compat::Mark;
 pub use delta::{Change, Delta};
@@ -51,6 +56,7 @@ pub use graph::Graph;
 pub use kind::Role;
 pub use leaf::{Leaf, Tally};
 pub use memory_model::MemoryModel;
+pub use operation::{Operation, OperationRole, Tie, TieKind};
 pub use proto::{Header, Origin, RunEnd, SourceFile, StopReason};
 pub use provenance::{Provenance, SpinLoop};
 pub use record::{End, EventRecord, Kind, LinkKind, Ordering, Pos, StepKind, ValueKind};
@@ -60,6 +66,7 @@ pub use sampling::{Sampling, flag_value};
 pub use stacks::{BadGlob, Facts, Frame, Wrappers};
 pub use tables::{DeltaId, EventId, Name, StackId, Tables};
 pub use text::printable;
+pub use vocabulary::{Topic, Vocabulary};
 
 #[cfg(feature = "readers")]
 pub use {

@@ -13,6 +13,8 @@ pub struct Provenance {
     /// Whether that loop starts from a value that was read before it, and hands each iteration's
     /// value to the next. An iteration that sees a new value is then not like the one after it.
     pub loop_carries_value: bool,
+    /// For [`Tables::operation`](crate::Tables::operation): an index from 1, or 0 for none.
+    pub(crate) operation: u32,
 }
 
 impl From<StackId> for Provenance {

@@ -2,7 +2,7 @@
 
 use crate::{
     Header, Kind, MemoryModel, Origin, Pos, RunEnd, Sampling, SourceFile, StackId, StopReason,
-    Tables,
+    Tables, Vocabulary,
 };
 
 /// An error or a warning of the explorer.
@@ -20,7 +20,18 @@ pub struct Report {
     pub line: Option<(String, u32)>,
 }
 
+const LEAKED: &str = "Leaked ";
+
 impl Report {
+    /// The kind of a report that an object, such as a "request", is never released.
+    pub fn leak_kind(object: &str) -> String {
+        format!("{LEAKED}{object}")
+    }
+
+    pub fn leaked_object(&self) -> Option<&str> {
+        self.kind.strip_prefix(LEAKED)
+    }
+
     pub fn severity(&self) -> &'static str {
         if self.is_error { "error" } else { "warning" }
     }
@@ -64,6 +75,10 @@ impl Run {
     /// The model that the run was explored under; GenMC's default if the header names none that we know.
     pub fn model(&self) -> MemoryModel {
         MemoryModel::from_name(&self.header.model).unwrap_or_default()
+    }
+
+    pub fn vocabulary(&self) -> &'static Vocabulary {
+        Vocabulary::of_explorer(&self.header.tool)
     }
 
     /// Whether leaves say how they ended. Those of a text log do not.

@@ -3,8 +3,8 @@
 use crate::limits::{MAX_EVENTS, MAX_THREADS, past_the_limit};
 use crate::text::label;
 use crate::{
-    Change, Delta, Error, Event, Frame, Ordering, Pos, Provenance, Role, Source, SpinLoop, Value,
-    Wrappers,
+    Change, Delta, Error, Event, Frame, Operation, Ordering, Pos, Provenance, Role, Source,
+    SpinLoop, Value, Vocabulary, Wrappers,
 };
 use indexmap::IndexSet;
 use indexmap::set::MutableValues;
@@ -55,6 +55,7 @@ pub(crate) struct Digest {
     pub pos: Pos,
     /// Its term in the hash of a block with all events.
     pub term: u64,
+    /// An operation counts as a fence: it is hashed, and has no rf or co.
     pub role: Role,
 }
 
@@ -101,6 +102,7 @@ pub struct Tables {
     stacks: IndexSet<(StackId, Frame), FxBuildHasher>,
     wrappers: Wrappers,
     events: IndexSet<Entry, FxBuildHasher>,
+    operations: IndexSet<Operation, FxBuildHasher>,
     digests: Vec<Digest>,
     lines: Vec<Box<str>>,
     deltas: IndexSet<Delta, FxBuildHasher>,
@@ -118,6 +120,7 @@ impl Default for Tables {
             stacks: IndexSet::from_iter([Default::default()]),
             wrappers: Wrappers::default(),
             events: IndexSet::default(),
+            operations: IndexSet::default(),
             digests: Vec::new(),
             lines: Vec::new(),
             deltas: IndexSet::default(),
@@ -171,6 +174,25 @@ impl Tables {
     #[inline]
     pub fn provenance(&self, id: EventId) -> Provenance {
         self.events[id.index()].provenance
+    }
+
+    /// What is known of an event whose kind the explorer names itself.
+    #[inline]
+    pub fn operation(&self, id: EventId) -> Option<&Operation> {
+        let index = self.provenance(id).operation.checked_sub(1)?;
+        Some(&self.operations[index as usize])
+    }
+
+    /// Like [`Kind::is_bookkeeping`](crate::Kind::is_bookkeeping), but false for an operation.
+    #[inline]
+    pub fn is_bookkeeping(&self, id: EventId) -> bool {
+        self.digest(id).role == Role::Bookkeeping
+    }
+
+    /// The words for these events. [`Run::vocabulary`](crate::Run::vocabulary) needs no events.
+    pub fn vocabulary(&self) -> &'static Vocabulary {
+        let explorer = self.operations.first().map(|first| first.explorer);
+        Vocabulary::of_explorer(self.name(explorer.unwrap_or_default()))
     }
 
     /// A stack's innermost frame; the default one for the empty stack.
@@ -241,6 +263,14 @@ impl Tables {
         line.split_once(": ").map_or(line, |(_, label)| label)
     }
 
+    /// An operation's name and detail, such as `Recv from any, tag 0`; another event's label.
+    pub fn title(&self, id: EventId) -> String {
+        match self.operation(id) {
+            Some(operation) => label::title(self, self.event(id), operation),
+            None => self.label(id).into(),
+        }
+    }
+
     /// A value as text blocks show it: `-1`, `&node#2`.
     pub fn value_text(&self, value: Value) -> String {
         label::value(self, value)
@@ -253,7 +283,7 @@ impl Tables {
         if function == Some(&in_litmus) {
             in_litmus
         } else {
-            format!("thread {thread}")
+            format!("{} {thread}", self.vocabulary().thread)
         }
     }
 
@@ -287,6 +317,30 @@ impl Tables {
         self.intern_event_at(event, stack.into())
     }
 
+    /// Like [`intern_event`](Self::intern_event), for an event of a kind that its spelling names.
+    pub fn intern_operation(&mut self, event: Event, operation: Operation) -> EventId {
+        let stack = self.intern_lone_frame(event.source);
+        let provenance = self.with_operation(stack.into(), Some(operation));
+        self.intern_event_at(event, provenance)
+    }
+
+    pub(crate) fn with_operation(
+        &mut self,
+        provenance: Provenance,
+        operation: Option<Operation>,
+    ) -> Provenance {
+        let operation = operation.map_or(0, |operation| {
+            let bytes = 112 + size_of_val(&*operation.ties) + size_of_val(&*operation.awaits);
+            let (index, is_new) = self.operations.insert_full(operation);
+            self.bytes += bytes * usize::from(is_new);
+            index as u32 + 1
+        });
+        Provenance {
+            operation,
+            ..provenance
+        }
+    }
+
     /// The event's `source` is replaced by the site of the stack.
     pub fn intern_event_at(&mut self, event: Event, provenance: Provenance) -> EventId {
         let (index, is_new) = self.events.insert_full(Entry {
@@ -298,14 +352,17 @@ impl Tables {
             self.choose_site(index);
             self.make_room(event.pos);
             // The terms of the hash; docs/hash.md specifies them.
-            let line = label::line(self, &event);
+            let (line, role) = match self.operation(EventId(index as u32)) {
+                Some(operation) => (label::operation_line(self, &event, operation), Role::Fence),
+                None => (label::line(self, &event), event.kind.role()),
+            };
             let edge = label::coherence_edge(self, &event);
             let edge_term = edge.map_or(0, |edge| xxh64(edge.as_bytes(), 0));
             let term = xxh64(line.as_bytes(), 0).wrapping_add(edge_term);
             self.digests.push(Digest {
                 pos: event.pos,
                 term,
-                role: event.kind.role(),
+                role,
             });
             self.bytes += 188 + line.len();
             self.lines.push(line.into());
@@ -358,14 +415,18 @@ impl Tables {
             spelling: name(event.spelling),
             ..event
         };
-        let stack = self.import_stack(other, other.stack(id));
-        self.intern_event_at(
-            event,
-            Provenance {
-                stack,
-                ..other.provenance(id)
-            },
-        )
+        let operation = other.operation(id).map(|operation| Operation {
+            explorer: name(operation.explorer),
+            detail: name(operation.detail),
+            arguments: name(operation.arguments),
+            ..operation.clone()
+        });
+        let provenance = Provenance {
+            stack: self.import_stack(other, other.stack(id)),
+            ..other.provenance(id)
+        };
+        let provenance = self.with_operation(provenance, operation);
+        self.intern_event_at(event, provenance)
     }
 
     /// Interns here what `id` stands for in `other`.

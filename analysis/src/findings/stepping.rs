@@ -35,7 +35,7 @@ pub fn addition_order(tree: &Tree, step: StepId) -> Vec<Pos> {
     order.into_iter().map(|(pos, _)| pos).collect()
 }
 
-/// Another write that a read reads from, elsewhere in the tree.
+/// Another write that a read reads from, or send that a receive matches, elsewhere in the tree.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Choice {
     /// In the graph of `step`; the graph that the question was about need not have it.
@@ -43,6 +43,11 @@ pub struct Choice {
     pub value: Value,
     /// Where the read makes this choice: a sibling of the step or of one of its ancestors.
     pub step: StepId,
+}
+
+/// A read, or an operation that has taken or seen a message.
+fn takes_link(event: &Event) -> bool {
+    event.kind.is_read() || (event.kind == Kind::Other && event.link != Link::None)
 }
 
 /// The reads of a step's graph that have other choices, each with those.
@@ -56,7 +61,7 @@ pub fn choices(tree: &Tree, step: StepId) -> BTreeMap<Pos, Vec<Choice>> {
         };
         let mut offer = |read: &Event, step| {
             let (write, value) = (read.link, read.value);
-            if read.kind.is_read() && write != Link::None {
+            if takes_link(read) && write != Link::None {
                 let known = choices.entry(read.pos).or_default();
                 known.push(Choice { write, value, step });
             }
@@ -77,7 +82,7 @@ pub fn choices(tree: &Tree, step: StepId) -> BTreeMap<Pos, Vec<Choice>> {
             offer(tree.tables().event(old), plain);
         }
         for (pos, _) in cursor.changed() {
-            if !graph.get(*pos).is_some_and(|event| event.kind.is_read()) {
+            if !graph.get(*pos).is_some_and(takes_link) {
                 choices.remove(pos);
             }
         }
@@ -85,7 +90,7 @@ pub fn choices(tree: &Tree, step: StepId) -> BTreeMap<Pos, Vec<Choice>> {
     let mut cursor = Cursor::default();
     let graph = cursor.seek(tree, step);
     choices.retain(|&pos, choices| {
-        let Some(read) = graph.get(pos).filter(|event| event.kind.is_read()) else {
+        let Some(read) = graph.get(pos).filter(|event| takes_link(event)) else {
             return false;
         };
         // Of the steps that offer one write, the last is the nearest.

@@ -1,9 +1,9 @@
 //! One worker's tables in the file, mapped to the reader's own.
 
-use super::wire::{CUT, PUT, REMOVE, unpack_link, unpack_pos};
+use super::wire::{CUT, PUT, REMOVE, unpack_link, unpack_pos, unpack_tie};
 use crate::{
-    Change, Delta, DeltaId, Error, Event, EventId, Facts, Frame, Kind, Link, Name, Ordering,
-    Provenance, Source, SpinLoop, StackId, StepKind, Tables, Value,
+    Change, Delta, DeltaId, Error, Event, EventId, Facts, Frame, Kind, Link, Name, Operation,
+    OperationRole, Ordering, Provenance, Source, SpinLoop, StackId, StepKind, Tables, Value,
 };
 use proto::latest;
 
@@ -37,7 +37,11 @@ impl Definitions {
                     SpinLoop::from_numbers(id, message.spin_depth)
                 }),
                 loop_carries_value: message.loop_carries_value,
+                operation: 0,
             };
+            let operation = message.operation.as_ref();
+            let operation = operation.map(|message| self.decode_operation(message));
+            let provenance = tables.with_operation(provenance, operation.transpose()?);
             self.events.push(tables.intern_event_at(event, provenance));
         }
         tables.check_limits()?;
@@ -104,6 +108,25 @@ impl Definitions {
                 function: self.name(message.function)?,
             },
             spelling: self.name(message.spelling)?,
+        })
+    }
+
+    fn decode_operation(&self, message: &latest::Operation) -> Result<Operation, Error> {
+        Ok(Operation {
+            explorer: self.name(message.explorer)?,
+            role: known(message.role, OperationRole::from_repr).unwrap_or_default(),
+            detail: self.name(message.detail)?,
+            arguments: self.name(message.arguments)?,
+            is_choice: message.choice,
+            seen: message.seen,
+            issued: Some(message.issued).filter(|&place| place > 0),
+            ties: message
+                .ties
+                .iter()
+                .copied()
+                .filter_map(unpack_tie)
+                .collect(),
+            awaits: message.awaits.clone(),
         })
     }
 

@@ -1,6 +1,6 @@
 //! Writes one worker's steps as the fields of `Chunk` messages.
 
-use super::wire::{CUT, PUT, REMOVE, pack_link, pack_pos};
+use super::wire::{CUT, PUT, REMOVE, pack_link, pack_pos, pack_tie};
 use crate::{
     Change, DeltaId, EventId, Leaf, Name, Report, Source, StackId, StepKind, Tables, Value,
 };
@@ -309,6 +309,17 @@ impl<S: ChunkSink> Encoder<S> {
             spin_loop: spin_loop.map(|(id, _)| id),
             loop_carries_value: tables.provenance(id).loop_carries_value,
             spin_depth: spin_loop.map_or(0, |(_, depth)| depth),
+            operation: tables.operation(id).map(|operation| latest::Operation {
+                explorer: name(operation.explorer),
+                role: operation.role as u32,
+                detail: name(operation.detail),
+                arguments: name(operation.arguments),
+                choice: operation.is_choice,
+                seen: operation.seen,
+                issued: operation.issued.unwrap_or(0),
+                ties: operation.ties.iter().copied().map(pack_tie).collect(),
+                awaits: operation.awaits.clone(),
+            }),
         };
         prost::encoding::message::encode(5, &message, &mut self.fields);
         self.spill()?;

@@ -50,7 +50,9 @@ pub fn save_restarting_every(steps: u64, trace: &Trace, mut out: impl Write) -> 
                 backtrack = 0;
             }
             encoder.step(tree.tables(), tree.delta_id(step), backtrack as u64)?;
-            if restarts || number == 1 || encoder.sink.fields.is_empty() {
+            // Release 0.1 leaves operations out of the hash, and would take the file for damaged.
+            let can_state_hash = run.vocabulary().has_memory;
+            if can_state_hash && (restarts || number == 1 || encoder.sink.fields.is_empty()) {
                 encoder.check(number, hash);
             }
         }

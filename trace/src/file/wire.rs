@@ -1,7 +1,7 @@
 //! The packed numbers of trace.proto.
 
 use crate::limits::MAX_THREADS;
-use crate::{Link, Pos};
+use crate::{Link, Pos, Tie, TieKind};
 
 const THREAD_BITS: u32 = MAX_THREADS.ilog2();
 
@@ -23,6 +23,16 @@ pub const fn pack_link(link: Link) -> u64 {
         Link::Init => 1,
         Link::Event(pos) => pack_pos(pos) as u64 + 2,
     }
+}
+
+pub(crate) fn pack_tie(tie: Tie) -> u64 {
+    u64::from(pack_pos(tie.other)) << 4 | tie.kind as u64
+}
+
+/// `None` for a kind that is newer than this reader.
+pub(crate) fn unpack_tie(number: u64) -> Option<Tie> {
+    let other = unpack_pos((number >> 4).try_into().ok()?);
+    Some(Tie::new(TieKind::from_repr(number as u8 & 15)?, other))
 }
 
 pub fn unpack_link(number: u64) -> Option<Link> {

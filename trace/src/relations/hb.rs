@@ -51,8 +51,11 @@ impl Prefix for Clock {
 }
 
 impl Relations {
-    /// Strict: no event happens before itself.
+    /// Strict: no event happens before itself. For operations, each call searches the graph.
     pub fn happens_before(&self, first: Pos, second: Pos) -> bool {
+        if self.precedence.is_some() {
+            return self.before(second).contains(&first);
+        }
         let both = self.index(first).and(self.index(second));
         both.is_some_and(|second| self.precedes(first, second))
     }
@@ -60,6 +63,9 @@ impl Relations {
     /// The events that happen before this one, by position.
     pub fn before(&self, event: Pos) -> Vec<Pos> {
         let at = self.index(event);
+        if let Some(precedence) = &self.precedence {
+            return self.positions(precedence.before(at));
+        }
         let all = self.events.iter().map(|event| event.pos);
         all.filter(|&pos| at.is_some_and(|at| self.precedes(pos, at)))
             .collect()
@@ -67,6 +73,9 @@ impl Relations {
 
     /// The events that this one happens before, by position.
     pub fn after(&self, event: Pos) -> Vec<Pos> {
+        if let Some(precedence) = &self.precedence {
+            return self.positions(precedence.after(self.index(event)));
+        }
         let exists = self.index(event).is_some();
         let later = (0..self.events.len()).filter(|&at| exists && self.precedes(event, at));
         later.map(|at| self.pos(at)).collect()

@@ -2,6 +2,7 @@
 //!
 //! `synchronisation.rs` defines happens-before and `axioms.rs` consistency, both for any
 //! [`Execution`]. [`Relations`] is the one for a trace's graphs, and answers questions about them.
+//! A graph of operations has its own order, in `precedence.rs`, which takes the place of hb.
 //! A malformed graph, with dangling or cyclic edges, gives some answer and no panic.
 
 mod axioms;
@@ -12,6 +13,7 @@ mod execution;
 mod hb;
 mod locations;
 mod order;
+mod precedence;
 mod switches;
 mod synchronisation;
 
@@ -25,6 +27,7 @@ pub use synchronisation::Views;
 use crate::{Event, Graph, Kind, Link, MemoryModel, Name, Ordering, Pos};
 use hb::Clock;
 use locations::Locations;
+use precedence::Precedence;
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
@@ -38,6 +41,7 @@ pub struct Relations {
     sources: Vec<Option<usize>>,
     /// The write that comes next in coherence after a write, or after the one that a read reads.
     overwriters: Vec<Option<usize>>,
+    precedence: Option<Precedence>,
     order: OnceLock<order::Order>,
     locations: OnceLock<Locations>,
     views: OnceLock<Vec<Views<Clock>>>,
@@ -45,7 +49,11 @@ pub struct Relations {
 
 impl Relations {
     pub fn of(graph: Graph, model: MemoryModel) -> Self {
-        Self::of_events(graph.events().copied().collect(), model)
+        let mut relations = Self::of_events(graph.events().copied().collect(), model);
+        if !graph.tables().vocabulary().has_program_order {
+            relations.precedence = Some(Precedence::of(graph, |pos| relations.index(pos)));
+        }
+        relations
     }
 
     /// For a graph that no trace holds, such as a part of one.
@@ -83,6 +91,7 @@ impl Relations {
             sources: events.iter().map(source).collect(),
             overwriters: events.iter().map(overwriter).collect(),
             events,
+            precedence: None,
             order: OnceLock::new(),
             locations: OnceLock::new(),
             views: OnceLock::new(),
@@ -115,8 +124,11 @@ impl Relations {
     /// These events and all that lead to them over po, rf, creation and join, by position. They
     /// form an execution that the program can reach, whatever else happened.
     pub fn causes(&self, events: impl IntoIterator<Item = Pos>) -> Vec<Pos> {
-        let mut is_cause = vec![false; self.events.len()];
         let mut pending: Vec<_> = events.into_iter().filter_map(|e| self.index(e)).collect();
+        if let Some(precedence) = &self.precedence {
+            return self.positions(precedence.causes(pending));
+        }
+        let mut is_cause = vec![false; self.events.len()];
         while let Some(at) = pending.pop() {
             if !std::mem::replace(&mut is_cause[at], true) {
                 pending.extend(self.previous(at).into_iter().chain(self.sources[at]));
@@ -124,6 +136,13 @@ impl Relations {
         }
         let causes = self.events().filter(|&at| is_cause[at]);
         causes.map(|at| self.pos(at)).collect()
+    }
+
+    /// The direct edges of the order of a graph of operations, within threads and across them.
+    /// Other graphs have none here: their order is made of po and [`sw_edges`](Self::sw_edges).
+    pub fn order_edges(&self) -> Vec<(Pos, Pos)> {
+        let edges = self.precedence.iter().flat_map(Precedence::direct_edges);
+        (edges.map(|(from, to)| (self.pos(from), self.pos(to)))).collect()
     }
 
     /// An event's number as an [`Execution`].
@@ -136,6 +155,10 @@ impl Relations {
     /// The position of the event with this number.
     pub fn pos(&self, at: usize) -> Pos {
         self.events[at].pos
+    }
+
+    fn positions(&self, events: Vec<usize>) -> Vec<Pos> {
+        events.into_iter().map(|at| self.pos(at)).collect()
     }
 
     fn next(&self, at: usize) -> Option<usize> {

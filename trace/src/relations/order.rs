@@ -24,7 +24,11 @@ pub(super) struct Order {
 impl Relations {
     /// All events in an order that agrees with po, rf, creation and join, and stays in one thread
     /// as long as it can. If some interleaving gives this execution, the order is one.
+    /// Operations come in the order of issue.
     pub fn causal_order(&self) -> Vec<Pos> {
+        if let Some(precedence) = &self.precedence {
+            return self.positions(precedence.issue_order.clone());
+        }
         let order = self.order().events.iter();
         order.map(|&at| self.pos(at)).collect()
     }

@@ -1,6 +1,6 @@
 //! Spells events as GenMC does.
 
-use crate::{Event, Kind, Name, Role, Tables, Value};
+use crate::{Event, Kind, Link, Name, Operation, Role, Tables, Value};
 use std::borrow::Cow;
 
 /// Escapes control characters, so that a user's text can break no line and steer no terminal.
@@ -48,6 +48,23 @@ pub fn line(tables: &Tables, event: &Event) -> String {
         }
         _ if location.is_empty() => format!("{pos}: {spelling}"),
         _ => format!("{pos}: {spelling} {location}"),
+    }
+}
+
+pub fn title(tables: &Tables, event: &Event, operation: &Operation) -> String {
+    let name = printable(tables.name(event.spelling));
+    match tables.name(operation.detail) {
+        "" => name.into(),
+        detail => format!("{name} {}", printable(detail)),
+    }
+}
+
+pub fn operation_line(tables: &Tables, event: &Event, operation: &Operation) -> String {
+    let (pos, title) = (event.pos, title(tables, event, operation));
+    match (operation.issued, event.link) {
+        (None, _) => format!("{pos}: {title} [never issued]"),
+        (_, Link::None) => format!("{pos}: {title}"),
+        (_, link) => format!("{pos}: {title} [{link}]"),
     }
 }
 

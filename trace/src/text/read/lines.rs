@@ -64,6 +64,11 @@ impl<'a> Lines<'a> {
         Ok(None)
     }
 
+    /// From here on, lines lose a prefix of the same shape as this one.
+    pub fn learn_prefix(&mut self, prefix: &str) {
+        self.prefix.learn(prefix);
+    }
+
     /// Reads up to LF, CRLF or CR, or to just past the limit. False at the end of the input.
     fn read_line(&mut self) -> io::Result<bool> {
         self.bytes.clear();

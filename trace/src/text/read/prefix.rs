@@ -25,7 +25,7 @@ impl Prefix {
     pub fn strip<'a>(&mut self, line: &'a str) -> &'a str {
         let rest = match self.own_text_start(line) {
             Some(start) => {
-                self.shape = tokens(line[..start].trim_end()).map(|(at, _)| at).collect();
+                self.learn(&line[..start]);
                 &line[start..]
             }
             None => self.after_shape(line).unwrap_or(line),
@@ -34,6 +34,10 @@ impl Prefix {
             self.follows_main_header = parse::main_header(rest).is_some();
         }
         rest
+    }
+
+    pub fn learn(&mut self, prefix: &str) {
+        self.shape = tokens(prefix.trim_end()).map(|(at, _)| at).collect();
     }
 
     /// The header of main is no guide, since the checked program's output may run into it.

@@ -1,7 +1,8 @@
 //! Events whose kind the explorer names itself, such as the calls of a message-passing program.
 //!
 //! Such an event has [`Kind::Other`](crate::Kind::Other), its name as its spelling, its channel as
-//! its location, and an [`Operation`] beside it. One that takes or sees a message links to the send.
+//! its location, and an [`Operation`] beside it. One that takes or sees a message links to the send,
+//! and has the sender as its value.
 
 use crate::{Event, Graph, Name, Pos};
 use std::collections::BTreeMap;

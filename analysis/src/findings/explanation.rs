@@ -5,7 +5,7 @@ use super::{CallStack, CycleEdge, Fix, words};
 use crate::Line;
 use indexmap::IndexSet;
 use trace::relations::Edge;
-use trace::{Event, Graph, Pos, StepId};
+use trace::{Event, Graph, Pos, Report, StepId, Tree};
 
 /// From the gravest to the least grave.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,6 +79,30 @@ impl SourceMarker {
             event: Some(event.pos),
             line: Line::of(graph, event),
             stack: CallStack::of_event(graph, event),
+            label,
+        }
+    }
+
+    /// For a report that has a place of its own, such as a failed assertion.
+    pub(super) fn of_report(
+        tree: &Tree,
+        step: StepId,
+        report: &Report,
+        role: MarkRole,
+        label: String,
+    ) -> Self {
+        let line = (report.line.clone()).map(|(file, line)| Line { file, line });
+        let (stack, site) = (
+            tree.report_stack(step, report),
+            tree.report_site(step, report),
+        );
+        let stack = Some(CallStack::new(tree.tables(), stack, site))
+            .filter(|stack| !stack.frames.is_empty());
+        Self {
+            role,
+            event: None,
+            stack: (stack.or_else(|| line.clone().map(CallStack::of_line))).unwrap_or_default(),
+            line,
             label,
         }
     }

@@ -17,6 +17,7 @@ mod failed_cas;
 mod fix;
 mod hang;
 mod leak;
+mod operations;
 mod reports;
 mod sentence;
 mod spin_round;

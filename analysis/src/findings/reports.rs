@@ -1,9 +1,7 @@
 //! GenMC's errors and warnings: which events each is about, and what it takes to be rid of it.
 
 use super::cause::{self, Failure};
-use super::{
-    CallStack, Explanation, FindingKind, Line, MarkRole, SourceMarker, blocked, hang, words,
-};
+use super::{Explanation, FindingKind, MarkRole, SourceMarker, blocked, hang, words};
 use trace::relations::Relations;
 use trace::{
     Event, Graph, Kind, Link, Name, Omissions, Ordering, Report, Sampling, StepId, Trace, printable,
@@ -59,24 +57,19 @@ fn restate(trace: &Trace, graph: Graph, step: StepId, report: &Report) -> Explan
     let mut lines = lines.filter(|line| !line.is_empty()).map(printable);
     let event = report.event.and_then(|pos| graph.get(pos));
     if is_assertion(report) {
-        let (tree, label) = (&trace.tree, lines.next().unwrap_or("it fails here".into()));
-        let line = (report.line.clone()).map(|(file, line)| Line { file, line });
-        let (stack, site) = (
-            tree.report_stack(step, report),
-            tree.report_site(step, report),
-        );
-        let stack = Some(CallStack::new(tree.tables(), stack, site))
-            .filter(|stack| !stack.frames.is_empty());
-        finding.marks.push(SourceMarker {
-            role: MarkRole::Reported,
-            event: None,
-            stack: (stack.or_else(|| line.clone().map(CallStack::of_line))).unwrap_or_default(),
-            line,
-            label: match report.event {
-                Some(pos) => format!("in thread {}: {label}", pos.thread),
-                None => label.into(),
-            },
-        });
+        let label = lines.next().unwrap_or("it fails here".into());
+        let label = match report.event {
+            Some(pos) => format!("in thread {}: {label}", pos.thread),
+            None => label.into(),
+        };
+        let role = MarkRole::Reported;
+        (finding.marks).push(SourceMarker::of_report(
+            &trace.tree,
+            step,
+            report,
+            role,
+            label,
+        ));
     } else if let Some(event) = event.filter(|event| !event.kind.is_block()) {
         finding.mention(graph, event, MarkRole::Reported);
         if !graph.tables().name(event.location).is_empty() {

@@ -1,5 +1,6 @@
 //! Says in plain words what a step did.
 
+use super::operations::{deadlock, phrases};
 use super::{Line, blocked, words};
 use trace::{Cursor, End, Event, Graph, Kind, Link, Pos, StepId, StepKind, Tree, printable};
 
@@ -47,6 +48,9 @@ fn full_clause(graph: Graph, event: &Event) -> String {
     if let Some(line) = Line::of(graph, event) {
         text += &format!(" at {line}");
     }
+    if let Some(outcome) = phrases::outcome(graph, event) {
+        return text + &outcome;
+    }
     let other = words::write(graph, event.link);
     match event.link {
         Link::None => text,
@@ -61,6 +65,9 @@ fn change(tree: &Tree, cursor: &Cursor, step: StepId) -> String {
     if delta.kind == StepKind::Whole {
         let events = words::count(graph.events().count() as u64, "event");
         return format!("A whole graph of {events}; the steps that led to it are not known.");
+    }
+    if let Some(sentence) = phrases::never_issued(graph, delta) {
+        return sentence;
     }
     let Some(event) = graph.get(delta.event) else {
         return format!(
@@ -115,9 +122,17 @@ fn backward(cursor: &Cursor, graph: Graph, read: &Event) -> String {
 
 fn ending(tree: &Tree, graph: Graph, step: StepId) -> Option<String> {
     let leaf = tree.leaf(step).filter(|_| !tree.is_failing(step))?;
+    let vocabulary = tree.tables().vocabulary();
+    let execution = vocabulary.execution;
     Some(match leaf.end {
         _ if leaf.halted => "An error elsewhere stops the execution here.".into(),
-        End::Complete => "The execution is complete.".into(),
+        End::Complete => format!("The {execution} is complete."),
+        End::Blocked if !vocabulary.has_memory => {
+            format!(
+                "The {execution} ends in a deadlock: {}.",
+                deadlock::summary(graph)
+            )
+        }
         End::Blocked => {
             let waits = blocked::waits(graph).map(|wait| wait.clause(graph));
             match waits.collect::<Vec<_>>().join("; ") {

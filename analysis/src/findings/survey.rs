@@ -3,7 +3,9 @@
 use super::blocked::{self, Reason, Site, last_events, site};
 use super::cause::{self, Failure};
 use super::census::Census;
-use super::{Explanation, FindingKind, deadlock, failed_cas, hang, leak, reports, vacuous, words};
+use super::{
+    Explanation, FindingKind, deadlock, failed_cas, hang, leak, operations, reports, vacuous, words,
+};
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::collections::BTreeSet;
@@ -14,6 +16,9 @@ const MAX_EVENTS_RECHECKED: usize = 2_000_000;
 
 /// All findings, the gravest kind first. Time is linear in the trace.
 pub fn explain(trace: &Trace) -> Vec<Explanation> {
+    if !trace.run.vocabulary().has_memory {
+        return operations::explain(trace);
+    }
     let tree = &trace.tree;
     let mut survey = Survey::new(trace);
     let may_leak = |(_, event): (_, &Event)| event.kind == Kind::Malloc;
@@ -44,6 +49,9 @@ pub fn explain(trace: &Trace) -> Vec<Explanation> {
 
 /// The findings of one step alone: its reports and, at a leaf, its waits and leaks.
 pub fn explain_step(trace: &Trace, step: StepId) -> Vec<Explanation> {
+    if !trace.run.vocabulary().has_memory {
+        return operations::explain_step(trace, step);
+    }
     let tree = &trace.tree;
     let mut findings = reported(trace, tree.reports_at(step).map(|report| (step, report)));
     if tree.leaf(step).is_some() {

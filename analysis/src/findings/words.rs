@@ -1,5 +1,6 @@
 //! Phrases about events.
 
+use super::operations::phrases;
 use super::{Line, failed_cas};
 use trace::{Event, Graph, Kind, Link, Name, Ordering, Pos, Value, printable};
 
@@ -158,7 +159,8 @@ pub fn action(graph: Graph, event: &Event) -> String {
         Optional => "comes to an optional block".into(),
         LoopBegin => "enters a loop".into(),
         SpinStart => "begins a round of a loop".into(),
-        Other => format!("adds the event {}", quoted(graph, event.spelling)),
+        Other => phrases::action(graph, event)
+            .unwrap_or_else(|| format!("adds the event {}", quoted(graph, event.spelling))),
     }
 }
 

@@ -1,15 +1,15 @@
 //! The facts of a run, as `info` and the report list them.
 
+use indexmap::IndexMap;
 use trace::Summary;
+
+/// A kind of report that comes more often than this for each worker gets one row for all.
+const MAX_ROWS_OF_A_KIND: usize = 3;
 
 /// Each label with its text. What the trace does not say is left out.
 pub fn summary_rows(summary: &Summary) -> Vec<(&'static str, String)> {
     let Summary {
-        run,
-        steps,
-        tally,
-        reports,
-        ..
+        run, steps, tally, ..
     } = summary;
     let header = &run.header;
     let mut rows = vec![
@@ -24,7 +24,7 @@ pub fn summary_rows(summary: &Summary) -> Vec<(&'static str, String)> {
             ("complete", tally.complete.to_string()),
             ("blocked", tally.blocked.to_string()),
         ]);
-        if run.has_tree() {
+        if run.has_tree() && run.vocabulary().has_memory {
             rows.extend([
                 ("moot", tally.moot.to_string()),
                 ("inconsistent", tally.inconsistent.to_string()),
@@ -56,11 +56,28 @@ pub fn summary_rows(summary: &Summary) -> Vec<(&'static str, String)> {
             "none: this is a flat list of printed executions".into(),
         )
     }));
-    rows.extend(
-        reports
-            .iter()
-            .map(|(step, report)| (report.severity(), format!("{} at step {step}", report.kind))),
-    );
+    rows.extend(report_rows(summary));
     rows.retain(|(_, text)| !text.trim().is_empty());
     rows
+}
+
+fn report_rows(summary: &Summary) -> Vec<(&'static str, String)> {
+    let mut counts = IndexMap::<&str, usize>::new();
+    for (_, report) in &summary.reports {
+        *counts.entry(&report.kind).or_default() += 1;
+    }
+    let most = MAX_ROWS_OF_A_KIND * summary.run.header.workers.max(1) as usize;
+    let rows = summary.reports.iter().filter_map(|(step, report)| {
+        let (kind, count) = (&report.kind, counts.get_mut(&*report.kind)?);
+        let text = match *count {
+            0 => return None,
+            few if few <= most => format!("{kind} at step {step}"),
+            _ => format!(
+                "{kind}, {} times from step {step} on",
+                std::mem::take(count)
+            ),
+        };
+        Some((report.severity(), text))
+    });
+    rows.collect()
 }

@@ -22,12 +22,17 @@ An EVENT is any of these, side by side:
   x, node.next, var \"free\"
   = 1, != 0, < 5, <= 5, > 5, >= 5, = &node
 
+In ISP's log, `from` leads from a receive to its send, and a call is any of these:
+  rank 1, line 10, call (1, 2), tag 5
+  Isend, Barrier, send, receive, probe, collective, wait, wildcard, pending, world
+
 Examples:
   'read x = 0 and read y = 0'
   'blocked and not thread 2 write flag'
   'line 16 from thread 1 line 9'
   'read top in pop in main.c:12 from init'
-  'complete and final count != 3'";
+  'complete and final count != 3'
+  'blocked and wildcard line 11 from rank 2'";
 
 /// List the executions that fit a query
 #[derive(clap::Args)]

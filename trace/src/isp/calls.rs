@@ -2,7 +2,9 @@
 
 use super::VOCABULARY;
 use super::interleaving::{Call, Interleaving};
-use crate::{Event, EventId, Kind, Link, Name, Operation, OperationRole, Tables, Tie, TieKind};
+use crate::{
+    Event, EventId, Kind, Link, Name, Operation, OperationRole, Tables, Tie, TieKind, Value,
+};
 use rustc_hash::FxHashMap;
 
 /// A call's role, and whether it makes a request.
@@ -180,6 +182,7 @@ impl<'a> Structure<'a> {
             location: channel,
             object: channel,
             link: send.map_or(Link::None, Link::Event),
+            value: send.map_or(Value::None, |send| Value::Unsigned(send.thread.into())),
             source: call.source,
             ..Event::new(call.pos, Kind::Other)
         };

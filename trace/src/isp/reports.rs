@@ -176,13 +176,14 @@ pub fn irrelevant_barriers(tables: &Tables, structure: &Structure) -> Vec<Report
     }
     for (sources, (firsts, irrelevant)) in &rounds {
         let message = match firsts.len() {
-            1 => "ISP finds that the same matches are possible without it".into(),
+            1 => "it can be removed: ISP finds that it keeps no send from a receive".into(),
             times if times == *irrelevant => format!(
-                "ISP finds that the same matches are possible without it, in all {times} rounds"
+                "it can be removed: ISP finds that in none of its {times} rounds does it keep a \
+                 send from a receive"
             ),
             times => format!(
-                "ISP finds it irrelevant in only {irrelevant} of its {times} rounds, so the line has \
-                 to stay"
+                "ISP finds it irrelevant in only {irrelevant} of its {times} rounds, so the line \
+                 has to stay"
             ),
         };
         let barrier = |&first| report(IRRELEVANT_BARRIER, &message, Some(first));

@@ -46,8 +46,8 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
         ),
         (
             Topic::Report(IRRELEVANT_BARRIER),
-            "a barrier that is irrelevant each time can be removed, from all ranks at once, unless \
-             it orders something other than messages, such as output or timing",
+            "remove a barrier from all its ranks at once, and only if it orders nothing but \
+             messages; ISP does not see files, output or timing",
         ),
         (
             Topic::Choice,

@@ -1,8 +1,8 @@
 //! Which of a trace's events fit a pattern.
 
-use super::QueryError;
 use super::parse::{file_and_line, keywords};
 use super::query::{Action, Part, Pattern, Spanned};
+use super::{QueryError, operations};
 use crate::questions::variables::{UnknownVariable, locations_named, without_allocation};
 use std::cmp::Ordering;
 use std::collections::BTreeSet;
@@ -30,14 +30,21 @@ pub fn event_matcher<'a>(
 
 fn absence(tables: &Tables, part: &Part) -> Option<String> {
     let has_lines = || tables.events().any(|(_, event)| event.source.is_known());
+    let (event, thread) = (tables.vocabulary().event, tables.vocabulary().thread);
     Some(match part {
         Part::Line(..) if !has_lines() => {
             "this input has no source lines, so `line` fits no event".into()
         }
-        Part::Line(None, line) => format!("no event comes from line {line}"),
-        Part::Line(Some(file), line) => format!("no event comes from line {line} of {file}"),
-        Part::Within(place) => format!("no event is in {}", place.text),
-        Part::Thread(thread) => format!("no event is in thread {thread}"),
+        Part::Line(None, line) => format!("no {event} comes from line {line}"),
+        Part::Line(Some(file), line) => format!("no {event} comes from line {line} of {file}"),
+        Part::Within(place) => format!("no {event} is in {}", place.text),
+        Part::Thread(number) => format!("no {event} is in {thread} {number}"),
+        Part::Detail(detail) => format!("no {event} has {detail}"),
+        Part::Action(_) | Part::Number(..) | Part::Pointer { .. }
+            if !tables.vocabulary().has_memory =>
+        {
+            format!("this input has {event}s, and no accesses or values")
+        }
         _ => return None,
     })
 }
@@ -56,6 +63,11 @@ fn test<'a>(tables: &'a Tables, part: &'a Part) -> Result<Test<'a>, QueryError> 
             Some((file, line)) => on_line(tables, file.as_deref(), line),
             None => in_function(tables, place)?,
         },
+        Part::Detail(detail) => Box::new(|id, _| operations::has_detail(tables, id, detail)),
+        Part::Variable(word) if !tables.vocabulary().has_memory => {
+            let fits = operations::named(tables, word)?;
+            Box::new(move |id, _| fits(id))
+        }
         Part::Variable(Spanned { text, span }) => {
             let locations = locations_named(tables, text);
             if locations.is_empty() {

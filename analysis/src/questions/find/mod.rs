@@ -1,6 +1,7 @@
 //! The executions that fit a query.
 
 mod events;
+mod operations;
 mod parse;
 mod query;
 mod tokens;
@@ -109,8 +110,10 @@ impl<'a> Plan<'a> {
                 let read_fits = event_matcher(tables, read, &mut self.notes)?;
                 let write_fits = event_matcher(tables, write, &mut self.notes)?;
                 self.count(|id, event| {
-                    let as_read = event.kind.is_read() && read_fits(id);
-                    let as_write = event.kind.is_write() && write_fits(id);
+                    // Only a receive or a probe has a link among operations, and only to a send.
+                    let is_operation = tables.operation(id).is_some();
+                    let as_read = (event.kind.is_read() || is_operation) && read_fits(id);
+                    let as_write = (event.kind.is_write() || is_operation) && write_fits(id);
                     [0, as_read.into(), as_write.into()]
                 })
             }

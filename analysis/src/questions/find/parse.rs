@@ -8,7 +8,7 @@ use std::mem::discriminant;
 use std::str::FromStr;
 use trace::{End, Pos};
 use winnow::Parser;
-use winnow::combinator::{alt, opt, preceded, separated};
+use winnow::combinator::{alt, opt, peek, preceded, separated};
 use winnow::error::{ErrMode, ParserError};
 use winnow::token::any;
 
@@ -245,6 +245,12 @@ fn part(input: &mut Tokens) -> Parsed<Part> {
         )
         .map(Part::Within),
         preceded(word("event"), position.map(Part::At)),
+        // Nor are these reserved: they are keywords only before a number or a bracket.
+        alt((
+            preceded(word("rank"), number).map(Part::Thread),
+            preceded(word("tag"), number).map(|tag: u32| Part::Detail(format!("tag {tag}"))),
+            preceded((word("call"), peek(word("("))), position).map(Part::At),
+        )),
         preceded(word("value"), expect("a comparison such as `= 1`", value)),
         value,
         alt((variable, unreserved)).map(Part::Variable),

@@ -88,7 +88,10 @@ pub enum Part {
     /// Like `Line`, but it may be repeated, and names a function too.
     Within(Spanned),
     At(Pos),
+    /// Among operations, a name, a role or a channel.
     Variable(Spanned),
+    /// A part of an operation's label, such as `tag 5`.
+    Detail(String),
     /// With the orders in which the event's value may stand to this one.
     Number(&'static [Ordering], i128),
     Pointer {

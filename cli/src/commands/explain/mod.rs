@@ -15,7 +15,7 @@ use diagnostic::Printer;
 use std::io::{IsTerminal, Write, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use trace::{Cursor, Link, StepId, Trace};
+use trace::{Cursor, Link, Run, StepId, Trace};
 
 /// Say what went wrong and why, or what one step changed
 #[derive(clap::Args)]
@@ -150,6 +150,7 @@ fn summary(trace: &Trace, faults: &[Explanation]) -> String {
         0 => format!("{complete} complete"),
         _ => format!("{complete} complete ({stopped} of them failing)"),
     };
+    let executions = executions_heading(run);
     let scope = if !run.has_ends() {
         "A text log does not count its executions".into()
     } else if let Some(sampling) = run.sampling() {
@@ -158,11 +159,17 @@ fn summary(trace: &Trace, faults: &[Explanation]) -> String {
             sampling.contents()
         )
     } else if run.is_finished() {
-        format!("Executions: {complete}, {blocked} blocked")
+        format!("{executions}: {complete}, {blocked} blocked")
     } else {
-        format!("Executions before the trace breaks off: {complete}, {blocked} blocked")
+        format!("{executions} before the trace breaks off: {complete}, {blocked} blocked")
     };
     format!("{found}. {scope}.")
+}
+
+/// "Executions", or the run's own word for them.
+fn executions_heading(run: &Run) -> String {
+    let (first, rest) = run.vocabulary().execution.split_at(1);
+    format!("{}{rest}s", first.to_uppercase())
 }
 
 fn explain_step(
@@ -189,6 +196,17 @@ fn explain_step(
     let mut out = stdout().lock();
     writeln!(out, "Step {step}: {sentence}")?;
     for choice in choices {
+        if let Some(send) = choice.write.pos()
+            && !trace.run.vocabulary().has_memory
+        {
+            let sender = tree.tables().thread_title(send.thread, None);
+            let step = choice.step;
+            writeln!(
+                out,
+                "At step {step} it matches {sender} instead, the send {send}."
+            )?;
+            continue;
+        }
         let value = tree.tables().value_text(choice.value);
         let write = match choice.write {
             Link::Event(pos) => format!("the write {pos}"),

@@ -14,9 +14,12 @@ const RULES: [(FindingKind, &str); 5] = [
         FindingKind::Error,
         "An execution has a race, a failed assertion or another error",
     ),
-    (FindingKind::Deadlock, "Threads wait or spin for ever"),
+    (
+        FindingKind::Deadlock,
+        "Threads or ranks wait or spin for ever",
+    ),
     (FindingKind::Vacuous, "The run proves less than it seems to"),
-    (FindingKind::Leak, "Memory is never freed"),
+    (FindingKind::Leak, "Memory or another object is never freed"),
     (FindingKind::Warning, "The model checker gave a warning"),
 ];
 

@@ -1,0 +1,64 @@
+//! Findings in a run whose events are [operations](trace::Operation), such as MPI's calls.
+//!
+//! The explorer's reader has stated the errors, leaks and warnings as reports, and whom each stuck
+//! operation waits for. What is left is to group them, and to set each failure against an
+//! execution that passes. The nouns and the advice come from the run's [`trace::Vocabulary`].
+
+mod contrast;
+pub(super) mod deadlock;
+mod groups;
+pub(super) mod phrases;
+mod reports;
+
+use super::{Explanation, FindingKind, vacuous, words};
+use groups::{Group, Groups, Subject};
+use trace::{Cursor, StepId, Trace};
+
+pub fn explain(trace: &Trace) -> Vec<Explanation> {
+    let Trace { tree, run, .. } = trace;
+    let total = tree.total();
+    let total = words::count(total.complete + total.blocked, run.vocabulary().execution);
+    let counted = |(subject, group): (&Subject, &Group)| {
+        let mut finding = finding(trace, subject, group.first);
+        // An error ends the run, and the explorer may look for a warning in one execution only.
+        let is_counted = matches!(finding.kind, FindingKind::Deadlock | FindingKind::Leak);
+        if is_counted || group.executions > 1 {
+            finding.message += &format!(", in {} of {total}", group.executions);
+            finding.executions = Some(group.executions);
+        }
+        finding
+    };
+    let mut findings: Vec<_> = Groups::of(tree, tree.steps()).iter().map(counted).collect();
+    if tree.failing_steps().is_empty() && (run.sample || !run.is_finished()) {
+        findings.extend(vacuous::of_run(trace, &[]));
+    }
+    findings.sort_by_key(|finding| (finding.kind, finding.step));
+    findings
+}
+
+pub fn explain_step(trace: &Trace, step: StepId) -> Vec<Explanation> {
+    let groups = Groups::of(&trace.tree, [step].into_iter());
+    let findings = groups
+        .iter()
+        .map(|(subject, _)| finding(trace, subject, step));
+    let mut findings: Vec<_> = findings.collect();
+    findings.sort_by_key(|finding| finding.kind);
+    findings
+}
+
+fn finding(trace: &Trace, subject: &Subject, step: StepId) -> Explanation {
+    let (tree, mut cursor) = (&trace.tree, Cursor::default());
+    let graph = cursor.seek(tree, step);
+    let mut finding = match subject {
+        Subject::Deadlock(_) => deadlock::finding(graph, step),
+        Subject::Report { .. } => {
+            let reports = tree.reports_at(step);
+            let reports = reports.filter(|report| Subject::of_report(graph, report) == *subject);
+            reports::finding(trace, graph, step, &reports.collect::<Vec<_>>())
+        }
+    };
+    if finding.kind <= FindingKind::Deadlock {
+        contrast::add(&mut finding, tree, graph, step);
+    }
+    finding
+}

@@ -19,10 +19,10 @@ pub struct Page {
 
 impl Page {
     pub fn new(drawing: Drawing, options: &Options) -> Self {
-        let mut scene = drawing.scene;
+        let (vocabulary, mut scene) = (drawing.vocabulary(), drawing.scene);
         if options.legend {
             let bounds = scene.bounds();
-            let legend = figure::legend(bounds.width().max(LEAST_LEGEND_WIDTH));
+            let legend = figure::legend_in(vocabulary, bounds.width().max(LEAST_LEGEND_WIDTH));
             let below = point(bounds.min.x, bounds.max.y + MARGIN);
             scene.append(legend, Transform::shift(below));
         }

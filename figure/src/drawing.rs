@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use trace::Pos;
+use trace::{Pos, Vocabulary};
 
 use crate::geometry::{Point, Transform};
 use crate::scene::{Scene, Stroke};
@@ -45,6 +45,8 @@ pub struct Drawing {
     pub nodes: Vec<DrawnNode>,
     /// In the order of their shapes.
     pub edges: Vec<DrawnEdge>,
+    /// That of the graphs in it, if it has any.
+    pub(crate) vocabulary: Option<&'static Vocabulary>,
 }
 
 impl From<Scene> for Drawing {
@@ -57,6 +59,11 @@ impl From<Scene> for Drawing {
 }
 
 impl Drawing {
+    /// The words for its key.
+    pub fn vocabulary(&self) -> &'static Vocabulary {
+        self.vocabulary.unwrap_or(&Vocabulary::SHARED_MEMORY)
+    }
+
     /// Makes a node of the shapes that `draw` adds, and returns its index.
     pub fn node(&mut self, subject: Subject, draw: impl FnOnce(&mut Scene)) -> usize {
         let first = self.scene.shapes.len();
@@ -75,6 +82,7 @@ impl Drawing {
 
     pub fn append(&mut self, other: Drawing, by: Transform) {
         let (shapes, nodes) = (self.scene.shapes.len(), self.nodes.len());
+        self.vocabulary = self.vocabulary.or(other.vocabulary);
         self.scene.append(other.scene, by);
         self.nodes
             .extend(other.nodes.into_iter().map(|node| DrawnNode {

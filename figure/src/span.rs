@@ -55,5 +55,5 @@ pub fn has_report(tree: &Tree, step: StepId) -> bool {
 pub fn is_bookkeeping(tree: &Tree, step: StepId) -> bool {
     tree.delta(step)
         .puts()
-        .all(|id| tree.tables().event(id).kind.is_bookkeeping())
+        .all(|id| tree.tables().is_bookkeeping(id))
 }

@@ -3,6 +3,7 @@
 use textwrap::WordSeparator;
 use textwrap::core::{Word, break_words};
 use textwrap::wrap_algorithms::wrap_first_fit;
+use trace::Vocabulary;
 
 /// The width of a character over the font size, in Hack, DejaVu Sans Mono and Menlo.
 pub const ADVANCE: f64 = 0.602;
@@ -68,6 +69,37 @@ fn split<'a>(whole: Word<'a>, ends: &[char]) -> Vec<Word<'a>> {
     parts
 }
 
+/// A sentence of ours about threads, events and executions, in an explorer's words. It is not for
+/// text that holds a name from the program.
+pub fn reworded(vocabulary: &Vocabulary, sentence: &str) -> String {
+    let (ours, mut sentence) = (&Vocabulary::SHARED_MEMORY, String::from(sentence));
+    let with_article = |noun: &str| match noun.starts_with(['a', 'e', 'i', 'o', 'u']) {
+        true => format!("an {noun}"),
+        false => format!("a {noun}"),
+    };
+    for (from, to) in [
+        (ours.thread, vocabulary.thread),
+        (ours.event, vocabulary.event),
+        (ours.execution, vocabulary.execution),
+        (ours.location, vocabulary.location),
+    ] {
+        for (from, to) in [
+            (with_article(from), with_article(to)),
+            (from.into(), to.into()),
+        ] {
+            sentence =
+                (sentence.replace(&from, &to)).replace(&capitalised(&from), &capitalised(&to));
+        }
+    }
+    sentence
+}
+
+pub fn capitalised(word: &str) -> String {
+    let mut characters = word.chars();
+    let first = characters.next().into_iter().flat_map(char::to_uppercase);
+    first.chain(characters).collect()
+}
+
 /// `1234567` as `1,234,567`.
 pub fn grouped(number: u64) -> String {
     let mut digits = number.to_string();
@@ -114,6 +146,16 @@ mod tests {
         assert_eq!(
             ten_wide("abcdefghijklmnopqrstuvw"),
             ["abcdefghij", "klmnopqrs…"]
+        );
+    }
+
+    #[test]
+    fn a_sentence_takes_an_explorers_nouns_and_their_articles() {
+        let sentence = "An event of an execution. Threads have events";
+        assert_eq!(reworded(&Vocabulary::SHARED_MEMORY, sentence), sentence);
+        assert_eq!(
+            reworded(Vocabulary::of_explorer("ISP"), sentence),
+            "A call of an interleaving. Ranks have calls"
         );
     }
 

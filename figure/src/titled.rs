@@ -14,7 +14,10 @@ impl Picture {
     /// The picture above the key to what it shows, which is wrapped to `width`.
     pub fn with_key(&self, width: f64) -> Drawing {
         let mut drawing = self.drawing();
-        let key = wrap_legend(legend_entries(&drawing.scene.shapes), width);
+        let key = wrap_legend(
+            legend_entries(drawing.vocabulary(), &drawing.scene.shapes),
+            width,
+        );
         (drawing.scene).append(key, Transform::shift(point(0.0, self.size().y + 8.0)));
         drawing
     }

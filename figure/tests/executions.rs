@@ -241,7 +241,7 @@ fn a_filter_that_leaves_nothing_says_so() {
 #[test]
 fn the_key_lists_only_what_is_drawn() {
     let words = |scene: &Scene| {
-        let entries = legend_entries(&scene.shapes);
+        let entries = legend_entries(&trace::Vocabulary::SHARED_MEMORY, &scene.shapes);
         Vec::from_iter(
             entries
                 .iter()

@@ -123,6 +123,7 @@ impl Debugger {
             (None, Some(_)) => self.findings.culprit().map(|(_, calls)| calls.clone()),
             (None, None) => (document.selected).and_then(|step| calls_of(tree.delta(step).event)),
         };
+        self.source.show_sides(&document.trace, graph, self.event());
         self.show_calls(document, calls.unwrap_or_default());
     }
 

@@ -1,7 +1,7 @@
 //! All that the viewer knows.
 
 use figure::{Theme, TreeStyle};
-use trace::StepId;
+use trace::{StepId, Vocabulary};
 
 use crate::export::Exports;
 use crate::follow::Follow;
@@ -74,6 +74,11 @@ impl State {
 
     pub fn selected_step(&self) -> Option<StepId> {
         self.document.as_ref()?.selected
+    }
+
+    /// The words for the trace on show.
+    pub fn vocabulary(&self) -> &'static Vocabulary {
+        (self.document.as_ref()).map_or(&Vocabulary::SHARED_MEMORY, |it| it.trace.run.vocabulary())
     }
 
     pub fn tool_on_show(&self) -> Option<Tool> {

@@ -9,7 +9,7 @@ use analysis::findings::{
 };
 use askama::Template;
 use figure::{Focus, Subject};
-use trace::{Cursor, Graph, Kind, Trace, printable};
+use trace::{Cursor, Graph, Kind, Trace, Vocabulary, printable};
 
 #[derive(Template)]
 #[template(path = "finding.html")]
@@ -21,6 +21,7 @@ pub struct FindingSection<'a> {
     pub marked_lines: usize,
     excerpts: Vec<Excerpt>,
     pictures: Pictures,
+    vocabulary: &'static Vocabulary,
 }
 
 impl<'a> FindingSection<'a> {
@@ -39,7 +40,15 @@ impl<'a> FindingSection<'a> {
         Self {
             finding,
             number,
-            pictures: Pictures::new(trace, graph, &focus, number == 1, palette, pointed),
+            pictures: Pictures::new(
+                trace,
+                (finding.step, graph),
+                &focus,
+                number == 1,
+                palette,
+                pointed,
+            ),
+            vocabulary: trace.run.vocabulary(),
             excerpts: excerpts(sources, &marked),
             marked_lines: marked.len(),
             marked,

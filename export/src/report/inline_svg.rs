@@ -61,14 +61,14 @@ pub struct InlineSvg {
     page: Page,
     /// All the shapes, in order.
     groups: Vec<(Range<usize>, Option<Pointed>)>,
-    description: &'static str,
+    description: String,
 }
 
 impl InlineSvg {
     /// `None` for a drawing of more than `max_shapes`.
     pub fn new(
         drawing: Drawing,
-        description: &'static str,
+        description: &str,
         max_shapes: usize,
         palette: &mut Palette,
         pointed: impl Fn(&Subject) -> Option<Pointed>,
@@ -88,7 +88,7 @@ impl InlineSvg {
         Some(Self {
             page,
             groups,
-            description,
+            description: description.into(),
         })
     }
 

@@ -96,7 +96,12 @@ fn scope(Trace { tree, run, .. }: &Trace) -> String {
     let total = tree.total();
     let (complete, blocked) = (grouped(total.complete), grouped(total.blocked));
     let has_counts = run.has_ends() && run.has_tree();
-    let counts = has_counts.then(|| format!("executions: {complete} complete, {blocked} blocked"));
+    let counts = has_counts.then(|| {
+        format!(
+            "{}s: {complete} complete, {blocked} blocked",
+            run.vocabulary().execution
+        )
+    });
     let model = (!run.header.model.is_empty()).then(|| printable(&run.header.model).into_owned());
     model
         .into_iter()

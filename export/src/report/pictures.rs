@@ -1,8 +1,9 @@
 //! A finding's picture for each size of screen. The style sheet shows the one that fits.
 
 use super::inline_svg::{InlineSvg, Palette, Pointed};
+use figure::text::reworded;
 use figure::{ExecutionView, Focus, Form, Picture, Subject, Words};
-use trace::{Graph, Trace};
+use trace::{Graph, StepId, Trace};
 
 /// What a laptop's screen has beside the source, and below the heading and the fix.
 const WIDE: f64 = 760.0;
@@ -25,7 +26,7 @@ pub struct Pictures {
 impl Pictures {
     pub fn new(
         trace: &Trace,
-        graph: Graph,
+        (step, graph): (StepId, Graph),
         focus: &Focus,
         with_whole_execution: bool,
         palette: &mut Palette,
@@ -34,14 +35,17 @@ impl Pictures {
         if focus.is_empty() {
             return Self::default();
         }
+        let mut view = ExecutionView::default();
+        view.show_other_matches(&trace.tree, step);
         let focused = |form, words, width| {
-            let mut view = ExecutionView::default();
+            let mut view = view.clone();
             (view.form, view.words, view.width, view.height) = (form, words, width, HEIGHT);
             Picture::new(trace, graph, focus, &view)
         };
         let mut inline = |picture: Picture, description| {
+            let description = reworded(trace.run.vocabulary(), description);
             let drawing = picture.with_key(picture.size().x.max(NARROW));
-            InlineSvg::new(drawing, description, MAX_SHAPES, palette, &pointed)
+            InlineSvg::new(drawing, &description, MAX_SHAPES, palette, &pointed)
         };
         // Many threads do not fit side by side, but their events do in one list.
         let wide = Some(focused(Form::Graph, Words::WithoutSource, WIDE))
@@ -53,7 +57,7 @@ impl Pictures {
             "The finding's events",
         );
         let whole = with_whole_execution.then(|| {
-            let mut view = ExecutionView::default();
+            let mut view = view.clone();
             view.only_focus = false;
             Picture::new(trace, graph, focus, &view)
         });

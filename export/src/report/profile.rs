@@ -20,6 +20,8 @@ pub struct ProfileSection {
     numeric_columns: usize,
     rows: Vec<Vec<String>>,
     more_rows: usize,
+    /// The explorer's word for one.
+    execution: &'static str,
 }
 
 impl ProfileSection {
@@ -52,6 +54,7 @@ impl ProfileSection {
             }),
             rows: (0..table.row_count.min(MAX_ROWS)).map(row).collect(),
             more_rows: table.row_count.saturating_sub(MAX_ROWS),
+            execution: trace.run.vocabulary().execution,
             numeric_columns: table.numeric_columns,
             headings: table.headings,
         })

@@ -4,10 +4,13 @@ use trace::Pos;
 
 use crate::graph::arrows::Relation;
 use crate::graph::diagram::PO;
+use crate::graph::ties::Tie;
 use crate::scene::Stroke;
 use crate::theme::Ink;
+use crate::tree::edges::edge_stroke;
 
 pub const CONFLICT: Stroke = Stroke::dashed(Ink::Error, 1.6);
+pub const WAITS_FOR: Stroke = Stroke::solid(Ink::Error, 1.6);
 /// The width of the arrows of a focus.
 const STRESSED: f64 = 2.4;
 
@@ -25,12 +28,21 @@ pub enum ArrowKind {
     Conflict,
     /// An edge that is no part of the focus.
     Plain(Relation),
+    Tie(Tie),
+    /// From a send to a wildcard that matches it in another execution.
+    OtherMatch,
+    /// In a deadlock, to where a thread stands that is needed.
+    WaitsFor,
 }
 
 impl ArrowKind {
     pub fn relation(self) -> Option<Relation> {
         Some(match self {
-            ArrowKind::Po | ArrowKind::Conflict => return None,
+            ArrowKind::Po
+            | ArrowKind::Conflict
+            | ArrowKind::Tie(_)
+            | ArrowKind::OtherMatch
+            | ArrowKind::WaitsFor => return None,
             ArrowKind::Rf => Relation::Rf,
             ArrowKind::WeakRf => Relation::WeakRf,
             ArrowKind::Co => Relation::Co,
@@ -57,6 +69,9 @@ impl ArrowKind {
     pub fn stroke(self) -> Stroke {
         let stroke = self.relation().map_or(CONFLICT, Relation::stroke);
         match self {
+            ArrowKind::Tie(tie) => tie.stroke(),
+            ArrowKind::OtherMatch => Stroke::dashed(edge_stroke(true).ink, 1.3),
+            ArrowKind::WaitsFor => WAITS_FOR,
             ArrowKind::Plain(_) | ArrowKind::Conflict | ArrowKind::WeakRf => stroke,
             _ => stroke.scaled(STRESSED / stroke.width),
         }
@@ -64,7 +79,12 @@ impl ArrowKind {
 
     pub fn tag(self) -> Option<&'static str> {
         Some(match self {
-            ArrowKind::Po | ArrowKind::Conflict | ArrowKind::Plain(_) => return None,
+            ArrowKind::Po
+            | ArrowKind::Conflict
+            | ArrowKind::Plain(_)
+            | ArrowKind::Tie(_)
+            | ArrowKind::OtherMatch
+            | ArrowKind::WaitsFor => return None,
             ArrowKind::Rf => "rf",
             ArrowKind::WeakRf => "weak rf",
             ArrowKind::Co => "co",

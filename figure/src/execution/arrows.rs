@@ -11,6 +11,7 @@ use crate::drawing::Drawing;
 use crate::geometry::{Point, Rect};
 use crate::graph::arrows::{CROWDED_EVENTS, Relation};
 use crate::graph::routing::{Slot, Wire};
+use crate::graph::ties::{Tie, source_of, ties};
 use crate::theme::Ink;
 
 /// How far along its arrow a tag may be. It takes the first place that no other tag covers.
@@ -30,13 +31,26 @@ impl Arrow {
     pub fn wire(&self, places: &Places) -> Wire {
         let ((from, from_line), (to, to_line)) = (places[&self.from], places[&self.to]);
         // A conflict often joins the same events as an rf edge, so it runs beside it as hb does.
-        let relation = self.kind.relation().unwrap_or(Relation::Hb);
+        let relation = match self.kind {
+            ArrowKind::OtherMatch => Relation::Sw,
+            kind => kind.relation().unwrap_or(Relation::Hb),
+        };
         Wire {
             from,
             to,
             lines: (from_line as f64 * LABEL_PITCH, to_line as f64 * LABEL_PITCH),
-            ports: relation.ports(),
+            ports: match self.kind {
+                ArrowKind::Tie(tie) => tie.ports(),
+                ArrowKind::OtherMatch => (-7.0, -8.0),
+                // Two threads can wait for each other, and then both arrows must show.
+                ArrowKind::WaitsFor if from.column > to.column => (15.0, 15.0),
+                _ => relation.ports(),
+            },
             shift: relation.shift(),
+            gathers: matches!(
+                self.kind,
+                ArrowKind::Tie(Tie::Request) | ArrowKind::WaitsFor
+            ),
         }
     }
 }
@@ -58,14 +72,17 @@ pub fn choose(
     let mut edges = focus.edges.clone();
     let overlay = view.overlay.arrows.iter();
     edges.extend(overlay.map(|&(relation, from, to)| (ArrowKind::Plain(relation), from, to)));
-    let style = &view.style;
-    if view.form == Form::Graph && (style.far_arrows || items.len() <= CROWDED_EVENTS) {
-        for event in graph.events() {
-            let rf = event.rf().filter(|_| style.rf);
+    let (style, has_po) = (&view.style, graph.tables().vocabulary().has_program_order);
+    let tables = graph.tables();
+    // A message has one receiver, who stands level with it, so its arrows never form a bundle.
+    let is_crowded = items.len() > CROWDED_EVENTS && tables.vocabulary().has_memory;
+    if view.form == Form::Graph && (style.far_arrows || !is_crowded) {
+        for (id, event) in graph.ids().map(|id| (id, tables.event(id))) {
+            let rf = source_of(tables, id).filter(|_| style.rf);
             let co = event.co_predecessor().filter(|_| style.co && !has_gaps);
             for (relation, from) in [(Relation::Rf, rf), (Relation::Co, co)] {
                 // Within a thread, po says as much.
-                let from = from.filter(|from| from.thread != event.pos.thread);
+                let from = from.filter(|from| from.thread != event.pos.thread || !has_po);
                 edges.extend(from.map(|from| (ArrowKind::Plain(relation), from, event.pos)));
             }
         }
@@ -81,6 +98,14 @@ pub fn choose(
         kind != ArrowKind::Po
             && ends.is_some_and(|(a, b)| a != b && drawn.insert((relation.map(|r| r as u8), a, b)))
     });
+    if view.form == Form::Graph {
+        let is_shown = |event| item_of.contains_key(&event);
+        let others = view.other_matches.iter().filter(|_| style.rf);
+        let others = others.filter(|&&(from, to)| from != to && is_shown(from) && is_shown(to));
+        edges.extend(others.map(|&(from, to)| (ArrowKind::OtherMatch, from, to)));
+        let ties = ties(graph, style, is_shown).into_iter();
+        edges.extend(ties.map(|((from, to), tie)| (ArrowKind::Tie(tie), from, to)));
+    }
     let arrow = |(kind, from, to)| Arrow { kind, from, to };
     edges.into_iter().map(arrow).collect()
 }

@@ -10,7 +10,7 @@ use super::view::ExecutionView;
 
 pub struct Contents<'a> {
     pub graph: Graph<'a>,
-    /// All events, each after its causes.
+    /// All events, in an order that agrees with po.
     pub order: &'a [Pos],
     pub detail: Detail,
     pub focus: &'a Focus,

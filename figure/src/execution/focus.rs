@@ -17,6 +17,9 @@ const INTERLEAVED_EVENTS: usize = 12;
 /// This many of them stay where room is short.
 const LEAST_INTERLEAVED_EVENTS: usize = 6;
 
+/// An operation that waits for more threads than this gets no arrows to them.
+const MOST_AWAITED: usize = 3;
+
 /// The default is about nothing, and gives a picture of the whole execution.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Focus {
@@ -75,6 +78,8 @@ impl Focus {
             focus.events.entry(event).or_default();
         }
         focus.add_fences(graph);
+        focus.add_partners(graph);
+        focus.add_waiting(graph, finding);
         focus.minor = focus.minor_events(graph);
         focus
     }
@@ -227,7 +232,9 @@ impl Focus {
     /// Threads in the order in which the edges reach them, so that most arrows join neighbours.
     pub(super) fn thread_order(&self) -> Vec<u32> {
         let mut threads = Vec::new();
-        for end in self.edges.iter().flat_map(|&(_, from, to)| [from, to]) {
+        // Ranks are known by their numbers, and keep that order.
+        let edges = self.edges.iter().filter(|it| it.0 != ArrowKind::WaitsFor);
+        for end in edges.flat_map(|&(_, from, to)| [from, to]) {
             if !threads.contains(&end.thread) {
                 threads.push(end.thread);
             }
@@ -237,6 +244,36 @@ impl Focus {
             threads.sort_unstable();
         }
         threads
+    }
+
+    /// One side of a match or one member of a collective makes no sense without the others.
+    fn add_partners(&mut self, graph: Graph) {
+        let (mut partners, mut groups) = (Vec::new(), BTreeSet::new());
+        for (event, operation) in self
+            .events()
+            .filter_map(|at| Some((at, graph.operation(at)?)))
+        {
+            if operation.group().is_none_or(|first| groups.insert(first)) {
+                partners.extend(graph.partners(event));
+            }
+        }
+        for partner in partners {
+            self.events.entry(partner).or_default();
+        }
+    }
+
+    /// From each operation that is stuck to the last ones of the threads that it needs.
+    fn add_waiting(&mut self, graph: Graph, finding: &Explanation) {
+        let marks = finding.marks.iter().filter(|it| it.role == MarkRole::Waits);
+        let mut edges = Vec::new();
+        for event in marks.filter_map(|mark| mark.event) {
+            let awaited = graph.operation(event).into_iter().flat_map(|it| &it.awaits);
+            let stands = awaited.filter_map(|&thread| graph.thread(thread).last());
+            edges.push(Vec::from_iter(stands.map(|last| (event, last.pos))));
+        }
+        for (from, to) in (edges.into_iter().filter(|own| own.len() <= MOST_AWAITED)).flatten() {
+            self.add_edge(ArrowKind::WaitsFor, from, to);
+        }
     }
 
     /// A chain passes over the fences that make it work. Those nearest to the ends of each po edge

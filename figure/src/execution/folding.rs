@@ -48,7 +48,7 @@ impl<'a> Folder<'a> {
         let (style, passes) = (&view.style, view.filter.predicate(graph, relations));
         let (shown, filtered_out): (Vec<&Event>, Vec<_>) = (graph.events())
             .filter(|event| !style.hidden_threads.contains(&event.pos.thread))
-            .filter(|event| style.bookkeeping || matters(event) || is_wanted(event))
+            .filter(|event| style.bookkeeping || matters(graph, event) || is_wanted(event))
             .partition(|event| passes(event) || is_wanted(event));
         let (tables, mut paths) = (graph.tables(), FxHashMap::default());
         for site in graph.ids().map(|id| tables.site(id)) {
@@ -82,7 +82,9 @@ impl<'a> Folder<'a> {
         };
         let mut items = Vec::new();
         for run in events.chunk_by(|a, b| is_in_gap(a) == is_in_gap(b)) {
-            match is_in_gap(&run[0]) {
+            // An operation has no callers to leave out, so alone it takes the room of its gap.
+            let is_lone_operation = run.len() == 1 && self.graph.operation(run[0]).is_some();
+            match is_in_gap(&run[0]) && !is_lone_operation {
                 true => items.push(Item::Gap { events: run.into() }),
                 false => self.fold_calls(run, &mut items),
             }
@@ -141,10 +143,11 @@ pub fn before(event: Pos) -> Pos {
 }
 
 /// Whether an event is shown without the other bookkeeping.
-fn matters(event: &Event) -> bool {
+fn matters(graph: Graph, event: &Event) -> bool {
     match event.kind {
         Kind::Malloc | Kind::Free | Kind::Retire | Kind::ThreadKill => true,
         Kind::BlockJoin => false,
+        Kind::Other => graph.operation(event.pos).is_some(),
         kind => kind.is_block() || !kind.is_bookkeeping(),
     }
 }

@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::arrow_kind::po_stroke;
-use super::arrows::{self, Places};
+use super::arrow_kind::{ArrowKind, po_stroke};
+use super::arrows::{self, Arrow, Places};
 use super::contents::Contents;
 use super::detail::Detail;
-use super::levels::levels;
+use super::levels::{Levels, levels};
 use super::picture::Picture;
 use super::rows::RowText;
 use super::tile::{PADDING, TextBlock, draw_numbers};
@@ -14,7 +14,8 @@ use super::tile_kind::TileKind;
 use crate::geometry::{Point, Rect, point};
 use crate::graph::columns::heading;
 use crate::graph::routing::{Grid, GridPlan, ROW_HEIGHT, ROW_SPACING, Slot};
-use crate::scene::Scene;
+use crate::graph::ties::{GROUP, UNORDERED};
+use crate::scene::{Scene, Stroke};
 use crate::text::{self, CAPTION};
 use crate::theme::Ink;
 
@@ -27,6 +28,8 @@ const NARROWEST: f64 = 200.0;
 const WIDEST: f64 = 450.0;
 const TIGHT_ROW_SPACING: f64 = 11.0;
 const SITE_SPACING: f64 = 14.0;
+/// From the members of a collective to the frame around them.
+const GROUP_MARGIN: f64 = 3.5;
 
 pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
     let is_idle = |rows: &Vec<RowText>| rows.iter().all(|row| row.kind == TileKind::Gap);
@@ -62,7 +65,10 @@ pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
         })
         .collect();
 
-    let levels = levels(contents, &columns);
+    let Levels {
+        of_rows: levels,
+        groups,
+    } = levels(contents, &columns);
     let (mut heights, mut places, mut taken) =
         (Vec::new(), Places::default(), FxHashSet::default());
     for (column, rows) in columns.iter().enumerate() {
@@ -74,6 +80,17 @@ pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
             taken.insert(slot);
         }
     }
+    let slot_of = |&(column, rank): &(usize, usize)| Slot {
+        column,
+        row: levels[column][rank],
+    };
+    let groups =
+        Vec::from_iter((groups.iter()).map(|rows| [&rows[0], &rows[rows.len() - 1]].map(slot_of)));
+    // No wire may run along inside a collective's frame.
+    for [first, last] in &groups {
+        taken.extend((first.column..last.column).map(|column| Slot { column, ..*first }));
+    }
+    let (near_ties, arrows) = split_off_near_ties(contents, &columns);
     let plan = GridPlan {
         widths: &widths,
         heights: &heights,
@@ -86,10 +103,15 @@ pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
         label_count: &|column| columns[column].len(),
         has_label: &|slot| taken.contains(&slot),
     };
-    let wires = contents.arrows.iter().map(|arrow| arrow.wire(&places));
+    let wires = arrows.iter().map(|arrow| arrow.wire(&places));
     let grid = Grid::from_plan(&plan, wires);
 
     let (mut picture, mut nodes) = (Picture::default(), FxHashMap::default());
+    for [first, last] in groups {
+        let frame = grid.rect(first).union(grid.rect(last)).expand(GROUP_MARGIN);
+        picture.drawing.scene.rect(frame, 8.0, None, Some(GROUP));
+    }
+    let has_po = contents.graph.tables().vocabulary().has_program_order;
     for (column, (texts, heading)) in texts.into_iter().zip(headings).enumerate() {
         let top = grid.rect(Slot { column, row: 0 });
         let x = top.center().x;
@@ -105,19 +127,49 @@ pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
             let node = picture.add_row(row, rect, rect, text);
             if contents.view.style.po && (rank > 0 || slot.row > 0) {
                 let line = vec![point(x, above.1 + 1.0), point(x, rect.min.y - 1.0)];
-                (picture.drawing).edge([above.0, node], line, po_stroke(stressed[rank]));
+                let po = has_po.then(|| po_stroke(stressed[rank]));
+                let is_call = |row: &RowText| row.kind != TileKind::Gap && row.events().count() > 0;
+                let joins_calls = rank > 0 && columns[column][rank - 1..=rank].iter().all(is_call);
+                match po.or(near_ties.get(&(column, rank)).copied()) {
+                    Some(stroke) => picture.drawing.edge([above.0, node], line, stroke),
+                    None if joins_calls => picture.drawing.scene.line(line, UNORDERED),
+                    None => (picture.drawing.scene).line(line, Stroke::solid(Ink::Border, 1.0)),
+                }
             }
             nodes.insert(slot, node);
             above = (node, rect.max.y);
         }
     }
-    let routed = (contents.arrows.iter().zip(grid.lines())).map(|(arrow, line)| {
+    let routed = (arrows.iter().zip(grid.lines())).map(|(arrow, line)| {
         let ends = [arrow.from, arrow.to].map(|event| nodes[&places[&event].0]);
         (arrow.kind, ends, line)
     });
     arrows::draw(routed.collect(), &mut picture.drawing);
     add_idle_threads(contents, idle.concat(), grid.size, &mut picture);
     picture
+}
+
+/// A tie between neighbours in a column runs straight down, as po would. Returns the strokes of
+/// those by the column and rank of the lower row, and the arrows that need a wire.
+fn split_off_near_ties(
+    contents: &Contents,
+    columns: &[Vec<RowText>],
+) -> (FxHashMap<(usize, usize), Stroke>, Vec<Arrow>) {
+    let mut neighbours = FxHashMap::default();
+    for (column, rows) in columns.iter().enumerate() {
+        for (pair, rank) in rows.windows(2).zip(1..) {
+            let ends = pair[0].events().last().zip(pair[1].events().next());
+            neighbours.extend(ends.map(|((from, _), (to, _))| ((from, to), (column, rank))));
+        }
+    }
+    let (mut near, mut wired) = (FxHashMap::default(), Vec::new());
+    for &arrow in &contents.arrows {
+        match (arrow.kind, neighbours.get(&(arrow.from, arrow.to))) {
+            (ArrowKind::Tie(tie), Some(&row)) => drop(near.insert(row, tie.stroke())),
+            _ => wired.push(arrow),
+        }
+    }
+    (near, wired)
 }
 
 /// The greatest width of a row's text. Columns that need less leave the rest to the others.

@@ -79,7 +79,7 @@ pub fn arrange(contents: &Contents, rows: Vec<RowText>) -> Picture {
         let name = heading(contents.graph, thread);
         let name = match text::width(&name, CAPTION) <= pitch - PADDING {
             true => name,
-            false => short_heading(contents.graph.tables(), thread),
+            false => short_heading(contents.graph.tables().vocabulary(), thread),
         };
         let middle = left + text::width(&name, CAPTION) / 2.0;
         picture.add_heading(name, middle);

@@ -18,7 +18,7 @@ mod tile;
 mod tile_kind;
 mod view;
 
-pub use arrow_kind::CONFLICT;
+pub use arrow_kind::{CONFLICT, WAITS_FOR};
 pub use filter::Filter;
 pub use focus::Focus;
 pub use picture::{LEAST_TEXT_WIDTH, Picture};
@@ -40,7 +40,10 @@ impl Picture {
         let relations = Relations::new(graph, Model::named(&trace.run.header.model));
         // The search for few switches between threads is only worth it where the order shows.
         let shows_order = view.form == Form::List || !focus.order.is_empty();
-        let order = shows_order.then(|| relations.interleaving(focus.last));
+        let order = match graph.tables().vocabulary().has_program_order {
+            true => shows_order.then(|| relations.interleaving(focus.last)),
+            false => Some(Some(graph.seen_order())),
+        };
         let execution = Execution {
             trace,
             graph,
@@ -66,7 +69,7 @@ struct Execution<'a> {
     graph: Graph<'a>,
     focus: &'a Focus,
     relations: Relations,
-    /// All events, each after its causes.
+    /// All events, in an order that agrees with po, and with rf where there is memory.
     order: Vec<Pos>,
 }
 
@@ -80,7 +83,7 @@ impl Execution<'_> {
             ref order,
         } = *self;
         let folder = Folder::new(graph, relations, focus, view, detail);
-        let mut remarks = Vec::new();
+        let (vocabulary, mut remarks) = (graph.tables().vocabulary(), Vec::new());
         // Each sequence with its thread, if it has only one.
         let sequences: Vec<_> = match view.form {
             Form::Graph => {
@@ -89,7 +92,8 @@ impl Execution<'_> {
                 graph.threads().map(fold).collect()
             }
             Form::List => {
-                remarks.extend((!relations.is_interleaving()).then(|| NO_INTERLEAVING.into()));
+                let is_weak = vocabulary.has_memory && !relations.is_interleaving();
+                remarks.extend(is_weak.then(|| NO_INTERLEAVING.into()));
                 vec![(None, folder.fold(order.iter().copied()))]
             }
         };
@@ -97,7 +101,7 @@ impl Execution<'_> {
             remarks.push("A plain interleaving gives this execution. Time runs downwards.".into());
         }
         if folder.filtered_out > 0 {
-            let count = text::counted(folder.filtered_out as u64, "event");
+            let count = text::counted(folder.filtered_out as u64, vocabulary.event);
             remarks.push(format!("The filter hides {count}."));
         }
 
@@ -116,7 +120,7 @@ impl Execution<'_> {
         });
         let rows: Vec<_> = rows.filter(|rows| !rows.is_empty()).collect();
         if items.is_empty() && folder.filtered_out == 0 {
-            remarks.push("There are no events to show.".into());
+            remarks.push(format!("There are no {}s to show.", vocabulary.event));
         }
 
         let contents = Contents {
@@ -127,10 +131,11 @@ impl Execution<'_> {
             view,
             arrows,
         };
-        let picture = match view.form {
+        let mut picture = match view.form {
             Form::Graph => graph_form::arrange(&contents, rows),
             Form::List => list_form::arrange(&contents, rows.into_iter().flatten().collect()),
         };
+        picture.drawing.vocabulary = Some(vocabulary);
         picture.finished(&contents.arrows, &remarks)
     }
 }

@@ -120,7 +120,7 @@ impl<'a> RowWriter<'a> {
         for &id in &ids {
             let event = tables.event(id);
             let mut words = label(tables, id, !has_arrow(event.pos)).to_string();
-            words.extend(role_note(event.kind).map(|note| format!(" {note}")));
+            words.extend(role_note(tables, id).map(|note| format!(" {note}")));
             row.labels.push((Some(Item::Event(event.pos)), words));
         }
         for annotation in &annotations {
@@ -154,7 +154,7 @@ impl<'a> RowWriter<'a> {
 
     fn folded_row(&mut self, item: &Item) -> RowText {
         let events = item.events();
-        let count = text::counted(events.len() as u64, "event");
+        let count = text::counted(events.len() as u64, self.graph.tables().vocabulary().event);
         let (kind, stack, words) = match item {
             Item::Call {
                 function, depth, ..

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use trace::Pos;
+use analysis::findings::choices;
+use trace::{Pos, StepId, Tree};
 
 use super::filter::Filter;
 use crate::graph::arrows::Overlay;
@@ -77,6 +78,8 @@ pub struct ExecutionView {
     pub width: f64,
     /// A picture of a focus says less about its lesser events until it fits into this.
     pub height: f64,
+    /// Each send with a wildcard that matches it in another execution.
+    pub(super) other_matches: Vec<(Pos, Pos)>,
     /// The events of the gaps that were opened, and down to which depth their calls were.
     pub(super) opened: BTreeMap<Pos, usize>,
 }
@@ -94,12 +97,25 @@ impl Default for ExecutionView {
             overlay: Overlay::default(),
             width: 1200.0,
             height: 640.0,
+            other_matches: Vec::new(),
             opened: BTreeMap::new(),
         }
     }
 }
 
 impl ExecutionView {
+    /// Joins each wildcard of the step's graph to the other sends that it matches in the tree.
+    /// A read has too many other writes for that.
+    pub fn show_other_matches(&mut self, tree: &Tree, step: StepId) {
+        self.other_matches.clear();
+        if !tree.tables().vocabulary().has_memory {
+            for (wildcard, choices) in choices(tree, step) {
+                let sends = choices.iter().filter_map(|choice| choice.write.pos());
+                (self.other_matches).extend(sends.map(|send| (send, wildcard)));
+            }
+        }
+    }
+
     /// Shows what a gap or a folded call holds. The calls inside it stay folded.
     pub fn open(&mut self, item: &Item) {
         let depth = match item {

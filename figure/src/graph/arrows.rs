@@ -10,6 +10,7 @@ use super::columns::Column;
 use super::routing::Slot;
 use super::rows::Row;
 use super::style::GraphStyle;
+use super::ties::source_of;
 use crate::scene::Stroke;
 use crate::span::Span;
 use crate::theme::Ink;
@@ -148,9 +149,8 @@ pub fn arrows(
             continue;
         };
         let event = tree.tables().event(*id);
-        let source = event
-            .rf()
-            .filter(|write| style.rf && slots.contains_key(write));
+        let source =
+            source_of(tree.tables(), *id).filter(|write| style.rf && slots.contains_key(write));
         if let Some(write) = source.filter(|&write| is_drawn(write, *pos)) {
             *names_rf = false;
             let is_new = *mark == Some(EventChange::Repointed);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use trace::{End, Event, EventId, Graph, Kind, Pos, Tree};
+use trace::{End, Event, EventId, Graph, Kind, Pos, Tree, Vocabulary};
 
 use super::changes::{Changes, EventChange};
 use super::rows::Row;
@@ -48,9 +48,9 @@ pub fn columns(
     let subject = tree
         .parent(span.first)
         .map(|_| tree.delta(span.first).event);
-    let is_shown = |event: &Event| {
+    let is_shown = |id: EventId, event: &Event| {
         style.bookkeeping
-            || !event.kind.is_bookkeeping()
+            || !tables.is_bookkeeping(id)
             || (is_blocked && event.kind.is_block() && event.kind != Kind::BlockJoin)
             || report_of(event.pos).is_some()
             || Some(event.pos) == subject
@@ -58,7 +58,7 @@ pub fn columns(
     };
     let row = |id: EventId, mark: Option<EventChange>| {
         let event = tables.event(id);
-        is_shown(event).then(|| Row::Event {
+        is_shown(id, event).then(|| Row::Event {
             id,
             pos: event.pos,
             mark,
@@ -111,11 +111,16 @@ pub fn heading(graph: Graph, thread: u32) -> String {
     match graph.thread_name(thread) {
         Some(name) => format!("T{thread} {}", text::one_line(name, 20)),
         None if thread == 0 && graph.thread_name(1).is_some() => "T0 main".into(),
-        None => format!("thread {thread}"),
+        None => format!("{} {thread}", graph.tables().vocabulary().thread),
     }
 }
 
 /// Such as `T1`.
-pub fn short_heading(_: &trace::Tables, thread: u32) -> String {
-    format!("T{thread}")
+pub fn short_heading(vocabulary: &Vocabulary, thread: u32) -> String {
+    let initial = vocabulary
+        .thread
+        .chars()
+        .take(1)
+        .flat_map(char::to_uppercase);
+    format!("{}{thread}", String::from_iter(initial))
 }

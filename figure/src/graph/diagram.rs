@@ -1,5 +1,7 @@
 //! One execution graph: INIT on top, a column for each thread, and arrows for po, rf and co.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 use trace::{Cursor, Pos, Tree};
 
@@ -10,6 +12,7 @@ use super::excerpt::excerpt;
 use super::routing::{Grid, Slot, Wire};
 use super::rows::Row;
 use super::style::GraphStyle;
+use super::ties::{Tie, UNORDERED, ties};
 use crate::drawing::{Drawing, Subject};
 use crate::geometry::{Point, Rect, Transform, point};
 use crate::scene::{Scene, Shape, Stroke, rounded};
@@ -18,9 +21,10 @@ use crate::text::{self, CAPTION};
 use crate::theme::Ink;
 
 const INIT_SIZE: Point = point(44.0, 17.0);
-/// From the top of INIT to the first row of events.
-const GRID_TOP: f64 = 55.0;
-const HEADING_MIDDLE: f64 = 46.0;
+/// From the top of INIT to that of the headings.
+const INIT_ROOM: f64 = 38.0;
+const HEADING_HEIGHT: f64 = 17.0;
+const HEADING_MIDDLE: f64 = 8.0;
 pub const PO: Stroke = Stroke::solid(Ink::Po, 1.0);
 
 /// A graph, arranged. Its top left corner is the origin.
@@ -33,6 +37,11 @@ pub struct Diagram {
     pub is_crowded: bool,
     grid: Grid,
     po: bool,
+    /// Without memory there are no initial writes.
+    has_init: bool,
+    /// The ties between neighbours in a column, and the others, whose wires follow the arrows'.
+    near_ties: BTreeMap<(Pos, Pos), Tie>,
+    far_ties: BTreeMap<(Pos, Pos), Tie>,
     /// The events that a revisit itself added, as against the extensions after it.
     revisited: Vec<Pos>,
 }
@@ -76,7 +85,19 @@ impl Diagram {
             lines: (0.0, 0.0),
             ports: relation.ports(),
             shift: relation.shift(),
+            gathers: false,
         });
+        let (near_ties, far_ties): (BTreeMap<_, _>, _) =
+            (ties(graph, style, |event| slots.contains_key(&event)).into_iter())
+                .partition(|((from, to), _)| slots[from].row + 1 == slots[to].row);
+        let wires = wires.chain(far_ties.iter().map(|((from, to), tie)| Wire {
+            from: slots[from],
+            to: slots[to],
+            lines: (0.0, 0.0),
+            ports: tie.ports(),
+            shift: 0.0,
+            gathers: *tie == Tie::Request,
+        }));
         let grid = Grid::new(&columns.iter().map(extent).collect::<Vec<_>>(), wires);
         let first = tree.delta(span.first);
         let revisited = first
@@ -90,6 +111,9 @@ impl Diagram {
             is_crowded: slots.len() > CROWDED_EVENTS,
             grid,
             po: style.po,
+            has_init: tables.vocabulary().has_memory,
+            near_ties,
+            far_ties,
             revisited,
         }
     }
@@ -98,7 +122,7 @@ impl Diagram {
         if self.columns.is_empty() {
             INIT_SIZE
         } else {
-            self.grid.size + point(0.0, GRID_TOP)
+            self.grid.size + point(0.0, self.grid_top())
         }
     }
 
@@ -148,17 +172,29 @@ impl Diagram {
 
     /// [`scene_so_far`](Self::scene_so_far), with its nodes and edges.
     pub fn drawing_so_far(&self, tree: &Tree, has_run: impl Fn(Pos) -> bool) -> Drawing {
-        let mut drawing = Drawing::default();
-        let init = drawing.node(Subject::Other, |scene| {
-            scene.rect(self.init(), INIT_SIZE.y / 2.0, Some(Ink::Event), None);
-            scene.centered_text(self.init().center(), "INIT", CAPTION, Ink::Text);
+        let vocabulary = tree.tables().vocabulary();
+        let mut drawing = Drawing {
+            vocabulary: Some(vocabulary),
+            ..Drawing::default()
+        };
+        let init = (self.has_init || self.columns.is_empty()).then(|| {
+            let name = if self.has_init { "INIT" } else { "start" };
+            drawing.node(Subject::Other, |scene| {
+                scene.rect(self.init(), INIT_SIZE.y / 2.0, Some(Ink::Event), None);
+                scene.centered_text(self.init().center(), name, CAPTION, Ink::Text);
+            })
         });
         let mut event_nodes = FxHashMap::default();
         for (index, (heading, x)) in self.headings().enumerate() {
             let heading = drawing.node(Subject::Other, |scene| {
-                scene.centered_text(point(x, HEADING_MIDDLE), heading, CAPTION, Ink::Muted)
+                scene.centered_text(
+                    point(x, self.heading_middle()),
+                    heading,
+                    CAPTION,
+                    Ink::Muted,
+                )
             });
-            if self.po {
+            if let Some(init) = init.filter(|_| self.po) {
                 drawing.edge([init, heading], self.route_from_init(x), PO);
             }
             for (rank, row) in self.columns[index].rows.iter().enumerate() {
@@ -172,18 +208,28 @@ impl Diagram {
                         point(x, self.rect(index, rank).min.y - 1.0),
                     ];
                     let ink = if row.is_ghost() { Ink::Border } else { PO.ink };
-                    drawing.edge([node - 1, node], line, Stroke { ink, ..PO });
+                    let ends = self.columns[index].rows[rank - 1].pos().zip(row.pos());
+                    let tie = ends.and_then(|ends| self.near_ties.get(&ends));
+                    let po = (vocabulary.has_program_order).then_some(Stroke { ink, ..PO });
+                    match po.or(tie.map(|tie| tie.stroke())) {
+                        Some(stroke) => drawing.edge([node - 1, node], line, stroke),
+                        None if ends.is_some() => drawing.scene.line(line, UNORDERED),
+                        None => {}
+                    }
                 }
             }
         }
-        let lowered = Transform::shift(point(0.0, GRID_TOP));
-        for (&(relation, from, to), line) in self.arrows.iter().zip(self.grid.lines()) {
+        let lowered = Transform::shift(point(0.0, self.grid_top()));
+        let arrows =
+            (self.arrows.iter()).map(|&(relation, from, to)| (relation.stroke(), from, to));
+        let ties = (self.far_ties.iter()).map(|(&(from, to), tie)| (tie.stroke(), from, to));
+        for ((stroke, from, to), line) in arrows.chain(ties).zip(self.grid.lines()) {
             if let Some((&tail, &head)) = event_nodes.get(&from).zip(event_nodes.get(&to))
                 && has_run(from)
                 && has_run(to)
             {
                 let line = line.into_iter().map(|at| lowered.point(at)).collect();
-                drawing.edge([tail, head], line, relation.stroke());
+                drawing.edge([tail, head], line, stroke);
             }
         }
         drawing
@@ -200,10 +246,7 @@ impl Diagram {
     ) -> usize {
         let (rect, column) = (self.rect(column, rank), &self.columns[column]);
         let row = &column.rows[rank];
-        let pos = match *row {
-            Row::Event { pos, .. } => Some(pos),
-            Row::Gap { .. } => None,
-        };
+        let pos = row.pos();
         let subject = pos.filter(|_| !row.is_ghost());
         drawing.node(subject.map_or(Subject::Other, Subject::Event), |scene| {
             let in_revisit = pos.is_some_and(|pos| self.revisited.contains(&pos));
@@ -215,8 +258,16 @@ impl Diagram {
         })
     }
 
+    fn grid_top(&self) -> f64 {
+        HEADING_HEIGHT + if self.has_init { INIT_ROOM } else { 0.0 }
+    }
+
+    fn heading_middle(&self) -> f64 {
+        self.grid_top() - HEADING_HEIGHT + HEADING_MIDDLE
+    }
+
     fn rect(&self, column: usize, row: usize) -> Rect {
-        Transform::shift(point(0.0, GRID_TOP)).rect(self.grid.rect(Slot { column, row }))
+        Transform::shift(point(0.0, self.grid_top())).rect(self.grid.rect(Slot { column, row }))
     }
 
     /// INIT stands midway between the first column and the last.
@@ -229,7 +280,7 @@ impl Diagram {
 
     /// To the heading whose middle is at `x`.
     fn route_from_init(&self, x: f64) -> Vec<Point> {
-        let (init, tip) = (self.init(), point(x, HEADING_MIDDLE - 8.0));
+        let (init, tip) = (self.init(), point(x, self.heading_middle() - 8.0));
         if (x - init.center().x).abs() < INIT_SIZE.x / 2.0 + 3.0 {
             return vec![point(x, init.max.y), tip];
         }

@@ -22,10 +22,7 @@ pub fn excerpt(tree: &Tree, graph: Graph, span: Span, changes: &Changes, columns
         // shrink it, so that the box stays low.
         let main_is_unlinked = || {
             graph.events().all(|event| {
-                event
-                    .rf()
-                    .or(event.co_predecessor())
-                    .is_none_or(|to| (to.thread == 0) == (event.pos.thread == 0))
+                (event.link.pos()).is_none_or(|to| (to.thread == 0) == (event.pos.thread == 0))
             })
         };
         let is_plain = |row: &Row| {
@@ -115,14 +112,7 @@ fn subjects(tree: &Tree, graph: Graph, span: Span, changes: &Changes) -> Vec<Pos
     let first = tree
         .parent(span.first)
         .map(|_| tree.delta(span.first).event);
-    let with_source = |pos: Pos| {
-        [
-            Some(pos),
-            graph
-                .get(pos)
-                .and_then(|event| event.rf().or(event.co_predecessor())),
-        ]
-    };
+    let with_source = |pos: Pos| [Some(pos), graph.get(pos).and_then(|event| event.link.pos())];
     let mut subjects: Vec<Pos> = reported.collect();
     subjects.extend(
         first

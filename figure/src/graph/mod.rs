@@ -9,3 +9,4 @@ mod excerpt;
 pub mod routing;
 pub mod rows;
 pub mod style;
+pub mod ties;

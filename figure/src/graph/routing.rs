@@ -37,6 +37,8 @@ pub struct Wire {
     pub ports: (f64, f64),
     /// How far a slanting wire is lowered.
     pub shift: f64,
+    /// It shares its lane with the wires that arrive where it does, instead.
+    pub gathers: bool,
 }
 
 /// The sizes of a grid's columns and rows, and which of its slots hold a label.
@@ -256,9 +258,11 @@ fn assign_lanes(routes: &mut [(Wire, [Option<Run>; 2])], gutters: usize) -> Vec<
     let mut runs: Vec<_> = routes
         .iter_mut()
         .flat_map(|(wire, runs)| {
-            runs.iter_mut()
-                .flatten()
-                .map(|run| ((wire.from, wire.lines.0 + wire.ports.0), run))
+            let source = match wire.gathers {
+                true => (wire.to, wire.lines.1 + wire.ports.1),
+                false => (wire.from, wire.lines.0 + wire.ports.0),
+            };
+            runs.iter_mut().flatten().map(move |run| (source, run))
         })
         .collect();
     runs.sort_by(|(_, a), (_, b)| a.from.min(a.to).total_cmp(&b.from.min(b.to)));
@@ -300,7 +304,7 @@ mod tests {
                 .collect();
             let wires: Vec<Wire> = ends
                 .iter()
-                .map(|[from, to]| Wire { from: *from.get(&slots), to: *to.get(&slots), lines: (0.0, 0.0), ports: (6.0, -5.0), shift: 5.5 })
+                .map(|[from, to]| Wire { from: *from.get(&slots), to: *to.get(&slots), lines: (0.0, 0.0), ports: (6.0, -5.0), shift: 5.5, gathers: to.index(2) == 0 })
                 .filter(|wire| wire.from != wire.to)
                 .collect();
             let grid = Grid::new(&columns, wires.iter().copied());

@@ -1,8 +1,9 @@
 //! The lines of a thread's column: events, and gaps where some are left out.
 
-use trace::{EventId, Kind, Link, Pos, Tables};
+use trace::{EventId, Kind, OperationRole, Pos, Tables};
 
 use super::changes::EventChange;
+use super::ties::source_of;
 use crate::geometry::{Rect, point};
 use crate::outcome::Outcome;
 use crate::scene::{Scene, Stroke};
@@ -32,6 +33,13 @@ pub enum Row {
 }
 
 impl Row {
+    pub(crate) fn pos(&self) -> Option<Pos> {
+        match *self {
+            Row::Event { pos, .. } => Some(pos),
+            Row::Gap { .. } => None,
+        }
+    }
+
     /// Whether it stands only for events that a revisit deleted.
     pub fn is_ghost(&self) -> bool {
         matches!(
@@ -47,7 +55,7 @@ impl Row {
     pub(crate) fn width(&self, tables: &Tables, index_digits: usize) -> f64 {
         match *self {
             Row::Event { id, names_rf, .. } => {
-                let note = role_note(tables.event(id).kind)
+                let note = role_note(tables, id)
                     .map_or(0.0, |note| text::width(note, INDEX_SIZE) + PADDING);
                 let characters = label(tables, id, names_rf).chars().count().min(LABEL_LIMIT);
                 label_left(index_digits)
@@ -85,7 +93,6 @@ impl Row {
                 );
             }
         };
-        let event = tables.event(id);
         let frame = EventFrame::of(mark, reported, in_revisit);
         frame.draw(rect, scene);
         let at = |x: f64| rect.left_center() + point(x, 0.0);
@@ -98,7 +105,7 @@ impl Row {
 
         let label = text::one_line(label(tables, id, names_rf), LABEL_LIMIT);
         let (left, width) = (label_left(index_digits), text::width(&label, LABEL));
-        let is_faint = self.is_ghost() || (event.kind.is_bookkeeping() && reported.is_none());
+        let is_faint = self.is_ghost() || (tables.is_bookkeeping(id) && reported.is_none());
         scene.text(
             at(left),
             label,
@@ -111,7 +118,7 @@ impl Row {
                 Stroke::solid(Ink::Muted, 0.8),
             );
         }
-        if let Some(note) = role_note(event.kind) {
+        if let Some(note) = role_note(tables, id) {
             scene.text(at(left + width + PADDING), note, INDEX_SIZE, Ink::Muted);
         }
     }
@@ -184,20 +191,26 @@ fn label_left(index_digits: usize) -> f64 {
 
 /// A read's label ends with its write, unless `names_rf` is false.
 pub fn label(tables: &Tables, id: EventId, names_rf: bool) -> &str {
-    let (event, label) = (tables.event(id), tables.label(id));
+    let label = tables.label(id);
     match label.rsplit_once(" [") {
-        Some((short, _))
-            if !names_rf && event.kind.is_read() && matches!(event.link, Link::Event(_)) =>
-        {
-            short
-        }
+        Some((short, _)) if !names_rf && source_of(tables, id).is_some() => short,
+        // That it was never issued is for `role_note` to say.
+        Some((short, _)) if tables.operation(id).is_some_and(|it| it.issued.is_none()) => short,
         _ => label,
     }
 }
 
-/// GenMC spells these as plain reads and writes.
-pub fn role_note(kind: Kind) -> Option<&'static str> {
-    Some(match kind {
+/// What a label does not say: GenMC spells these kinds as plain reads and writes, and an operation
+/// may never have taken effect.
+pub fn role_note(tables: &Tables, id: EventId) -> Option<&'static str> {
+    if let Some(operation) = tables.operation(id) {
+        use OperationRole::*;
+        return operation.issued.is_none().then_some(match operation.role {
+            Send | Receive | Probe | Collective => "(unmatched)",
+            _ => "(pending)",
+        });
+    }
+    Some(match tables.event(id).kind {
         Kind::LockRead | Kind::LockWrite => "lock",
         Kind::TrylockRead | Kind::TrylockWrite => "trylock",
         Kind::Unlock => "unlock",

@@ -26,9 +26,10 @@ pub fn revisit_caption(tree: &Tree, step: StepId) -> Option<[String; 2]> {
         StepKind::Extension | StepKind::Whole => return None,
         StepKind::ForwardRead => ("forward revisit", "rf"),
         StepKind::ForwardWrite => ("forward revisit", "co"),
-        StepKind::OtherRevisit if delta.kind_name != Name::EMPTY => {
-            (tree.tables().name(delta.kind_name), "rf")
-        }
+        StepKind::OtherRevisit if delta.kind_name != Name::EMPTY => (
+            tree.tables().name(delta.kind_name),
+            tree.tables().vocabulary().link,
+        ),
         kind => (kind.name(), "rf"),
     };
     let events = match delta.cause {

@@ -71,7 +71,9 @@ fn blocked_summary(ui: &mut Ui, view: &mut View, findings: &Findings) {
     } else {
         "show"
     };
-    let text = format!("Some executions are blocked, as is normal: {verb} {causes}");
+    let text = view.say(&format!(
+        "Some executions are blocked, as is normal: {verb} {causes}"
+    ));
     if entry(ui, view, &text, Ink::Muted, None).clicked() {
         view.send(FindingsMessage::ToggleBlocked);
     }

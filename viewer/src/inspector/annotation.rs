@@ -6,7 +6,7 @@ use analysis::findings::{Explanation, FindingKind};
 use figure::text::{self, CAPTION};
 use figure::{Drawing, Ink, Point, Rect, Scene, Stroke, Transform, point};
 use rustc_hash::FxHashSet;
-use trace::{Pos, Tree};
+use trace::{Pos, Tree, Vocabulary};
 
 use super::Arranged;
 use crate::stepping::Execution;
@@ -19,6 +19,7 @@ const AFTER: Outline = (Some(Ink::BlockedTint), Stroke::dashed(Ink::Blocked, 1.0
 const SELECTED: Outline = (None, Stroke::solid(Ink::Selection, 2.5));
 const SAME_LINE: Outline = (None, Stroke::dashed(Ink::Selection, 1.2));
 const WRITE: Outline = (None, Stroke::solid(Ink::Rf, 2.0));
+const REQUEST: Outline = (None, Stroke::solid(Ink::Co, 2.0));
 const ROUND: Outline = (None, Stroke::dashed(Ink::Sw, 2.0));
 const BADGE_TEXT: f64 = 10.5;
 const SAMPLE: Point = point(22.0, 12.0);
@@ -46,15 +47,19 @@ pub fn annotated(
     execution: &Execution,
     finding: Option<&Explanation>,
 ) -> (Drawing, Vec<LegendEntry>) {
+    let vocabulary = tree.tables().vocabulary();
     let mut annotator = Annotator {
+        vocabulary,
         places: arranged.events().collect(),
         drawing: Drawing::default(),
         legend: Vec::new(),
     };
     if !execution.is_stepping {
         let rows = arranged.rows();
-        annotator.shade(&rows, &execution.before, BEFORE, "happens before");
-        annotator.shade(&rows, &execution.after, AFTER, "happens after");
+        let before = vocabulary.order.replace('-', " ");
+        let after = before.replace("before", "after");
+        annotator.shade(&rows, &execution.before, BEFORE, &before);
+        annotator.shade(&rows, &execution.after, AFTER, &after);
     }
     let graph = arranged.drawing_so_far(tree, |event| execution.has_run(event));
     annotator.drawing.append(graph, Transform::IDENTITY);
@@ -68,6 +73,7 @@ pub fn annotated(
 }
 
 struct Annotator {
+    vocabulary: &'static Vocabulary,
     places: BTreeMap<Pos, Rect>,
     drawing: Drawing,
     legend: Vec<LegendEntry>,
@@ -93,7 +99,8 @@ impl Annotator {
         }
     }
 
-    /// One band in each thread, since hb takes in po. It covers a gap only if all of that is in it.
+    /// A band for each run of a thread's rows; as hb takes in po, that is one for each thread. It
+    /// covers a gap only if all of that is in it.
     fn shade(
         &mut self,
         rows: &[(Vec<Pos>, Rect)],
@@ -101,14 +108,19 @@ impl Annotator {
         frame: Outline,
         words: &str,
     ) {
-        let mut bands = BTreeMap::<u32, Rect>::new();
+        let (mut bands, mut growing) = (Vec::<Rect>::new(), BTreeMap::<u32, usize>::new());
         for (events, rect) in rows {
-            if let [first, ..] = events[..]
-                && (events.iter())
-                    .all(|event| event.thread == first.thread && shaded.contains(event))
-            {
-                let band = bands.entry(first.thread).or_insert(*rect);
-                *band = band.union(*rect);
+            let Some(first) = events.first() else {
+                continue;
+            };
+            if events.iter().any(|event| event.thread != first.thread) {
+                continue;
+            } else if events.iter().all(|event| shaded.contains(event)) {
+                let band = *growing.entry(first.thread).or_insert(bands.len());
+                bands.extend((band == bands.len()).then_some(*rect));
+                bands[band] = bands[band].union(*rect);
+            } else {
+                growing.remove(&first.thread);
             }
         }
         // A heading stands just above the first row.
@@ -116,7 +128,7 @@ impl Annotator {
             min: band.min - point(6.0, 3.0),
             max: band.max + point(6.0, 5.0),
         };
-        self.frame(bands.values().map(widened).collect(), frame, words);
+        self.frame(bands.iter().map(widened).collect(), frame, words);
     }
 
     fn ring(&mut self, events: impl IntoIterator<Item = Pos>, frame: Outline, words: &str) {
@@ -136,10 +148,16 @@ impl Annotator {
         } else {
             let is_alone = execution.is_stepping || !event.source.is_known();
             let others = graph.events().filter(|other| {
-                !is_alone && other.source == event.source && other.pos != event.pos
+                !is_alone
+                    && other.source == event.source
+                    && other.pos != event.pos
+                    && !execution.partners.contains(&other.pos)
             });
             self.ring(others.map(|other| other.pos), SAME_LINE, "same line");
             self.ring(event.rf(), WRITE, "its write");
+            self.ring(execution.partners.iter().copied(), WRITE, "its partners");
+            let waiting = execution.requests.iter().chain(&execution.waits);
+            self.ring(waiting.copied(), REQUEST, "its requests or waits");
         }
         self.ring([event.pos], SELECTED, "");
     }
@@ -161,10 +179,8 @@ impl Annotator {
                 rect.left_center() - point(9.0, 0.0),
             );
         }
-        pointer(
-            self.explain("a thread stands here", places),
-            point(SAMPLE.x - 5.0, 0.0),
-        );
+        let words = text::reworded(self.vocabulary, "a thread stands here");
+        pointer(self.explain(&words, places), point(SAMPLE.x - 5.0, 0.0));
     }
 
     fn mark_choices(&mut self, execution: &Execution) {

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use eframe::egui::{Checkbox, ScrollArea, Ui};
-use figure::Filter;
-use trace::{Graph, printable};
+use figure::text::capitalised;
+use figure::{Filter, Relation};
+use trace::{Graph, Name, printable};
 
 use super::{Form, Inspector, InspectorMessage, OVERLAYS};
 use crate::Document;
@@ -14,11 +15,7 @@ use crate::stepping::SteppingMessage;
 use crate::widgets::{View, field, options_menu};
 
 const FORMS: [(Form, &str, &str); 3] = [
-    (
-        Form::Changes,
-        "Changes",
-        "What the step added, re-pointed and deleted",
-    ),
+    (Form::Changes, "Changes", "What the step changed"),
     (
         Form::Graph,
         "Graph",
@@ -53,8 +50,12 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
         ScrollArea::vertical().show(ui, |ui| {
             filters(ui, view, inspector, graph);
             ui.separator();
-            calls(ui, view, inspector);
-            ui.separator();
+            if view.state.vocabulary().has_memory {
+                calls(ui, view, inspector);
+                ui.separator();
+                let (style, message) = (&inspector.view.style, InspectorMessage::ToggleBookkeeping);
+                view.checkbox(ui, style.bookkeeping, "Bookkeeping events", message);
+            }
             threads(ui, view, inspector, graph);
         });
     });
@@ -84,19 +85,22 @@ fn is_narrowed(inspector: &Inspector) -> bool {
 
 fn filters(ui: &mut Ui, view: &mut View, inspector: &Inspector, graph: Graph) {
     let mut filter = inspector.view.filter.clone();
-    ui.checkbox(&mut filter.atomics_and_locks, "Atomics and locks only");
-    ui.checkbox(&mut filter.shared_only, "Shared locations only");
+    if view.state.vocabulary().has_memory {
+        ui.checkbox(&mut filter.atomics_and_locks, "Atomics and locks only");
+        ui.checkbox(&mut filter.shared_only, "Shared locations only");
+    }
     let event = filter.causes_of.or(view.state.debugger.event());
     let label = match event {
         Some(event) => format!("What {event} depends on"),
-        None => "What the selected event depends on".into(),
+        None => view.say("What the selected event depends on"),
     };
     let mut is_on = filter.causes_of.is_some();
     ui.add_enabled(event.is_some(), Checkbox::new(&mut is_on, label));
     filter.causes_of = event.filter(|_| is_on);
 
     let mut variable = filter.variable.take().unwrap_or_default();
-    field(ui, &mut variable, "Variable", "one variable only", 240.0);
+    let [name, hint] = ["Variable", "one variable only"].map(|words| view.say(words));
+    field(ui, &mut variable, &name, &hint, 240.0);
     for name in busiest_locations(graph) {
         let is_chosen = variable == name;
         if ui.selectable_label(is_chosen, printable(name)).clicked() {
@@ -112,7 +116,8 @@ fn filters(ui: &mut Ui, view: &mut View, inspector: &Inspector, graph: Graph) {
 fn busiest_locations(graph: Graph<'_>) -> impl Iterator<Item = &str> {
     let mut uses = BTreeMap::<&str, usize>::new();
     for event in graph.events() {
-        if event.kind.is_read() || event.kind.is_write() {
+        let has_channel = graph.operation(event.pos).is_some() && event.location != Name::EMPTY;
+        if event.kind.is_read() || event.kind.is_write() || has_channel {
             *uses.entry(graph.tables().name(event.location)).or_default() += 1;
         }
     }
@@ -152,8 +157,6 @@ fn calls(ui: &mut Ui, view: &mut View, inspector: &Inspector) {
 
 fn threads(ui: &mut Ui, view: &mut View, inspector: &Inspector, graph: Graph) {
     let style = &inspector.view.style;
-    let message = InspectorMessage::ToggleBookkeeping;
-    view.checkbox(ui, style.bookkeeping, "Bookkeeping events", message);
     for thread in graph.threads() {
         let is_shown = !style.hidden_threads.contains(&thread);
         let message = InspectorMessage::ToggleThread(thread);
@@ -163,6 +166,25 @@ fn threads(ui: &mut Ui, view: &mut View, inspector: &Inspector, graph: Graph) {
 
 fn arrows(ui: &mut Ui, view: &mut View, inspector: &Inspector) {
     let style = &inspector.view.style;
+    let words = view.state.vocabulary();
+    if !words.has_memory {
+        let (order, thread) = (capitalised(words.order), words.thread);
+        let is_across = inspector.overlays.contains(&Relation::Hb);
+        view.checkbox(
+            ui,
+            style.rf,
+            &capitalised(words.links),
+            InspectorMessage::ToggleRf,
+        );
+        view.checkbox(
+            ui,
+            style.po,
+            &format!("{order} within {thread}s"),
+            InspectorMessage::TogglePo,
+        );
+        let message = InspectorMessage::ToggleOverlay(Relation::Hb);
+        return view.checkbox(ui, is_across, &format!("{order} across {thread}s"), message);
+    }
     view.checkbox(ui, style.po, "po", InspectorMessage::TogglePo);
     view.checkbox(ui, style.rf, "rf", InspectorMessage::ToggleRf);
     view.checkbox(ui, style.co, "co", InspectorMessage::ToggleCo);

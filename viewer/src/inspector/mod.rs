@@ -69,6 +69,8 @@ pub struct Inspector {
     /// The form that suits that finding.
     finding_form: Option<Form>,
     chosen_form: Option<Form>,
+    /// Calls are known by their lines, which the picture of changes lacks.
+    shows_operations: bool,
     /// The user has moved the camera since the step was selected.
     is_moved: bool,
     /// The event to keep in sight.
@@ -88,7 +90,12 @@ impl Inspector {
     }
 
     pub fn form(&self) -> Form {
-        (self.chosen_form.or(self.finding_form)).unwrap_or(Form::Changes)
+        let plain = if self.shows_operations {
+            Form::Graph
+        } else {
+            Form::Changes
+        };
+        (self.chosen_form.or(self.finding_form)).unwrap_or(plain)
     }
 
     pub fn has_finding(&self) -> bool {
@@ -107,6 +114,8 @@ impl Inspector {
         self.cursor.seek(tree, step);
         (self.focus, self.finding_form, self.watched) = Default::default();
         self.view.filter.causes_of = None;
+        self.view.show_other_matches(tree, step);
+        self.shows_operations = !tree.tables().vocabulary().has_memory;
         self.start_afresh();
     }
 
@@ -241,7 +250,12 @@ impl Inspector {
             // Which hb arrows are needed depends on which events are shown.
             let mut shown: Vec<Pos> = arranged.events().map(|(event, _)| event).collect();
             shown.sort_unstable();
-            let arrows = overlay::arrows(&self.overlays, &execution.relations, &shown);
+            let arrows = overlay::arrows(
+                &self.overlays,
+                execution.graph(&trace.tree),
+                &execution.relations,
+                &shown,
+            );
             self.view.overlay.arrows.extend(arrows);
             arranged = self.arranged_anew(trace);
         }

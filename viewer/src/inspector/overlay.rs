@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use analysis::findings::Explanation;
-use figure::{Overlay, Relation};
-use trace::Pos;
+use figure::{Overlay, Relation, order_across};
 use trace::relations::Relations;
+use trace::{Graph, Pos};
 
 pub const OVERLAYS: [(Relation, &str); 3] = [
     (Relation::Hb, "hb"),
@@ -27,9 +27,16 @@ pub fn of_finding(finding: Option<&Explanation>, shows_rf: bool) -> Overlay {
 /// `shown` is sorted.
 pub fn arrows(
     wanted: &[Relation],
+    graph: Graph,
     relations: &Relations,
     shown: &[Pos],
 ) -> Vec<(Relation, Pos, Pos)> {
+    if !graph.tables().vocabulary().has_program_order {
+        let across = wanted
+            .contains(&Relation::Hb)
+            .then(|| order_across(graph, relations));
+        return across.unwrap_or_default();
+    }
     let arrows = wanted.iter().flat_map(|&relation| {
         let edges = match relation {
             Relation::Hb => hb_edges(relations, shown),

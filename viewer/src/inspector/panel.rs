@@ -82,7 +82,7 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
 }
 
 fn offer_to_open(response: Response, view: &mut View, item: &Item) {
-    let events = counted(item.events().len() as u64, "event");
+    let events = counted(item.events().len() as u64, view.state.vocabulary().event);
     let response = response.on_hover_cursor(CursorIcon::PointingHand);
     if (response.on_hover_text_at_pointer(format!("Click to show {events}"))).clicked() {
         view.send(InspectorMessage::Open(item.clone()));

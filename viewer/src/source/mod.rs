@@ -3,16 +3,18 @@
 mod editor;
 mod highlight;
 pub(crate) mod panel;
+mod partner;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use analysis::findings::{Explanation, Line};
 use rustc_hash::{FxHashMap, FxHashSet};
-use trace::{Event, EventId, Run, StepId, Trace, Tree, printable};
+use trace::{Event, EventId, Graph, Pos, Run, StepId, Trace, Tree, printable};
 
 pub use self::editor::ExternalEditor;
 use self::highlight::{SourceLine, highlight};
+pub use self::partner::Sides;
 use crate::stack::StackMessage;
 use crate::stepping::Execution;
 use crate::{Debugger, Document, Notice};
@@ -25,6 +27,8 @@ pub enum SourceMessage {
     ShowLine(Line, u32),
     /// Selects the next event of a line of the file on show.
     PickLine(u32),
+    /// Turns the second half of the pane to this partner of the selected event.
+    ShowPartner(Pos),
     /// Opens the current line in the user's editor.
     Edit,
 }
@@ -57,6 +61,8 @@ pub struct Source {
     /// Where on that line the event or the call is, in bytes from 1; 0 if unknown.
     pub column: u32,
     pub margins: BTreeMap<u32, Margin>,
+    /// Set while the selected event has a partner.
+    pub sides: Option<Sides>,
     /// Counts the jumps to a line, so that the pane scrolls once for each.
     pub jumps: u64,
     /// A finding or an event has called for the pane.
@@ -81,6 +87,20 @@ impl Source {
         self.listings.get(self.path.as_ref()?)
     }
 
+    pub fn partner_listing(&self) -> Option<&Listing> {
+        self.listings.get(&self.sides.as_ref()?.line.file)
+    }
+
+    /// Keeps to the thread of the partner on show, if it has a partner of `event` too.
+    pub(crate) fn show_sides(&mut self, trace: &Trace, graph: Graph, event: Option<Pos>) {
+        let thread = self.sides.as_ref().map(|sides| sides.shown.thread);
+        self.sides = event.and_then(|event| Sides::of(graph, event, thread));
+        if let Some(Sides { line, .. }) = &self.sides {
+            (self.listings.entry(line.file.clone()))
+                .or_insert_with(|| Listing::new(trace, &line.file));
+        }
+    }
+
     pub(crate) fn toggle(&mut self) {
         self.user_choice = Some(!self.is_shown());
         self.jumps += 1;
@@ -88,6 +108,7 @@ impl Source {
 
     pub(crate) fn load(&mut self, trace: &Trace, is_new_document: bool) {
         self.listings.clear();
+        self.sides = None;
         if is_new_document {
             (self.path, self.line) = (None, None);
         }
@@ -216,6 +237,12 @@ impl Debugger {
                 self.source.show(&document.trace, Some(&line), column);
             }
             SourceMessage::PickLine(line) => self.pick_line(document, line)?,
+            SourceMessage::ShowPartner(partner) => {
+                if let Some(sides) = &mut self.source.sides {
+                    sides.shown = partner;
+                }
+                self.show_line(document);
+            }
             SourceMessage::Edit => {
                 let (path, line) = (
                     self.source.path_on_disk(&document.trace.run),

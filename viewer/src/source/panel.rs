@@ -2,18 +2,19 @@
 
 use eframe::egui::text::{LayoutJob, TextFormat};
 use eframe::egui::{
-    Align2, ComboBox, CursorIcon, FontId, Rect, Role, ScrollArea, Sense, TextWrapMode, Ui,
-    WidgetInfo, pos2, vec2,
+    Align2, ComboBox, CursorIcon, FontId, Frame, Margin as Margins, Panel, Rect, Role, ScrollArea,
+    Sense, TextWrapMode, Ui, WidgetInfo, pos2, vec2,
 };
-use figure::Ink;
 use figure::text::{ADVANCE, counted};
+use figure::{Ink, short_heading};
 use trace::printable;
 
 use super::highlight::SourceLine;
+use super::partner::{own_heading, partner_heading};
 use super::{Listing, Margin, SourceMessage};
 use crate::Document;
 use crate::inspector::annotation::inks;
-use crate::widgets::{View, file_name};
+use crate::widgets::{View, file_name, right_half};
 
 const TEXT: f32 = 11.5;
 const COLUMN: f32 = TEXT * ADVANCE as f32;
@@ -22,8 +23,26 @@ const ROW: f32 = 16.0;
 /// The room for a tag, such as `T1,2`, before a line's number.
 const TAG_COLUMNS: usize = 5;
 
+/// In a pane as wide as this, the two sides of a match stand side by side.
+const ROOM_FOR_TWO: f32 = 1000.0;
+
 #[derive(Default)]
 pub struct SourcePane {
+    own: FileView,
+    partner: FileView,
+}
+
+/// A file and its current line.
+#[derive(Clone, Copy)]
+struct Shown<'a> {
+    listing: &'a Listing,
+    line: Option<u32>,
+    /// It is the other side of a match, which has no margin and takes no clicks.
+    is_partner: bool,
+}
+
+#[derive(Default)]
+struct FileView {
     /// The `Source::jumps` that the pane has scrolled for, and its height then.
     followed: (u64, f32),
     offset: f32,
@@ -47,6 +66,47 @@ impl SourcePane {
             ui.weak("This trace names no source file.");
             return;
         };
+        let own = Shown {
+            listing,
+            line: source.line,
+            is_partner: false,
+        };
+        let execution = view.state.debugger.execution.as_ref();
+        let Some(((sides, listing), execution)) = (source.sides.as_ref())
+            .zip(source.partner_listing())
+            .zip(execution)
+        else {
+            return self.own.show(ui, view, document, own);
+        };
+        let partner = Shown {
+            listing,
+            line: Some(sides.line.line),
+            is_partner: true,
+        };
+        let graph = execution.graph(&document.trace.tree);
+        ui.spacing_mut().interact_size.y = ROW;
+        let half = match ui.available_width() >= ROOM_FOR_TWO {
+            true => right_half(ui, "partner beside"),
+            false => Panel::bottom("partner below")
+                .frame(Frame::new().inner_margin(Margins {
+                    top: 4,
+                    ..Margins::ZERO
+                }))
+                .resizable(false)
+                .exact_size(ui.available_height() / 2.0),
+        };
+        half.show(ui, |ui| {
+            partner_heading(ui, view, graph, sides);
+            self.partner.show(ui, view, document, partner);
+        });
+        own_heading(ui, view, graph, sides);
+        self.own.show(ui, view, document, own);
+    }
+}
+
+impl FileView {
+    fn show(&mut self, ui: &mut Ui, view: &mut View, document: &Document, shown: Shown) {
+        let (source, listing) = (&view.state.debugger.source, shown.listing);
         let Some(lines) = &listing.lines else {
             ui.weak("The trace does not embed this file.");
             return;
@@ -63,7 +123,7 @@ impl SourcePane {
             .id_salt(&listing.path)
             .auto_shrink(false);
         if std::mem::replace(&mut self.followed, (source.jumps, height)) != self.followed
-            && let Some(line) = source.line
+            && let Some(line) = shown.line
         {
             let top = self.rows.partition_point(|row| row.number < line) as f32 * ROW;
             if top < self.offset || top + 2.0 * ROW > self.offset + height {
@@ -77,7 +137,7 @@ impl SourcePane {
         ui.spacing_mut().scroll.kinetic.rubber_band = false;
         let output = area.show_rows(ui, ROW, self.rows.len(), |ui, in_sight| {
             for row in &self.rows[in_sight] {
-                show_row(ui, view, listing, row, digits);
+                show_row(ui, view, shown, row, digits);
             }
         });
         self.offset = output.state.clamped_offset().y;
@@ -125,20 +185,35 @@ pub fn bar(ui: &mut Ui, view: &mut View, document: &Document) {
     menu.response.accessible_name("File");
 }
 
-fn show_row(ui: &mut Ui, view: &mut View, listing: &Listing, row: &Row, digits: usize) {
+fn show_row(ui: &mut Ui, view: &mut View, shown: Shown, row: &Row, digits: usize) {
+    let Shown {
+        listing,
+        line,
+        is_partner,
+    } = shown;
     let (debugger, number) = (&view.state.debugger, row.number);
-    let (rect, mut response) =
-        ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::CLICK);
+    let sense = if is_partner {
+        Sense::hover()
+    } else {
+        Sense::CLICK
+    };
+    let (rect, mut response) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), sense);
     response.widget_info(|| {
+        let name = if is_partner { "Partner's line" } else { "Line" };
         let rest = if row.is_first { "" } else { ", continued" };
         WidgetInfo::labeled(
             Role::Button,
             true,
-            format!("Line {number}{rest}: {}", row.text.text().trim()),
+            format!("{name} {number}{rest}: {}", row.text.text().trim()),
         )
     });
     let blank = Margin::default();
-    let margin = debugger.source.margins.get(&number).unwrap_or(&blank);
+    let margin = debugger
+        .source
+        .margins
+        .get(&number)
+        .filter(|_| !is_partner)
+        .unwrap_or(&blank);
     let finding = debugger
         .marked_finding()
         .filter(|_| !margin.marks.is_empty());
@@ -146,11 +221,15 @@ fn show_row(ui: &mut Ui, view: &mut View, listing: &Listing, row: &Row, digits: 
     let (painter, font) = (ui.painter(), FontId::monospace(TEXT));
     let at = |column: usize| pos2(rect.min.x + column as f32 * COLUMN, rect.center().y);
 
-    let is_current = debugger.source.line == Some(number);
+    let is_current = line == Some(number);
+    let (current, current_tint) = match is_partner {
+        true => (Ink::Rf, Ink::CompleteTint),
+        false => (Ink::Selection, Ink::SelectionTint),
+    };
     let fill = finding_inks
         .map(|(_, tint)| tint)
-        .or(response.hovered().then_some(Ink::Event));
-    if let Some(fill) = is_current.then_some(Ink::SelectionTint).or(fill) {
+        .or((response.hovered() && !is_partner).then_some(Ink::Event));
+    if let Some(fill) = is_current.then_some(current_tint).or(fill) {
         painter.rect_filled(rect, 0.0, view.color(fill));
     }
     for (is_edge, y) in [
@@ -158,12 +237,15 @@ fn show_row(ui: &mut Ui, view: &mut View, listing: &Listing, row: &Row, digits: 
         (row.is_last, rect.max.y - 0.5),
     ] {
         if is_current && is_edge {
-            painter.hline(rect.x_range(), y, (1.0, view.color(Ink::Selection)));
+            painter.hline(rect.x_range(), y, (1.0, view.color(current)));
         }
     }
     let tag = match finding_inks {
         _ if !margin.threads.is_empty() => Some((
-            tag("T", margin.threads.iter().map(|&thread| thread as usize)),
+            tag(
+                &short_heading(view.state.vocabulary(), 0)[..1],
+                margin.threads.iter().map(|&thread| thread as usize),
+            ),
             Ink::Selection,
         )),
         Some((ink, _)) => Some((tag("", margin.marks.iter().map(|mark| mark + 1)), ink)),
@@ -181,14 +263,19 @@ fn show_row(ui: &mut Ui, view: &mut View, listing: &Listing, row: &Row, digits: 
             view.color(Ink::Paper),
         );
     }
-    let column = debugger.source.column.checked_sub(1).filter(|_| is_current);
+    let column = debugger
+        .source
+        .column
+        .checked_sub(1)
+        .filter(|_| is_current && !is_partner);
     if let Some(word) = column.and_then(|offset| row.text.word_at(offset)) {
         let [from, to] = [word.start, word.end].map(|end| at(TAG_COLUMNS + digits + 3 + end).x);
         let stroke = (1.5, view.color(Ink::Selection));
         painter.hline(from..=to, rect.max.y - 2.0, stroke);
     }
-    let has_events = listing.frames.contains(&number);
+    let has_events = listing.frames.contains(&number) && !is_partner;
     let dot = match margin.events {
+        _ if is_partner => ' ',
         0 if listing.sites.contains(&number) => '○',
         0 if has_events => '·',
         0 => ' ',
@@ -223,14 +310,14 @@ fn show_row(ui: &mut Ui, view: &mut View, listing: &Listing, row: &Row, digits: 
                     .filter_map(|&mark| finding?.marks.get(mark));
                 marks.for_each(|mark| drop(ui.label(&mark.label)));
                 if has_events {
-                    ui.weak(match margin.events {
+                    ui.weak(view.say(&match margin.events {
                         0 if dot == '·' => "Click for an event that passes through here".into(),
                         0 => "Click for the first step with an event of this line".into(),
                         count => format!(
                             "{} in this execution; click for the next",
                             counted(count as u64, "event")
                         ),
-                    });
+                    }));
                 }
             });
     }

@@ -11,10 +11,11 @@ use crate::Direction;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Order {
-    /// Agrees with po and rf, and is an interleaving if the execution has one.
+    /// Agrees with po and rf, and is an interleaving if the execution has one. Operations come as
+    /// their threads made them.
     #[default]
     Program,
-    /// As the explorer added the events.
+    /// As the explorer added the events, or issued the operations.
     Addition,
 }
 
@@ -37,6 +38,11 @@ pub struct Execution {
     pub after: FxHashSet<Pos>,
     /// The barrier round that `event` is a part of.
     pub round: Option<BarrierRound>,
+    /// The other side of its match, or the other members of its collective.
+    pub partners: Vec<Pos>,
+    /// The requests that it waits for, and the operations that wait for its request.
+    pub requests: Vec<Pos>,
+    pub waits: Vec<Pos>,
     pub(crate) relations: Relations,
     order: Vec<Pos>,
     ranks: FxHashMap<Pos, usize>,
@@ -60,6 +66,9 @@ impl Execution {
             before: FxHashSet::default(),
             after: FxHashSet::default(),
             round: None,
+            partners: Vec::new(),
+            requests: Vec::new(),
+            waits: Vec::new(),
             relations: Relations::of(graph, trace.run.model()),
             order: Vec::new(),
             ranks: FxHashMap::default(),
@@ -100,12 +109,17 @@ impl Execution {
         (self.is_stepping, self.lock, self.round) =
             (other.is_stepping, other.lock, other.round.clone());
         (self.before, self.after) = (other.before.clone(), other.after.clone());
+        self.partners.clone_from(&other.partners);
+        (self.requests, self.waits) = (other.requests.clone(), other.waits.clone());
         self.find_latest_events();
         true
     }
 
     pub(crate) fn sort(&mut self, tree: &Tree, order: Order) {
+        let has_operations = !tree.tables().vocabulary().has_program_order;
         self.order = match order {
+            Order::Program if has_operations => self.graph(tree).seen_order(),
+            Order::Addition if has_operations => self.graph(tree).issue_order(),
             Order::Program => self.relations.causal_order(),
             Order::Addition => findings::addition_order(tree, self.step),
         };
@@ -142,6 +156,14 @@ impl Execution {
             .flat_map(|event| self.relations.after(event))
             .collect();
         self.round = event.and_then(|event| findings::barrier_round(self.graph(tree), event));
+        let graph = self.cursor.graph(tree);
+        self.partners = event.map(|it| graph.partners(it)).unwrap_or_default();
+        (self.requests, self.waits) = Default::default();
+        for (request, wait) in graph.requests() {
+            self.requests
+                .extend((Some(wait) == event).then_some(request));
+            self.waits.extend((Some(request) == event).then_some(wait));
+        }
     }
 
     /// Stops only at events that are `shown`. With no event selected, it starts from an end.

@@ -21,6 +21,8 @@ pub fn show(ui: &mut Ui, view: &View, document: &Document, step: StepId) {
     ) {
         _ if step == StepId::ROOT => line(ui, "the empty graph".into(), Ink::Muted),
         (Some([kind, events]), _) => line(ui, format!("{kind}: {events}"), Ink::Revisit),
+        // The sentence above has said which operations the step adds.
+        (None, Some(id)) if tree.tables().operation(id).is_some() => {}
         (None, Some(id)) if delta.kind == trace::StepKind::Extension => line(
             ui,
             format!("extension: {}", tree.tables().line(id)),
@@ -69,7 +71,7 @@ pub fn show(ui: &mut Ui, view: &View, document: &Document, step: StepId) {
         );
         line(ui, text, outcome.ink());
     }
-    let events = counted(graph.ids().count() as u64, "event");
+    let events = counted(graph.ids().count() as u64, view.state.vocabulary().event);
     let below = counted(tree.subtree(step).len() as u64 - 1, "step");
     line(
         ui,

@@ -2,6 +2,7 @@
 
 mod execution;
 mod facts;
+mod links;
 pub(crate) mod panel;
 
 pub use execution::{Execution, Order};

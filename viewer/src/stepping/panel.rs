@@ -1,13 +1,13 @@
 //! The pane of details: the buttons that step, and the selected event or else the step.
 
-use analysis::findings::{Choice, Line, event_sentence};
-use eframe::egui::{ComboBox, ScrollArea, TextWrapMode, Ui};
-use figure::Ink;
-use figure::text::{counted, grouped};
-use trace::{Event, Graph};
+use analysis::findings::event_sentence;
+use eframe::egui::{ComboBox, ScrollArea, Ui};
+use figure::{Ink, short_heading};
+use trace::{Event, Graph, Tree};
 
+use super::links::{self, place, row};
 use super::{Execution, Order, SteppingMessage, facts};
-use crate::widgets::{View, file_name, link, prose};
+use crate::widgets::{View, prose};
 use crate::{Direction, Document};
 
 const ORDERS: [(Order, &str, &str); 2] = [
@@ -20,6 +20,18 @@ const ORDERS: [(Order, &str, &str); 2] = [
         Order::Addition,
         "Order added",
         "The order in which the explorer added the events",
+    ),
+];
+const ORDERS_OF_OPERATIONS: [(Order, &str, &str); 2] = [
+    (
+        Order::Program,
+        "Program order",
+        "As the threads made their events",
+    ),
+    (
+        Order::Addition,
+        "Order of issue",
+        "As the explorer let the events take effect",
     ),
 ];
 
@@ -35,7 +47,7 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
     area.min_scrolled_height(0.0).show(ui, |ui| {
         ui.spacing_mut().interact_size.y = 16.0;
         match execution.event.and_then(|event| graph.get(event)) {
-            Some(event) => describe(ui, view, execution, graph, event),
+            Some(event) => describe(ui, view, execution, &document.trace.tree, event),
             None => {
                 ui.label(prose(view, &execution.sentence, Ink::Text));
                 facts::show(ui, view, document, execution.step);
@@ -70,12 +82,17 @@ fn buttons(ui: &mut Ui, view: &mut View, execution: &Execution, graph: Graph) {
     ] {
         view.button(ui, label, tip, message);
     }
-    let current = view.state.debugger.order;
-    let (_, name, _) = ORDERS[usize::from(current == Order::Addition)];
+    let (current, vocabulary) = (view.state.debugger.order, view.state.vocabulary());
+    let orders = if vocabulary.has_program_order {
+        ORDERS
+    } else {
+        ORDERS_OF_OPERATIONS
+    };
+    let (_, name, _) = orders[usize::from(current == Order::Addition)];
     let menu = ComboBox::from_id_salt("order")
         .selected_text(name)
         .show_ui(ui, |ui| {
-            for (order, name, tip) in ORDERS {
+            for (order, name, tip) in orders {
                 view.switch(
                     ui,
                     order == current,
@@ -86,8 +103,10 @@ fn buttons(ui: &mut Ui, view: &mut View, execution: &Execution, graph: Graph) {
             }
         });
     menu.response.accessible_name("Order of stepping");
-    let name =
-        |lock: Option<u32>| lock.map_or("All threads".into(), |thread| format!("Only T{thread}"));
+    let name = |lock: Option<u32>| match lock {
+        Some(thread) => format!("Only {}", short_heading(vocabulary, thread)),
+        None => format!("All {}s", vocabulary.thread),
+    };
     let menu = ComboBox::from_id_salt("lock")
         .selected_text(name(execution.lock))
         .show_ui(ui, |ui| {
@@ -101,90 +120,28 @@ fn buttons(ui: &mut Ui, view: &mut View, execution: &Execution, graph: Graph) {
                 );
             }
         });
-    menu.response.accessible_name("Threads to step through");
+    menu.response
+        .accessible_name(view.say("Threads to step through"));
 }
 
-fn describe(ui: &mut Ui, view: &mut View, execution: &Execution, graph: Graph, event: &Event) {
+fn describe(ui: &mut Ui, view: &mut View, execution: &Execution, tree: &Tree, event: &Event) {
+    let (graph, vocabulary) = (execution.graph(tree), view.state.vocabulary());
     ui.label(prose(view, &event_sentence(graph, event), Ink::Text));
-    if let Some(write) = event.rf().and_then(|write| graph.get(write)) {
-        row(ui, "Reads from", |ui| event_link(ui, view, graph, write));
-    }
-    if let Some(choices) = execution.choices.get(&event.pos) {
-        row(ui, "Other choices", |ui| {
-            for &Choice {
-                write, value, step, ..
-            } in choices
-            {
-                let value = graph.tables().value_text(value);
-                if link(
-                    ui,
-                    view,
-                    format!("{value} from {write}, step {}", grouped(step.0.into())),
-                )
-                .clicked()
-                {
-                    view.send(SteppingMessage::Choose {
-                        read: event.pos,
-                        step,
-                    });
-                }
-            }
-        });
-    }
-    if let Some(round) = &execution.round {
-        let title = format!(
-            "Barrier round, {} of {}",
-            round.arrivals.len(),
-            counted(round.size, "thread")
-        );
-        row(ui, &title, |ui| {
-            for arrival in round
-                .arrivals
-                .iter()
-                .filter_map(|&arrival| graph.get(arrival))
-            {
-                event_link(ui, view, graph, arrival);
-            }
-        });
-    }
+    links::show(ui, view, execution, tree, event);
     if execution.is_stepping {
-        row(ui, "Threads", |ui| {
+        row(ui, &view.say("Threads"), |ui| {
             for thread in graph.threads() {
                 let latest = execution.latest_events.get(&thread);
+                let thread = short_heading(vocabulary, thread);
                 let text = match latest.and_then(|&latest| graph.get(latest)) {
-                    None => format!("T{thread} not started"),
+                    None => format!("{thread} not started"),
                     Some(latest) if latest.kind == trace::Kind::ThreadEnd => {
-                        format!("T{thread} ended")
+                        format!("{thread} ended")
                     }
-                    Some(latest) => format!("T{thread} at {}", place(graph, latest)),
+                    Some(latest) => format!("{thread} at {}", place(graph, latest)),
                 };
                 ui.colored_label(view.color(Ink::Selection), text);
             }
         });
     }
-}
-
-fn row(ui: &mut Ui, title: &str, entries: impl FnOnce(&mut Ui)) {
-    ui.horizontal_wrapped(|ui| {
-        ui.style_mut().wrap_mode = Some(TextWrapMode::Extend);
-        ui.spacing_mut().item_spacing.x = 12.0;
-        ui.weak(title);
-        entries(ui);
-    });
-}
-
-fn event_link(ui: &mut Ui, view: &mut View, graph: Graph, event: &Event) {
-    let label = graph
-        .id_at(event.pos)
-        .map_or("", |id| graph.tables().line(id));
-    if link(ui, view, format!("{label} at {}", place(graph, event))).clicked() {
-        view.send(SteppingMessage::SelectEvent(Some(event.pos)));
-    }
-}
-
-fn place(graph: Graph, event: &Event) -> String {
-    Line::of(graph, event).map_or_else(
-        || event.pos.to_string(),
-        |line| format!("{}:{}", file_name(&line.file), line.line),
-    )
 }

@@ -30,7 +30,9 @@ fn folding(ui: &mut Ui, view: &mut View, document: &Document) {
     let (folding, style) = (&document.folding, &view.state.settings.style);
     view.checkbox(ui, folding.compact, "Compact", TreeMessage::ToggleCompact);
     let message = TreeMessage::ToggleBookkeeping;
-    view.checkbox(ui, folding.bookkeeping, "Bookkeeping", message);
+    if view.state.vocabulary().has_memory {
+        view.checkbox(ui, folding.bookkeeping, "Bookkeeping", message);
+    }
     let message = Message::ToggleWholeGraphs;
     view.checkbox(ui, !style.graph.excerpt, "Whole graphs in boxes", message);
     let tip = "Fold the tree as it was when it was opened";

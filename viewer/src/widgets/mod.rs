@@ -32,6 +32,11 @@ impl View<'_> {
         self.out.push(message.into());
     }
 
+    /// A sentence of ours in the words of the trace on show. Tips get that by themselves.
+    pub fn say(&self, sentence: &str) -> String {
+        figure::text::reworded(self.state.vocabulary(), sentence)
+    }
+
     pub fn color(&self, ink: Ink) -> egui::Color32 {
         color(self.theme, ink)
     }
@@ -49,17 +54,14 @@ impl View<'_> {
         tip: &str,
         message: impl Into<Message>,
     ) {
-        if ui
-            .selectable_label(is_on, label)
-            .on_hover_text(tip)
-            .clicked()
-        {
+        let switch = ui.selectable_label(is_on, label);
+        if switch.on_hover_text(self.say(tip)).clicked() {
             self.send(message);
         }
     }
 
     pub fn button(&mut self, ui: &mut Ui, label: &str, tip: &str, message: impl Into<Message>) {
-        if ui.button(label).on_hover_text(tip).clicked() {
+        if ui.button(label).on_hover_text(self.say(tip)).clicked() {
             self.send(message);
         }
     }

@@ -53,9 +53,10 @@ impl Help {
                 grouped(boxes_in_sight as u64)
             ));
             ui.weak("No frame is drawn while nothing changes.");
-            table(ui, "Pointer", POINTER.iter().copied());
+            table(ui, view, "Pointer", POINTER.iter().copied());
             table(
                 ui,
+                view,
                 "Keys",
                 BINDINGS.iter().map(|binding| (binding.shown, binding.help)),
             );
@@ -63,13 +64,18 @@ impl Help {
     }
 }
 
-fn table<'a>(ui: &mut Ui, title: &str, rows: impl Iterator<Item = (&'a str, &'a str)>) {
+fn table<'a>(
+    ui: &mut Ui,
+    view: &View,
+    title: &str,
+    rows: impl Iterator<Item = (&'a str, &'a str)>,
+) {
     ui.add_space(10.0);
     ui.heading(title);
     Grid::new(title).num_columns(2).show(ui, |ui| {
         for (what, help) in rows {
-            ui.label(RichText::new(what).monospace());
-            ui.add(eframe::egui::Label::new(help).wrap());
+            ui.label(RichText::new(view.say(what)).monospace());
+            ui.add(eframe::egui::Label::new(view.say(help)).wrap());
             ui.end_row();
         }
     });

@@ -2,17 +2,28 @@
 
 use eframe::egui::{Sense, Ui, vec2};
 use figure::{Scene, Shape, Transform};
+use trace::Vocabulary;
 
 use crate::paint::from_vec;
 use crate::widgets::{View, picture};
 
 /// What the panes have in sight in one frame.
-#[derive(Debug, Default, PartialEq)]
-pub struct LegendEntries(Vec<Scene>);
+#[derive(Debug, PartialEq)]
+pub struct LegendEntries(Vec<Scene>, &'static Vocabulary);
+
+impl Default for LegendEntries {
+    fn default() -> Self {
+        Self::new(&Vocabulary::SHARED_MEMORY)
+    }
+}
 
 impl LegendEntries {
+    pub fn new(vocabulary: &'static Vocabulary) -> Self {
+        Self(Vec::new(), vocabulary)
+    }
+
     pub fn explain<'a>(&mut self, shapes: impl IntoIterator<Item = &'a Shape>) {
-        self.add(figure::legend_entries(shapes));
+        self.add(figure::legend_entries(self.1, shapes));
     }
 
     pub fn add(&mut self, entries: impl IntoIterator<Item = Scene>) {

@@ -52,7 +52,8 @@ impl Panels {
         let view = &mut View {
             state,
             theme,
-            legend: (settings.shows(Panel::Legend) && legend::is_due(ui)).then(Default::default),
+            legend: (settings.shows(Panel::Legend) && legend::is_due(ui))
+                .then(|| legend::LegendEntries::new(state.vocabulary())),
             glyphs,
             out,
         };

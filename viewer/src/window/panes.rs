@@ -78,6 +78,8 @@ impl Pane {
             Pane::Tree | Pane::Tools => !is_execution && self.is_open(state),
             Pane::Findings | Pane::Source => self.is_open(state),
             Pane::Inspector => is_execution || (document.selected.is_some() && self.is_open(state)),
+            // A log of operations has their lines, and no callers.
+            Pane::Stack if !state.vocabulary().has_memory => false,
             Pane::Details | Pane::Stack => self.is_open(state) && Pane::Inspector.is_visible(state),
         }
     }

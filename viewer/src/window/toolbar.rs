@@ -85,13 +85,13 @@ fn pane_switches(ui: &mut Ui, view: &mut View) {
         (
             Pane::Tools,
             "Tools",
-            "The litmus editor, running GenMC, profile, outcomes, find and diff",
+            "The litmus editor, running a program, profile, outcomes, find and diff",
         ),
     ] {
         if state.document.is_some() || pane == Pane::Tools {
             let switch = ui.selectable_label(pane.is_visible(state), label);
             let switch = switch.accessible_name(format!("Toggle {label}"));
-            if switch.on_hover_text(tip).clicked() {
+            if switch.on_hover_text(view.say(tip)).clicked() {
                 view.send(pane.toggle());
             }
         }
@@ -113,7 +113,13 @@ fn pane_switches(ui: &mut Ui, view: &mut View) {
         ),
     ] {
         let is_on = state.arrangement == arrangement;
-        view.switch(ui, is_on, label, tip, Message::Arrange(arrangement));
+        view.switch(
+            ui,
+            is_on,
+            &view.say(label),
+            tip,
+            Message::Arrange(arrangement),
+        );
     }
 }
 
@@ -129,7 +135,7 @@ fn next_buttons(ui: &mut Ui, view: &mut View, document: &Document) {
         (Sought::Failing, total.failing, "failing", 'E'),
         (Sought::Witness, total.witnesses, "satisfying", 'V'),
     ] {
-        let executions = counted(count, &format!("{word} execution"));
+        let executions = counted(count, &view.say(&format!("{word} execution")));
         let mut tip = format!("Go to the next of {executions} ({key}); with Shift, the previous");
         if sought == Sought::Witness {
             if condition.is_empty() {

@@ -7,6 +7,7 @@ use analysis::questions::{check_variable, counted};
 use anyhow::{Context, Result, bail, ensure};
 use figure::{Drawing, ExecutionView, Focus, Form, GraphStyle, Picture};
 use std::num::NonZeroUsize;
+use trace::relations::Relations;
 use trace::{Cursor, Graph, Pos, StepId, Trace, printable};
 
 /// Any of these chooses the picture with source lines.
@@ -23,6 +24,9 @@ pub struct ExecutionArgs {
     /// List the events in the order of an interleaving, each with its line of source
     #[arg(long)]
     list: bool,
+    /// Also draw matches-before from rank to rank
+    #[arg(long)]
+    across_ranks: bool,
     /// Keep only atomics and locks, or only shared locations
     #[arg(long, value_name = "atomics,shared", value_delimiter = ',', value_parser = ["atomics", "shared"])]
     only: Vec<String>,
@@ -72,9 +76,22 @@ pub fn drawing(
     let finding = finding.transpose()?;
     let step = (finding.as_ref().map(|finding| finding.step).or(step))
         .unwrap_or_else(|| notable_step(&trace.tree));
+    // The default figure shows what went wrong at its step, and folds nothing.
+    let own_finding = || findings::explain_step(trace, step).into_iter().next();
+    let is_chosen = finding.is_some() || chosen_step.is_some();
+    let finding = if options.is_wanted() {
+        finding
+    } else {
+        own_finding()
+    };
     let mut cursor = Cursor::default();
     let graph = cursor.seek(&trace.tree, step);
-    let view = view(graph, step, options, style)?;
+    let mut view = view(graph, step, options, style)?;
+    view.show_other_matches(&trace.tree, step);
+    if options.across_ranks {
+        let relations = Relations::of(graph, trace.run.model());
+        view.overlay.arrows = figure::order_across(graph, &relations);
+    }
     let (focus, title) = match &finding {
         Some(finding) => {
             let title = format!("{}: {}", finding.kind.name(), finding.message);
@@ -82,7 +99,7 @@ pub fn drawing(
         }
         None => (Focus::default(), format!("Step {step}")),
     };
-    let remark = (finding.is_none() && chosen_step.is_none()).then(|| super::step_remark(step));
+    let remark = (!is_chosen).then(|| super::step_remark(step));
     Ok((
         Picture::new(trace, graph, &focus, &view).figure(&title),
         remark,
@@ -147,7 +164,7 @@ fn view(
     } else {
         Form::Graph
     };
-    view.only_focus = !options.sites;
+    view.only_focus = options.is_wanted() && !options.sites;
     view.fold_calls = options.fold_calls;
     view.style = style;
     view.filter.atomics_and_locks = options.only.iter().any(|kind| kind == "atomics");

@@ -122,7 +122,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let options = Options {
         theme: if args.dark { Theme::Dark } else { Theme::Light },
         // The picture of an execution always has its own key.
-        legend: args.legend && !args.execution.is_wanted(),
+        legend: args.legend && !has_source_lines(&trace, &args),
         transparent: args.transparent,
         scale: args.scale,
     };
@@ -142,6 +142,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         output::remark("exported", format_args!("{remark}"));
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Operations are known by their lines, and only that picture sets a collective's members level.
+fn has_source_lines(trace: &Trace, args: &Args) -> bool {
+    let is_one_graph = !args.tree && !args.flame;
+    args.execution.is_wanted() || (is_one_graph && !trace.run.vocabulary().has_memory)
 }
 
 fn step_remark(step: StepId) -> String {
@@ -169,7 +175,7 @@ fn drawing(trace: &Trace, step: Option<StepId>, args: &Args) -> Result<(Drawing,
     };
     if args.flame {
         return Ok((flame(trace, args)?, None));
-    } else if args.execution.is_wanted() {
+    } else if has_source_lines(trace, args) {
         return execution::drawing(trace, step, args, graph);
     } else if !args.tree {
         return Ok(whole_graph(trace, step, &graph));

@@ -3,6 +3,7 @@
 mod doctor;
 mod endings;
 mod failing;
+mod isp;
 mod linking;
 mod outputs;
 

@@ -7,7 +7,8 @@ use std::{env, fs};
 /// Each message that has grown since release 0.1, with the number of its last field then.
 /// A new field would break the programs that write out such a struct in full.
 const GROWN: [(&str, i32); 4] = [("Trace", 4), ("Chunk", 14), ("Event", 14), ("Report", 8)];
-const ADDED: [&str; 2] = ["Frame", "Operation"];
+/// This message and all that follow it are newer than that release.
+const FIRST_ADDED: &str = "Frame";
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=trace.proto");
@@ -15,8 +16,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut released = whole.clone();
     let file = &mut released.file[0];
     // Comments are attached by index, so only what comes last in its list may be taken out.
-    file.message_type
-        .retain(|message| !ADDED.contains(&message.name()));
+    let messages = file.message_type.iter();
+    let count = messages
+        .take_while(|message| message.name() != FIRST_ADDED)
+        .count();
+    file.message_type.truncate(count);
 
     let mut latest = prost_build::Config::new();
     let mut share = |name: &str| {

@@ -1,6 +1,6 @@
 //! Reads a command's input, with progress on a terminal and warnings after it.
 
-use crate::output::warn;
+use crate::output::{remark, warn};
 use crate::wrappers;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -8,7 +8,86 @@ use std::io::IsTerminal;
 use std::path::Path;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
-use trace::{Input, Progress, Run, Trace, Warning};
+use trace::{Exploration, Input, Progress, Run, Store, StoreOptions, Trace, Warning};
+
+/// A scan for want of an index takes about a second for so many steps, which is worth a word.
+const SLOW_SCAN_STEPS: u64 = 100_000_000;
+
+/// Only a pass over all steps shows that a glob matches nothing, so larger runs are spared it.
+const MAX_STEPS_TO_TRY_GLOBS: u64 = 20_000_000;
+
+/// Opens a trace or text file of any size for `work`, and prints its warnings.
+///
+/// If the file turns out not to be what its index says, `work` is done again on what survives.
+pub fn with_store<T>(path: &Path, work: impl FnMut(&Store) -> Result<T>) -> Result<T> {
+    with_store_and(path, warn_about, work)
+}
+
+/// Like [`with_store`], for a command that has said already how the run ended.
+pub fn with_recorded_store<T>(path: &Path, work: impl FnMut(&Store) -> Result<T>) -> Result<T> {
+    with_store_and(path, |_, _, _| {}, work)
+}
+
+fn with_store_and<T>(
+    path: &Path,
+    warn_about: fn(&Path, &Run, &[Warning]),
+    mut work: impl FnMut(&Store) -> Result<T>,
+) -> Result<T> {
+    let mut options = StoreOptions::default();
+    // A pipe cannot be read twice.
+    options.use_index = path.is_file();
+    loop {
+        let store = open(path, &options)?;
+        let summary = store.summary();
+        warn_about(path, &summary.run, &summary.warnings);
+        if options.use_index && store.was_scanned() && summary.steps >= SLOW_SCAN_STEPS {
+            let name = name(path);
+            remark(
+                "note",
+                format_args!(
+                    "{name} has no sound index; `genmc-trace index` keeps one, so that it opens at once"
+                ),
+            );
+        }
+        let result = warn_of_idle_globs(path, &store).and_then(|()| work(&store));
+        if result.is_ok() || !store.has_stale_index() || !std::mem::take(&mut options.use_index) {
+            return result;
+        }
+    }
+}
+
+/// Prints nothing.
+pub fn open(path: &Path, options: &StoreOptions) -> Result<Store> {
+    let store = read_with(path, |input| Store::open(input, options))?;
+    Ok(store.with_wrappers(wrappers::rules()))
+}
+
+/// Runs a pass over the steps of `path`, with progress on a terminal, and names the file in any error.
+pub fn scanning<T, E>(
+    path: &Path,
+    doing: &'static str,
+    pass: impl FnOnce(&Progress) -> Result<T, E>,
+) -> Result<T>
+where
+    Result<T, E>: Context<T, E>,
+{
+    let progress = Progress::default();
+    with_progress(doing, || progress.fraction(), || pass(&progress)).with_context(|| name(path))
+}
+
+pub fn warn_of_idle_globs(path: &Path, store: &Store) -> Result<()> {
+    let rules = wrappers::rules();
+    if !rules.is_empty() && store.step_count() <= MAX_STEPS_TO_TRY_GLOBS {
+        let events = scanning(path, "reading", |progress| store.events(progress))?;
+        for glob in rules.unmatched(&events) {
+            warn(format_args!(
+                "{}: `{glob}` matches no file or function",
+                name(path)
+            ));
+        }
+    }
+    Ok(())
+}
 
 /// Loads a whole trace or text file, and prints its warnings.
 pub fn load(path: &Path) -> Result<Trace> {
@@ -33,13 +112,9 @@ pub fn load_recorded(path: &Path) -> Result<Trace> {
 
 /// Opens `path` for `read`, and names the file in any error.
 pub fn read_with<T>(path: &Path, read: impl FnOnce(Input) -> Result<T, trace::Error>) -> Result<T> {
-    let progress = Progress::default();
-    let result = with_progress(
-        "reading",
-        || progress.fraction(),
-        || read(Input::open(path, &progress)?),
-    );
-    result.with_context(|| name(path))
+    scanning(path, "reading", |progress| {
+        read(Input::open(path, progress)?)
+    })
 }
 
 /// Runs `work`. If that takes a while, a terminal shows the share that is done, or a spinner.

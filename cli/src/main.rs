@@ -12,8 +12,8 @@ mod wrappers;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    check, convert, diff, doctor, explain, export, find, info, manual, outcomes, patch, profile,
-    run, view,
+    check, convert, diff, doctor, explain, export, find, index, info, manual, outcomes, patch,
+    profile, run, view,
 };
 use orders::Goal;
 use std::process::ExitCode;
@@ -36,6 +36,7 @@ enum Command {
     Convert(WithWrappers<convert::Args>),
     Info(WithWrappers<info::Args>),
     Check(WithWrappers<check::Args>),
+    Index(index::Args),
     Explain(WithWrappers<explain::Args>),
     /// Find memory orders and fences with which a failing program passes
     Fix(WithWrappers<commands::orders::Args>),
@@ -59,6 +60,7 @@ fn main() -> ExitCode {
         Command::Convert(args) => convert::run(args.apply()),
         Command::Info(args) => info::run(args.apply()),
         Command::Check(args) => check::run(args.apply()),
+        Command::Index(args) => index::run(args),
         Command::Explain(args) => explain::run(args.apply()),
         Command::Fix(args) => commands::orders::run(Goal::Fix, args.apply()),
         Command::Relax(args) => commands::orders::run(Goal::Relax, args.apply()),

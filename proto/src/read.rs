@@ -5,7 +5,7 @@ use crate::frame::{
     FORMAT_VERSION, MARKER_MAGIC, MAX_FRAME_BYTES, PREAMBLE_MAGIC, SKIPPABLE_BYTES, TAG,
     parse_skippable,
 };
-use prost::Message;
+use prost::{DecodeError, Message};
 use std::io::{self, Read};
 use std::ops::Range;
 use xxhash_rust::xxh64::xxh64;
@@ -53,12 +53,17 @@ pub struct FrameReader<R> {
 
 impl<R: Read> FrameReader<R> {
     pub fn new(input: R) -> io::Result<Self> {
+        Self::starting_at(0, input)
+    }
+
+    /// For an input that is the rest of a file from `offset` on.
+    pub fn starting_at(offset: u64, input: R) -> io::Result<Self> {
         let decompressor = zstd::bulk::Decompressor::new()?;
         Ok(Self {
             input,
             buffer: Vec::new(),
             start: 0,
-            offset: 0,
+            offset,
             decompressor,
             plain: Vec::new(),
         })
@@ -70,6 +75,36 @@ impl<R: Read> FrameReader<R> {
 
     /// Decodes the frame as `T`, such as [`latest::Trace`](crate::latest::Trace).
     pub fn next_piece_as<T: Message + Default>(&mut self) -> Result<Piece<T>, FrameError> {
+        self.next_piece_with(|message| T::decode(message))
+    }
+
+    /// Gives the frame's encoded `Trace` to `decode`.
+    pub fn next_piece_with<T>(
+        &mut self,
+        decode: impl FnOnce(&[u8]) -> Result<T, DecodeError>,
+    ) -> Result<Piece<T>, FrameError> {
+        self.take_piece(|this, frame, offset| {
+            decode(this.unpack(frame, offset)?).map_err(|error| FrameError::Malformed {
+                offset,
+                reason: error.to_string(),
+            })
+        })
+    }
+
+    /// Tests the frame's checksum, and does not unpack it.
+    pub fn skip_piece(&mut self) -> Result<Piece<()>, FrameError> {
+        self.take_piece(|_, _, _| Ok(()))
+    }
+
+    /// Where the next piece starts.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+
+    fn take_piece<T>(
+        &mut self,
+        content: impl FnOnce(&mut Self, Range<usize>, u64) -> Result<T, FrameError>,
+    ) -> Result<Piece<T>, FrameError> {
         let offset = self.offset;
         if !self.fill(SKIPPABLE_BYTES)? {
             return Ok(self.end());
@@ -82,7 +117,7 @@ impl<R: Read> FrameReader<R> {
                 return Err(FrameError::Version { major, minor });
             }
             self.advance(SKIPPABLE_BYTES);
-            return self.next_piece_as();
+            return self.take_piece(content);
         }
         let Some((length, checksum)) = parse_skippable(MARKER_MAGIC, self.ahead()) else {
             self.skip_to_marker()?;
@@ -102,15 +137,11 @@ impl<R: Read> FrameReader<R> {
         }
         Ok(Piece::Frame {
             offset,
-            content: Box::new(self.decode(frame, offset)?),
+            content: Box::new(content(self, frame, offset)?),
         })
     }
 
-    fn decode<T: Message + Default>(
-        &mut self,
-        frame: Range<usize>,
-        offset: u64,
-    ) -> Result<T, FrameError> {
+    fn unpack(&mut self, frame: Range<usize>, offset: u64) -> Result<&[u8], FrameError> {
         let malformed = |reason: String| FrameError::Malformed { offset, reason };
         let frame = &self.buffer[frame];
         let Ok(Some(size)) = zstd::zstd_safe::get_frame_content_size(frame) else {
@@ -124,7 +155,7 @@ impl<R: Read> FrameReader<R> {
         self.decompressor
             .decompress_to_buffer(frame, &mut self.plain)
             .map_err(|error| malformed(error.to_string()))?;
-        T::decode(self.plain.as_slice()).map_err(|error| malformed(error.to_string()))
+        Ok(&self.plain)
     }
 
     fn skip_to_marker(&mut self) -> io::Result<()> {

@@ -2,11 +2,12 @@
 //!
 //! Whichever thread ends the recording saves the records of all workers.
 
-use prost::Message;
-use proto::{Compressor, RunEnd};
+use proto::RunEnd;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+use trace::file::FileWriter;
 
 pub type Sink = Box<dyn Write + Send>;
 
@@ -25,20 +26,16 @@ pub struct Outbox {
     written_at: Instant,
 }
 
-struct Writer {
-    /// `None` after the end record or a failed write.
-    sink: Option<Sink>,
-    compressor: Compressor,
-}
-
 /// An outbox is locked before the writer, and never after it.
 pub struct Output {
     outboxes: Box<[Mutex<Outbox>]>,
-    writer: Mutex<Writer>,
+    /// `None` after the end record or a failed write.
+    writer: Mutex<Option<FileWriter<Sink>>>,
+    wants_pause: AtomicBool,
 }
 
 impl Output {
-    pub fn new(sink: Option<Sink>, compressor: Compressor, workers: usize) -> Self {
+    pub fn new(writer: Option<FileWriter<Sink>>, workers: usize) -> Self {
         let outbox = || {
             Mutex::new(Outbox {
                 fields: Vec::new(),
@@ -50,7 +47,8 @@ impl Output {
         };
         Self {
             outboxes: std::iter::repeat_with(outbox).take(workers).collect(),
-            writer: Mutex::new(Writer { sink, compressor }),
+            writer: Mutex::new(writer),
+            wants_pause: AtomicBool::new(false),
         }
     }
 
@@ -63,9 +61,7 @@ impl Output {
         if outbox.fields.is_empty() {
             return Ok(());
         }
-        let mut prefix = [0; 32];
-        let prefix = proto::chunk_prefix(&mut prefix, worker, outbox.chunks, outbox.fields.len());
-        let result = lock(&self.writer).write_frame(&[prefix, &outbox.fields]);
+        let result = self.write(|writer| writer.chunk(worker, outbox.chunks, &outbox.fields));
         outbox.fields.clear();
         outbox.chunks += 1;
         (outbox.wants_hash, outbox.written_at) = (true, Instant::now());
@@ -81,34 +77,51 @@ impl Output {
         self.flush(worker, &mut outbox)
     }
 
+    /// Ends the index's block if it is full, at a moment when all workers' records agree. The caller
+    /// must hold no outbox. `bases` gives those of the tasks that are waiting or running.
+    pub fn pause_if_due(&self, bases: impl FnOnce() -> Vec<(u32, u64)>) -> io::Result<()> {
+        if !self.wants_pause.load(Relaxed) || !self.wants_pause.swap(false, Relaxed) {
+            return Ok(());
+        }
+        let _all_wait = self.flush_all(|outbox| !outbox.is_tentative)?;
+        let bases = bases();
+        self.write(|writer| writer.pause(bases))
+    }
+
     /// Writes every outbox and the end record, if any. Nothing is written after that.
     pub fn close(&self, end: Option<RunEnd>) -> io::Result<()> {
+        let _all_wait = self.flush_all(|_| true)?;
+        let writer = lock(&self.writer).take();
+        writer
+            .zip(end)
+            .map_or(Ok(()), |(writer, end)| writer.finish(end))
+    }
+
+    fn flush_all(&self, wanted: fn(&Outbox) -> bool) -> io::Result<Vec<MutexGuard<'_, Outbox>>> {
         // Lock them all first. Otherwise a worker could go on, and hand over a step that its saved
         // records lack to a worker that is saved later.
         let mut outboxes: Vec<_> = self.outboxes.iter().map(lock).collect();
-        for (worker, outbox) in (0..).zip(&mut outboxes) {
+        for (worker, outbox) in (0..)
+            .zip(&mut outboxes)
+            .filter(|(_, outbox)| wanted(outbox))
+        {
             self.flush(worker, outbox)?;
         }
-        let message = proto::Trace {
-            end,
-            ..Default::default()
-        };
-        let mut writer = lock(&self.writer);
-        let result = end.map_or(Ok(()), |_| writer.write_frame(&[&message.encode_to_vec()]));
-        writer.sink = None;
-        result
+        Ok(outboxes)
     }
-}
 
-impl Writer {
-    fn write_frame(&mut self, parts: &[&[u8]]) -> io::Result<()> {
+    fn write(
+        &self,
+        action: impl FnOnce(&mut FileWriter<Sink>) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut slot = lock(&self.writer);
         // After a failed write the file ends in half a frame, and reads as cut short.
-        let Some(mut sink) = self.sink.take() else {
+        let Some(mut writer) = slot.take() else {
             return Ok(());
         };
-        self.compressor.write(&mut sink, parts)?;
-        sink.flush()?;
-        self.sink = Some(sink);
+        action(&mut writer)?;
+        self.wants_pause.store(writer.wants_pause(), Relaxed);
+        *slot = Some(writer);
         Ok(())
     }
 }

@@ -1,16 +1,16 @@
 //! What the workers of one run share: the file, the names, and tasks in transit.
 
 use crate::output::{Output, Sink, lock};
-use crate::recorder::{Recorder, Task};
+use crate::recorder::{Recorder, Tasks};
 use crate::vocabulary::{FrameRecord, Vocabulary};
-use proto::Compressor;
-use rustc_hash::FxHashMap;
+
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use trace::file::FileWriter;
 use trace::limits::MAX_WORKERS;
 use trace::{EventRecord, Header, RunEnd, SourceFile, StopReason};
 
@@ -43,7 +43,7 @@ pub(crate) struct Shared {
     pub output: Output,
     pub options: Options,
     vocabulary: Mutex<Vocabulary>,
-    tasks: Mutex<FxHashMap<u64, Task>>,
+    tasks: Mutex<Tasks>,
     steps: AtomicU64,
     stopped: AtomicBool,
     failure: OnceLock<String>,
@@ -88,15 +88,13 @@ impl Session {
         options: Options,
     ) -> io::Result<Self> {
         check_workers(header)?;
-        let mut compressor = Compressor::new()?;
-        let mut sink: Sink = Box::new(open()?);
-        let opening = trace::file::write_opening(&mut sink, &mut compressor, header, files);
+        let mut writer = FileWriter::new(Box::new(open()?) as Sink, options.restart_steps)?;
+        let mut opening = writer.open(header, files);
+        if header.workers > 1 {
+            opening = opening.and_then(|()| writer.pause([]));
+        }
         let session = Self(Arc::new(Shared {
-            output: Output::new(
-                opening.is_ok().then_some(sink),
-                compressor,
-                header.workers as usize,
-            ),
+            output: Output::new(opening.is_ok().then_some(writer), header.workers as usize),
             options,
             vocabulary: Mutex::default(),
             tasks: Mutex::default(),
@@ -195,7 +193,7 @@ impl Session {
         lock(&self.0.vocabulary)
     }
 
-    pub(crate) fn tasks(&self) -> MutexGuard<'_, FxHashMap<u64, Task>> {
+    pub(crate) fn tasks(&self) -> MutexGuard<'_, Tasks> {
         lock(&self.0.tasks)
     }
 }

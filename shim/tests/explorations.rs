@@ -369,6 +369,8 @@ proptest! {
         trace::file::save(&trace, &mut saved).unwrap();
         let salvaged = read(&saved);
         prop_assert_eq!(steps_of(&salvaged), steps_of(&trace));
-        prop_assert!(salvaged.warnings.is_empty() && !salvaged.run.is_finished() && trace::check(&salvaged, 1).is_empty());
+        // Only damage to the index loses nothing.
+        prop_assert_eq!(salvaged.run.is_finished(), !trace.warnings[0].is_loss());
+        prop_assert!(salvaged.warnings.is_empty() && trace::check(&salvaged, 1).is_empty());
     }
 }

@@ -152,7 +152,8 @@ fn a_trace_cut_at_any_byte_keeps_its_whole_chunks() {
 
 #[test]
 fn any_flipped_byte_is_reported_with_its_place() {
-    let (original, bytes, _) = chunked();
+    let (original, bytes, starts) = chunked();
+    let index = starts[starts.len() - 2]..starts[starts.len() - 1];
     let true_edges: Vec<_> = edges(&original.tree)
         .into_iter()
         .map(|edge| (edge.0, edge.1))
@@ -161,6 +162,19 @@ fn any_flipped_byte_is_reported_with_its_place() {
         let mut damaged = bytes.clone();
         damaged[at] ^= 1 << (at % 8);
         let trace = read(&damaged).unwrap();
+        if index.contains(&at) {
+            let place = format!(
+                "index is damaged between offset {} and offset {}",
+                index.start, index.end
+            );
+            assert!(
+                matches!(&trace.warnings[..], [Warning::Note(note)] if note.contains(&place)),
+                "{at}: {:?}",
+                trace.warnings
+            );
+            assert_eq!(edges(&trace.tree), edges(&original.tree));
+            continue;
+        }
         assert!(
             matches!(&trace.warnings[..], [Warning::Damage(range)] if range.contains(&(at as u64))),
             "{at}: {:?}",
@@ -178,7 +192,8 @@ fn any_flipped_byte_is_reported_with_its_place() {
 #[test]
 fn decoding_can_begin_at_a_restart() {
     let (original, bytes, starts) = chunked();
-    let last_chunk = starts[starts.len() - 2];
+    // The index and the end record follow it.
+    let last_chunk = starts[starts.len() - 3];
     let trace = read(&[&bytes[..starts[2]], &bytes[last_chunk..]].concat()).unwrap();
     assert!(matches!(trace.warnings[..], [Warning::MissingChunk { .. }]));
     let last_leaf = |trace: &Trace| {

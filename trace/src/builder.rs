@@ -1,6 +1,7 @@
 //! Collects steps in any order and puts them in preorder.
 
-use crate::limits::MAX_STEPS;
+use crate::limits::{MAX_STEPS, too_many_steps};
+use crate::preorder::{is_preorder, permuted, preorder_numbers};
 use crate::{Delta, DeltaId, Error, Leaf, Pos, Report, StackId, StepId, StepKind, Tables, Tree};
 
 /// The ids that a builder gives out are those of the tree only if steps are pushed in preorder.
@@ -30,9 +31,7 @@ impl TreeBuilder {
     #[inline]
     pub fn push(&mut self, parent: StepId, delta: DeltaId) -> Result<StepId, Error> {
         if self.parents.len() >= MAX_STEPS {
-            return Err(Error::Content(format!(
-                "the tree is past the limit of {MAX_STEPS} steps"
-            )));
+            return Err(too_many_steps());
         }
         self.parents.push(parent.0);
         self.deltas.push(delta);
@@ -55,10 +54,6 @@ impl TreeBuilder {
         self.reports.push((step, report, stack));
     }
 
-    pub(crate) fn set_parent(&mut self, step: StepId, parent: StepId) {
-        self.parents[step.index()] = parent.0;
-    }
-
     pub(crate) fn parent_and_delta(&self, step: StepId) -> (StepId, DeltaId) {
         (
             StepId(self.parents[step.index()]),
@@ -67,22 +62,13 @@ impl TreeBuilder {
     }
 
     /// Siblings keep the order in which they were pushed.
-    pub fn finish(self) -> Result<Tree, Error> {
-        self.finish_renumbering(std::iter::empty())
-    }
-
-    /// Also turns the given ids of this builder into those of the tree.
-    pub(crate) fn finish_renumbering<'a>(
-        mut self,
-        ids: impl Iterator<Item = &'a mut StepId>,
-    ) -> Result<Tree, Error> {
+    pub fn finish(mut self) -> Result<Tree, Error> {
         self.tables.check_limits()?;
         self.deltas[0] = self
             .tables
             .intern_delta(&Delta::new(StepKind::Extension, Pos::new(0, 0)));
         if !is_preorder(&self.parents) {
-            let numbers = preorder_numbers(&self.parents)
-                .ok_or_else(|| Error::Content("some steps are their own ancestors".into()))?;
+            let numbers = preorder_numbers(&self.parents)?;
             self.parents
                 .iter_mut()
                 .for_each(|parent| *parent = numbers[*parent as usize]);
@@ -92,7 +78,6 @@ impl TreeBuilder {
             self.reports
                 .iter_mut()
                 .for_each(|(step, ..)| step.0 = numbers[step.index()]);
-            ids.for_each(|step| step.0 = numbers[step.index()]);
         }
         Ok(Tree::new(
             self.tables,
@@ -102,49 +87,4 @@ impl TreeBuilder {
             self.reports,
         ))
     }
-}
-
-/// In preorder, each step's parent is the step before it or one of that step's ancestors.
-fn is_preorder(parents: &[u32]) -> bool {
-    parents.iter().enumerate().skip(1).all(|(step, &parent)| {
-        let mut ancestor = step as u32 - 1;
-        while ancestor > parent {
-            ancestor = parents[ancestor as usize];
-        }
-        ancestor == parent
-    })
-}
-
-/// `None` if some step cannot be reached from the root.
-fn preorder_numbers(parents: &[u32]) -> Option<Vec<u32>> {
-    // The root is nobody's child or sibling, so 0 can mean "none".
-    let mut first_child = vec![0; parents.len()];
-    let mut next_sibling = vec![0; parents.len()];
-    for (step, &parent) in parents.iter().enumerate().skip(1).rev() {
-        next_sibling[step] = std::mem::replace(&mut first_child[parent as usize], step as u32);
-    }
-    let (mut step, mut visited) = (0, 0);
-    loop {
-        // To save memory, `first_child` becomes the result: once an entry has been read, the
-        // step's number in preorder overwrites it.
-        let mut next = std::mem::replace(&mut first_child[step], visited);
-        visited += 1;
-        while next == 0 && step != 0 {
-            next = next_sibling[step];
-            step = parents[step] as usize;
-        }
-        if next == 0 {
-            return (visited as usize == parents.len()).then_some(first_child);
-        }
-        step = next as usize;
-    }
-}
-
-fn permuted<T: Copy + Default>(column: Vec<T>, numbers: &[u32]) -> Vec<T> {
-    let mut moved = vec![T::default(); column.len()];
-    column
-        .into_iter()
-        .zip(numbers)
-        .for_each(|(item, &number)| moved[number as usize] = item);
-    moved
 }

@@ -21,6 +21,19 @@ impl Error {
     pub fn is_damage(&self) -> bool {
         matches!(self, Self::Frame(proto::FrameError::Malformed { .. }))
     }
+
+    /// Blames a fault of content on the frame at this offset.
+    pub(crate) fn in_frame(self, offset: u64) -> Self {
+        match self {
+            Self::Content(reason) => proto::FrameError::Malformed { offset, reason }.into(),
+            error => error,
+        }
+    }
+
+    #[cold]
+    pub(crate) fn undefined(what: &str, number: u64) -> Self {
+        Self::Content(format!("{what} {number} is not defined"))
+    }
 }
 
 /// Something that a user should know about an input that could be read.

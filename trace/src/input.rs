@@ -1,55 +1,39 @@
 //! A file or pipe to read, whose progress another thread can watch.
 
-use crate::{Error, text};
+use crate::file::bytes::FileBytes;
+use crate::{Error, Progress, text};
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-/// Clones share their state.
-#[derive(Debug, Clone, Default)]
-pub struct Progress(Arc<Counters>);
-
-#[derive(Debug, Default)]
-struct Counters {
-    read: AtomicU64,
-    size: AtomicU64,
-    cancelled: AtomicBool,
-}
-
-impl Progress {
-    /// The share of the input that has been read; `None` for a pipe.
-    pub fn fraction(&self) -> Option<f32> {
-        let size = self.0.size.load(Relaxed);
-        (size > 0).then(|| (self.0.read.load(Relaxed) as f32 / size as f32).min(1.0))
-    }
-
-    /// Makes the reading fail soon.
-    pub fn cancel(&self) {
-        self.0.cancelled.store(true, Relaxed);
-    }
-}
+/// A trace from a pipe is held in memory up to this size, and otherwise in a temporary file.
+const PIPED_BYTES_IN_MEMORY: usize = 32 << 20;
 
 pub struct Input<'a> {
     reader: Box<dyn Read + 'a>,
     progress: Progress,
+    /// Set if this is a plain file, which can be opened again and read at any offset.
+    file_path: Option<PathBuf>,
     folder: Option<PathBuf>,
 }
 
 impl<'a> Input<'a> {
     /// Opens a file, or standard input for `-`.
     pub fn open(path: &Path, progress: &Progress) -> Result<Self, Error> {
+        let mut file_path = None;
         let reader: Box<dyn Read> = if path == Path::new("-") {
             Box::new(io::stdin())
         } else {
             let file = File::open(path)?;
-            progress.0.size.store(file.metadata()?.len(), Relaxed);
+            let metadata = file.metadata()?;
+            progress.begin(metadata.len());
+            file_path = metadata.is_file().then(|| path.into());
             Box::new(BufReader::new(file))
         };
         Ok(Self {
             reader,
             progress: progress.clone(),
+            file_path,
             folder: path.parent().map(|folder| Path::new(".").join(folder)),
         })
     }
@@ -58,6 +42,7 @@ impl<'a> Input<'a> {
         Self {
             reader: Box::new(reader),
             progress: Progress::default(),
+            file_path: None,
             folder: None,
         }
     }
@@ -65,6 +50,20 @@ impl<'a> Input<'a> {
     /// Where the file is, and so where the sources that it names may be.
     pub(crate) fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        self.progress.clone()
+    }
+
+    /// All of a trace file, and its path if it can be opened again.
+    pub(crate) fn into_bytes(mut self) -> io::Result<(FileBytes, Option<PathBuf>)> {
+        if let Some(path) = self.file_path {
+            return Ok((FileBytes::new(File::open(&path)?)?, Some(path)));
+        }
+        let mut copy = tempfile::spooled_tempfile(PIPED_BYTES_IN_MEMORY);
+        io::copy(&mut self, &mut copy)?;
+        Ok((FileBytes::new(copy)?, None))
     }
 
     /// Tells a trace from text. From here on, an input that gzip or zstd has packed is unpacked.
@@ -96,11 +95,9 @@ impl<'a> Input<'a> {
 
 impl Read for Input<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.progress.0.cancelled.load(Relaxed) {
-            return Err(io::Error::other("reading was cancelled"));
-        }
+        self.progress.advance(0)?;
         let count = self.reader.read(buffer)?;
-        self.progress.0.read.fetch_add(count as u64, Relaxed);
+        self.progress.advance(count as u64)?;
         Ok(count)
     }
 }

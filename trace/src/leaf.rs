@@ -57,13 +57,48 @@ impl Tally {
     #[inline]
     pub fn count(&mut self, leaf: Leaf) {
         self.witnesses += u64::from(leaf.witness);
-        *match leaf.end {
+        *self.counter(leaf.end) += 1;
+    }
+
+    #[inline]
+    fn counter(&mut self, end: End) -> &mut u64 {
+        match end {
             End::Complete => &mut self.complete,
             End::Blocked => &mut self.blocked,
             End::Moot => &mut self.moot,
             End::Inconsistent => &mut self.inconsistent,
             End::Superseded => &mut self.superseded,
-        } += 1;
+        }
+    }
+
+    pub(crate) fn of(mut self, end: End) -> u64 {
+        *self.counter(end)
+    }
+
+    /// Counts a column of [packed](Leaf::pack) leaves, in which other steps are 0.
+    pub(crate) fn of_packed(leaves: &[u8]) -> Self {
+        // A pass for each count, with sums of one byte, lets the compiler take 16 steps at a time.
+        let count = |mask: u8, wanted: u8| {
+            let in_part = |part: &[u8]| {
+                part.iter()
+                    .map(|byte| u8::from(byte & mask == wanted))
+                    .sum::<u8>()
+            };
+            leaves
+                .chunks(128)
+                .map(|part| u64::from(in_part(part)))
+                .sum()
+        };
+        let ended = |end| count(7, end as u8);
+        Self {
+            complete: ended(End::Complete),
+            blocked: ended(End::Blocked),
+            moot: ended(End::Moot),
+            inconsistent: ended(End::Inconsistent),
+            superseded: ended(End::Superseded),
+            failing: 0,
+            witnesses: count(16, 16),
+        }
     }
 
     fn combine(self, other: Self, operation: fn(u64, u64) -> u64) -> Self {

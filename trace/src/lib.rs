@@ -2,7 +2,8 @@
 //!
 //! [`load`] reads any supported input into a [`Trace`]. Its [`Tree`] stores each step as a
 //! [`Delta`] from its parent, and a [`Cursor`] replays those to give each step's [`Graph`].
-//! [`stream`] visits the steps without keeping them.
+//! A [`Store`] opens a trace of any size, and loads the parts of its tree that are asked for. An
+//! analysis of a whole run takes either as an [`Exploration`], and goes through it slice by slice.
 
 // The modules that the recorder keeps have helpers that only the readers call.
 #![cfg_attr(not(feature = "readers"), allow(dead_code))]
@@ -17,6 +18,8 @@ mod cursor;
 mod delta;
 mod error;
 mod event;
+#[cfg(feature = "readers")]
+mod exploration;
 pub mod file;
 mod graph;
 #[cfg(feature = "readers")]
@@ -31,6 +34,9 @@ mod memory_model;
 #[cfg(feature = "readers")]
 mod omissions;
 mod operation;
+mod preorder;
+#[cfg(feature = "readers")]
+mod progress;
 mod provenance;
 #[rustfmt::skip]
 mod record;
@@ -42,6 +48,8 @@ mod sampling;
 #[cfg(feature = "readers")]
 mod sources;
 mod stacks;
+#[cfg(feature = "readers")]
+mod store;
 mod tables;
 pub mod text;
 #[cfg(feature = "readers")]
@@ -71,10 +79,13 @@ pub use vocabulary::{Topic, Vocabulary};
 #[cfg(feature = "readers")]
 pub use {
     builder::TreeBuilder,
-    check::{Fault, check, check_graph},
+    check::{Fault, check, check_graph, check_run},
     cursor::Cursor,
-    input::{Input, Progress},
-    load::{Summary, Trace, Visit, load, stream, stream_with_wrappers},
+    exploration::{Exploration, Slice},
+    input::Input,
+    load::{Summary, Trace, Visit, load, stream},
     omissions::Omissions,
-    tree::{StepId, Tree},
+    progress::Progress,
+    store::{Growth, Store, StoreOptions, Wanted},
+    tree::{StepId, Tree, Unloaded},
 };

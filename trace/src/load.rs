@@ -1,19 +1,17 @@
 //! Reads an input of any supported format, whole or as a stream.
 
-use crate::file::FileReader;
 use crate::{
-    Cursor, Delta, Error, Graph, Input, Progress, Report, Run, StepId, Tally, Tree, Warning,
-    Wrappers, text,
+    Delta, Error, Exploration, Graph, Input, Progress, Report, Run, StepId, Store, StoreOptions,
+    Tally, Tree, Warning,
 };
 use std::path::Path;
+use std::sync::Arc;
 
 #[derive(Debug, Clone)]
 pub struct Trace {
     pub tree: Tree,
     pub run: Run,
     pub warnings: Vec<Warning>,
-    /// The hashes that the file states, for [`check`](crate::check).
-    pub(crate) stated_hashes: Vec<(StepId, u64)>,
 }
 
 impl Trace {
@@ -22,33 +20,21 @@ impl Trace {
             tree,
             run,
             warnings: Vec::new(),
-            stated_hashes: Vec::new(),
         }
     }
 
-    pub fn read(mut input: Input) -> Result<Self, Error> {
-        if input.is_trace_file()? {
-            FileReader::new(input)?.into_trace()
-        } else {
-            text::read(input)
-        }
+    /// Loads all of an input. A [`Store`] loads only what is asked for.
+    pub fn read(input: Input) -> Result<Self, Error> {
+        let progress = input.progress();
+        // The store is gone before the trace is unwrapped, so nothing is copied.
+        let whole =
+            Store::open(input, &StoreOptions::for_reading_all())?.load_all_with(&progress)?;
+        Ok(Arc::unwrap_or_clone(whole))
     }
 
     /// Visits the steps below the root in order.
-    pub fn stream(
-        self,
-        mut visit: impl FnMut(Visit) -> Result<(), Error>,
-    ) -> Result<Summary, Error> {
-        let tree = &self.tree;
-        let mut cursor = Cursor::default();
-        for step in tree.steps().skip(1) {
-            cursor.seek(tree, step);
-            visit(Visit {
-                depth: cursor.depth(),
-                delta: tree.delta(step),
-                graph: cursor.graph(tree),
-            })?;
-        }
+    pub fn stream(self, visit: impl FnMut(Visit) -> Result<(), Error>) -> Result<Summary, Error> {
+        self.visit_steps(&Progress::default(), visit)?;
         Ok(self.summary())
     }
 
@@ -56,10 +42,10 @@ impl Trace {
         let reports = self.tree.reports().iter();
         Summary {
             run: self.run.clone(),
-            steps: self.tree.step_count() as u64,
+            steps: self.tree.numbers(self.tree.subtree(StepId::ROOT)).end,
             tally: self.tree.total(),
             reports: reports
-                .map(|(step, report)| (step.0.into(), report.clone()))
+                .map(|(step, report)| (self.tree.number(*step), report.clone()))
                 .collect(),
             warnings: self.warnings.clone(),
         }
@@ -98,30 +84,14 @@ impl Summary {
     }
 }
 
-/// Visits the steps below the root in order. A one-worker trace takes memory for one path only;
-/// other inputs are loaded first.
+/// Visits the steps below the root in order. A trace file takes memory for a few slices only;
+/// text is loaded first.
 pub fn stream(
     input: Input,
     visit: impl FnMut(Visit) -> Result<(), Error>,
 ) -> Result<Summary, Error> {
-    stream_with_wrappers(input, &Wrappers::default(), visit)
-}
-
-/// Like [`stream`], with the user's rules for choosing sites.
-pub fn stream_with_wrappers(
-    mut input: Input,
-    wrappers: &Wrappers,
-    visit: impl FnMut(Visit) -> Result<(), Error>,
-) -> Result<Summary, Error> {
-    let mut trace = if input.is_trace_file()? {
-        let reader = FileReader::new(input)?;
-        if reader.is_in_preorder() {
-            return reader.stream(wrappers, visit);
-        }
-        reader.into_trace()?
-    } else {
-        text::read(input)?
-    };
-    trace.tree.set_wrappers(wrappers);
-    trace.stream(visit)
+    let progress = input.progress();
+    let store = Store::open(input, &StoreOptions::for_reading_all())?;
+    store.visit_steps(&progress, visit)?;
+    Ok(store.summary())
 }

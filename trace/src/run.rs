@@ -72,6 +72,15 @@ impl Run {
         }
     }
 
+    /// Takes what a frame of a file says of the run.
+    pub(crate) fn take_in(&mut self, frame: &mut proto::latest::Trace) {
+        if let Some(header) = frame.header.take() {
+            self.header = header;
+        }
+        self.files.append(&mut frame.files);
+        self.end = frame.end.or(self.end);
+    }
+
     /// The model that the run was explored under; GenMC's default if the header names none that we know.
     pub fn model(&self) -> MemoryModel {
         MemoryModel::from_name(&self.header.model).unwrap_or_default()

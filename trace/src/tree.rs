@@ -6,8 +6,8 @@ use crate::{
 use std::fmt;
 use std::ops::Range;
 
-/// A step's place in preorder, which is the number that people see.
-/// For a one-worker run it is the order of exploration.
+/// A step's place in the preorder of one [`Tree`]. People see its [number](Tree::number), which is
+/// the same if the tree is whole.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct StepId(pub u32);
 
@@ -30,7 +30,20 @@ impl fmt::Display for StepId {
 /// range scans only its two ends.
 const TALLY_STRIDE: usize = 128;
 
+/// A placeholder: a step without children or changes that stands for some consecutive siblings and
+/// their subtrees.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unloaded {
+    pub step: StepId,
+    pub numbers: Range<u64>,
+    pub tally: Tally,
+}
+
 /// Steps are in preorder, so a subtree is a range of them. There is always a root.
+///
+/// A tree may hold only a part of a run, which a [`Store`](crate::Store) loaded. It has all the
+/// ancestors of each of its steps.
 #[derive(Debug, Clone)]
 pub struct Tree {
     tables: Tables,
@@ -44,6 +57,11 @@ pub struct Tree {
     /// One for each report.
     report_stacks: Vec<StackId>,
     failing: Vec<StepId>,
+    /// The first step of each run of consecutive numbers, and its number.
+    numbering: Vec<(u32, u64)>,
+    unloaded: Vec<Unloaded>,
+    /// The sum of the tallies of the placeholders before each, and then of all.
+    unloaded_before: Vec<Tally>,
 }
 
 impl Tree {
@@ -62,7 +80,7 @@ impl Tree {
         let mut total = Tally::default();
         let mut running_tallies = vec![total];
         for stretch in leaves.chunks_exact(TALLY_STRIDE) {
-            total = total + tally_of(stretch);
+            total = total + Tally::of_packed(stretch);
             running_tallies.push(total);
         }
         reports.sort_by_key(|(step, ..)| *step);
@@ -83,6 +101,23 @@ impl Tree {
             reports,
             report_stacks,
             failing,
+            numbering: vec![(0, 0)],
+            unloaded: Vec::new(),
+            unloaded_before: vec![Tally::default()],
+        }
+    }
+
+    /// Says which part of a run this is.
+    pub(crate) fn into_part(mut self, numbering: Vec<(u32, u64)>, unloaded: Vec<Unloaded>) -> Self {
+        let mut total = Tally::default();
+        for part in &unloaded {
+            total = total + part.tally;
+            self.unloaded_before.push(total);
+        }
+        Self {
+            numbering,
+            unloaded,
+            ..self
         }
     }
 
@@ -99,7 +134,7 @@ impl Tree {
         &self.tables
     }
 
-    /// The number of steps, the root included.
+    /// The number of steps, the root and placeholders included.
     pub fn step_count(&self) -> usize {
         self.parents.len()
     }
@@ -108,9 +143,56 @@ impl Tree {
         (0..self.parents.len() as u32).map(StepId)
     }
 
-    /// The step with the number that a user gave, if there is one.
+    /// The step with the number that a user gave, if there is one and it is loaded.
     pub fn step(&self, number: u64) -> Option<StepId> {
-        (number < self.parents.len() as u64).then_some(StepId(number as u32))
+        self.step_or_placeholder(number)
+            .filter(|&step| self.unloaded(step).is_none())
+    }
+
+    /// The step with this number, or the placeholder that stands for it.
+    pub fn step_or_placeholder(&self, number: u64) -> Option<StepId> {
+        let after = self
+            .numbering
+            .partition_point(|&(_, first)| first <= number);
+        let (step, first) = self.numbering[after - 1];
+        let end = self
+            .numbering
+            .get(after)
+            .map_or(self.parents.len() as u32, |next| next.0);
+        let step = StepId(step + (number - first).min((end - 1 - step).into()) as u32);
+        self.numbers(step.0..step.0 + 1)
+            .contains(&number)
+            .then_some(step)
+    }
+
+    /// A step's place in the preorder of the whole run, which is the number that people see. For a
+    /// one-worker run it is the order of exploration. A placeholder has that of its first step.
+    #[inline]
+    pub fn number(&self, step: StepId) -> u64 {
+        let after = self
+            .numbering
+            .partition_point(|&(first, _)| first <= step.0);
+        let (first, number) = self.numbering[after - 1];
+        number + u64::from(step.0 - first)
+    }
+
+    /// The numbers of these steps, and of those that placeholders among them stand for.
+    pub fn numbers(&self, steps: Range<u32>) -> Range<u64> {
+        let start = self.number(StepId(steps.start));
+        let end_of =
+            |last| (self.unloaded(last)).map_or(self.number(last) + 1, |part| part.numbers.end);
+        start..steps.last().map(StepId).map_or(start, end_of)
+    }
+
+    /// What a step stands for, if it is a placeholder.
+    pub fn unloaded(&self, step: StepId) -> Option<&Unloaded> {
+        let found = self.unloaded.binary_search_by_key(&step, |part| part.step);
+        found.ok().map(|index| &self.unloaded[index])
+    }
+
+    /// All the placeholders, in order.
+    pub fn unloaded_parts(&self) -> &[Unloaded] {
+        &self.unloaded
     }
 
     #[inline]
@@ -126,7 +208,7 @@ impl Tree {
         })
     }
 
-    /// The numbers of a step and its descendants.
+    /// A step and its descendants.
     #[inline]
     pub fn subtree(&self, step: StepId) -> Range<u32> {
         step.0..self.subtree_ends[step.index()]
@@ -213,12 +295,13 @@ impl Tree {
 
     fn tally_before(&self, step: u32) -> Tally {
         let stretch = step as usize / TALLY_STRIDE;
-        let rest = tally_of(&self.leaves[stretch * TALLY_STRIDE..step as usize]);
+        let rest = Tally::of_packed(&self.leaves[stretch * TALLY_STRIDE..step as usize]);
         let failing = self.failing.partition_point(|failing| failing.0 < step) as u64;
-        Tally {
+        let loaded = Tally {
             failing,
             ..self.running_tallies[stretch] + rest
-        }
+        };
+        loaded + self.unloaded_before[self.unloaded.partition_point(|part| part.step.0 < step)]
     }
 
     /// Calls `visit` with the graph of each step that `wanted` selects, in order.
@@ -236,18 +319,10 @@ impl Tree {
     /// The first step whose graph has this hash, with or without its bookkeeping events.
     pub fn find_hash(&self, hash: u64) -> Option<StepId> {
         let mut cursor = Cursor::default();
-        self.steps().find(|&step| {
+        let mut loaded = self.steps().filter(|&step| self.unloaded(step).is_none());
+        loaded.find(|&step| {
             let graph = cursor.seek(self, step);
             graph.hash() == hash || graph.hash_of_all_events() == hash
         })
     }
-}
-
-fn tally_of(leaves: &[u8]) -> Tally {
-    let mut tally = Tally::default();
-    leaves
-        .iter()
-        .filter_map(|&byte| Leaf::unpack(byte))
-        .for_each(|leaf| tally.count(leaf));
-    tally
 }

@@ -2,9 +2,9 @@
 
 use genmc_trace_model::file::save_restarting_every;
 use genmc_trace_model::{
-    Change, Delta, Event, Facts, Frame, Input, Kind, Ordering, Origin, Pos, Provenance, Report,
-    Run, SpinLoop, StackId, StepId, StepKind, Tables, Trace, TreeBuilder, Wrappers,
-    stream_with_wrappers,
+    Change, Delta, Event, Exploration, Facts, Frame, Input, Kind, Ordering, Origin, Pos, Progress,
+    Provenance, Report, Run, SpinLoop, StackId, StepId, StepKind, Store, StoreOptions, Tables,
+    Trace, TreeBuilder, Wrappers,
 };
 
 const SPINNING: SpinLoop = SpinLoop::Inside { id: 7, depth: 2 };
@@ -135,12 +135,15 @@ fn a_file_keeps_whole_stacks_across_restarts() {
 fn a_stream_follows_the_rules_across_restarts() {
     let (bytes, mut lines) = (saved(), Vec::new());
     let wrappers = rules(&[("unlock", true), ("check", false)]);
-    let summary = stream_with_wrappers(Input::from_reader(&bytes[..]), &wrappers, |visit| {
+    let store = Store::open(Input::from_reader(&bytes[..]), &StoreOptions::default());
+    let store = store.unwrap().with_wrappers(&wrappers);
+    let visited = store.visit_steps(&Progress::default(), |visit| {
         lines.extend(visit.graph.events().last().map(|event| event.source.line));
         Ok(())
     });
+    visited.unwrap();
     assert_eq!(lines, [1, 2, 3]);
-    let report = &summary.unwrap().reports[0].1;
+    let report = &store.summary().reports[0].1;
     assert_eq!(report.line, Some(("lib/check.h".into(), 40)));
 }
 

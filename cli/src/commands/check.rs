@@ -1,13 +1,13 @@
 use crate::{input, output};
 use anyhow::Result;
 use std::io::{Write, stdout};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use trace::{Trace, printable};
+use trace::{Exploration, StoreOptions, printable};
 
 const MAX_FAULTS: usize = 20;
 
-/// Check a trace's framing, hashes and graphs
+/// Check a trace's framing, index, hashes and graphs
 #[derive(clap::Args)]
 pub struct Args {
     /// A trace or a text file; - for standard input
@@ -18,27 +18,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let read = input::read_with(&args.file, |input| match Trace::read(input) {
-        Err(error) if error.is_damage() => Ok(Err(error)),
-        result => result.map(Ok),
-    })?;
-    let (steps, problems) = match read {
-        Ok(trace) => {
-            let (losses, notes): (Vec<_>, Vec<_>) = trace
-                .warnings
-                .iter()
-                .cloned()
-                .partition(|warning| warning.is_loss());
-            input::warn_about(&args.file, &trace.run, &notes);
-            let faults =
-                input::with_progress("checking", || None, || trace::check(&trace, MAX_FAULTS));
-            let problems = losses
-                .iter()
-                .map(ToString::to_string)
-                .chain(faults.iter().map(ToString::to_string));
-            (Some(trace.tree.step_count()), problems.collect())
-        }
-        Err(damage) => (None, vec![damage.to_string()]),
+    let (steps, problems) = match problems_of(&args.file) {
+        Ok((steps, problems)) => (Some(steps), problems),
+        Err(error) => match error.downcast_ref::<trace::Error>() {
+            Some(damage) if damage.is_damage() => (None, vec![damage.to_string()]),
+            _ => return Err(error),
+        },
     };
     let name = input::name(&args.file);
     if args.json {
@@ -58,4 +43,30 @@ pub fn run(args: Args) -> Result<ExitCode> {
             .for_each(|problem| output::remark("fault", format_args!("{name}: {problem}")));
     }
     Ok(ExitCode::from(u8::from(!problems.is_empty())))
+}
+
+/// With the number of steps.
+fn problems_of(path: &Path) -> Result<(u64, Vec<String>)> {
+    let store = input::open(path, &StoreOptions::for_reading_all())?;
+    let summary = store.summary();
+    let (losses, notes): (Vec<_>, Vec<_>) =
+        (summary.warnings.iter().cloned()).partition(|warning| warning.is_loss());
+    input::warn_about(path, &summary.run, &notes);
+    let mut problems: Vec<_> = losses.iter().map(ToString::to_string).collect();
+    if !input::scanning(path, "checking the index", |progress| {
+        store.agrees_with_stored_index(progress)
+    })? {
+        problems.push(
+            "its index is damaged or wrong; `genmc-trace index` keeps a sound one beside it".into(),
+        );
+    }
+    let faults = input::scanning(path, "checking", |progress| {
+        trace::check_run(&store, MAX_FAULTS, progress)
+    })?;
+    problems.extend(
+        faults
+            .iter()
+            .map(|(step, reason)| format!("step {step}: {reason}")),
+    );
+    Ok((summary.steps, problems))
 }

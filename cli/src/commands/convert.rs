@@ -5,6 +5,7 @@ use std::io::{IsTerminal, Write, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use trace::text::TextWriter;
+use trace::{Exploration, StoreOptions, Summary};
 
 /// Convert between traces and text, or to JSON Lines
 #[derive(clap::Args)]
@@ -48,18 +49,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             let tree = input::load(&args.input)?.tree;
             export::write_jsonl(&tree, args.all_events, out).context("cannot write the output")
         }
-        Format::Gtrace => {
-            let mut trace = input::load(&args.input)?;
-            if args.no_sources {
-                trace
-                    .run
-                    .files
-                    .iter_mut()
-                    .for_each(|file| file.content = None);
-            }
-            input::with_progress("writing", || None, || trace::file::save(&trace, out))
-                .context("cannot write the output")
-        }
+        Format::Gtrace => write_trace(&args.input, args.no_sources, out),
     })?;
     Ok(ExitCode::SUCCESS)
 }
@@ -85,6 +75,23 @@ fn format_of(file: &Path) -> Result<Format> {
         "{}: convert does not write .{extension} files; {advice}",
         file.display()
     )
+}
+
+fn write_trace(path: &Path, no_sources: bool, out: &mut dyn Write) -> Result<()> {
+    // What is written cannot be taken back, so any damage must be known beforehand.
+    let store = input::open(path, &StoreOptions::for_reading_all())?;
+    let Summary {
+        mut run, warnings, ..
+    } = store.summary();
+    input::warn_about(path, &run, &warnings);
+    input::warn_of_idle_globs(path, &store)?;
+    if no_sources {
+        run.files.iter_mut().for_each(|file| file.content = None);
+    }
+    input::scanning(path, "writing", |progress| {
+        trace::file::save_as(&run, &store, progress, out)
+    })?
+    .context("cannot write the output")
 }
 
 fn write_text(path: &Path, all_events: bool, out: &mut dyn Write) -> Result<()> {

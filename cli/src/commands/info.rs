@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use std::io::{Write, stdout};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use trace::{Summary, printable};
+use trace::{Exploration, Summary, printable};
 
 /// Summarise a trace
 #[derive(clap::Args)]
@@ -18,10 +18,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let summary = input::read_with(&args.file, |input| {
-        trace::stream_with_wrappers(input, crate::wrappers::rules(), |_| Ok(()))
-    })?;
-    input::warn_about(&args.file, &summary.run, &summary.warnings);
+    let summary = input::with_store(&args.file, |store| Ok(store.summary()))?;
     input::warn_if_no_ends(&args.file, &summary.run);
     if args.json {
         output::print_json(&as_json(&summary))?;

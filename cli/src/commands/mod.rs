@@ -8,6 +8,7 @@ pub mod doctor;
 pub mod explain;
 pub mod export;
 pub mod find;
+pub mod index;
 pub mod info;
 pub mod manual;
 pub mod orders;

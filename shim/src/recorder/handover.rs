@@ -4,15 +4,42 @@ use super::{Ancestor, Base, Recorder};
 use crate::interner::Heading;
 use crate::mirror::{Checkpoint, Mirror};
 use crate::{PackedEvent, Session};
+use rustc_hash::FxHashMap;
 use trace::{DeltaId, Error, Report};
 
 /// A step on its way to another worker. That worker writes it, since the step may still change
 /// before the next event is added.
-pub struct Task {
+struct Task {
     parent: Base,
     graph: Vec<PackedEvent>,
     heading: Heading,
     reports: Vec<(Report, u32)>,
+}
+
+#[derive(Default)]
+pub struct Tasks {
+    /// By their tokens.
+    waiting: FxHashMap<u64, Task>,
+    /// The base of the task that each worker took last.
+    taken: FxHashMap<u32, (u32, u64)>,
+}
+
+impl Tasks {
+    /// The worker and the step of each parent that may yet get a child from a task.
+    pub fn bases(&self) -> Vec<(u32, u64)> {
+        let waiting = self
+            .waiting
+            .values()
+            .map(|task| (task.parent.worker, task.parent.step));
+        waiting.chain(self.taken.values().copied()).collect()
+    }
+
+    fn take(&mut self, token: u64, worker: u32) -> Option<Task> {
+        let task = self.waiting.remove(&token)?;
+        self.taken
+            .insert(worker, (task.parent.worker, task.parent.step));
+        Some(task)
+    }
 }
 
 impl Recorder {
@@ -38,16 +65,20 @@ impl Recorder {
             heading: self.heading,
             reports: std::mem::take(&mut self.reports),
         };
-        self.session.tasks().insert(token, task);
+        self.session.tasks().waiting.insert(token, task);
     }
 
     /// Makes a step that was handed over the open one, with its graph.
     /// Does nothing if no step has this token, as for the first task of a run.
     pub fn take_over(&mut self, token: u64) {
-        let Some(task) = self.session.tasks().remove(&token) else {
+        if !self.session.tasks().waiting.contains_key(&token) {
+            return;
+        }
+        // The last task's base is listed until its steps are written.
+        self.close_step();
+        let Some(task) = self.session.tasks().take(token, self.worker) else {
             return;
         };
-        self.close_step();
         self.attempt(|this| {
             this.graph.rewind(Checkpoint::default());
             replace_all(&mut this.graph, &this.session, &task.parent.graph)?;

@@ -5,7 +5,7 @@ mod handover;
 mod sink;
 mod write;
 
-pub(crate) use handover::Task;
+pub(crate) use handover::Tasks;
 
 use crate::interner::{Heading, Interner};
 use crate::mirror::{Checkpoint, Mirror};

@@ -64,6 +64,7 @@ impl Recorder {
     fn write_step_with_chores(&mut self) -> Result<(), Error> {
         self.encoder.commit()?;
         self.encoder.sink.flush_if_stale()?;
+        (self.session.0.output).pause_if_due(|| self.session.tasks().bases())?;
         let is_sample = self.encoder.sink.is_sample;
         if !is_sample && !self.session.admits_step() {
             return Ok(());

@@ -1,11 +1,12 @@
-//! Tests that every graph of a tree is well formed and has the hash that the file states.
+//! Tests that every graph of a tree is well formed.
 
 mod edges;
 mod graph;
 
-use crate::{Cursor, Graph, StepId, Trace};
+use crate::{Cursor, Error, Exploration, Graph, Progress, Slice, StepId, Trace};
 use edges::EdgeIndex;
 use graph::Leniency;
+use std::ops::ControlFlow;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("step {step}: {reason}")]
@@ -16,10 +17,33 @@ pub struct Fault {
 
 /// Returns the first `limit` faults.
 pub fn check(trace: &Trace, limit: usize) -> Vec<Fault> {
+    check_slice(Slice::from(trace), limit)
+}
+
+/// Like [`check`], on all cores and for a run of any size. Gives each fault's step number and reason.
+pub fn check_run(
+    run: &impl Exploration,
+    limit: usize,
+    progress: &Progress,
+) -> Result<Vec<(u64, String)>, Error> {
+    let examine = |slice: Slice| {
+        let faults = check_slice(slice, limit).into_iter();
+        Vec::from_iter(faults.map(|fault| (slice.trace.tree.number(fault.step), fault.reason)))
+    };
+    let mut faults = Vec::new();
+    run.scan(None, progress, examine, |more| {
+        faults.extend(more.into_iter().take(limit - faults.len()));
+        if faults.len() < limit {
+            ControlFlow::Continue(())
+        } else {
+            ControlFlow::Break(())
+        }
+    })?;
+    Ok(faults)
+}
+
+fn check_slice(Slice { trace, first }: Slice, limit: usize) -> Vec<Fault> {
     let tree = &trace.tree;
-    let mut stated = trace.stated_hashes.clone();
-    stated.sort_unstable();
-    let mut stated = stated.into_iter().peekable();
     let mut faults = Vec::new();
     let mut cursor = Cursor::default();
     let mut edges = EdgeIndex::default();
@@ -27,15 +51,8 @@ pub fn check(trace: &Trace, limit: usize) -> Vec<Fault> {
         if faults.len() >= limit {
             break;
         }
-        let mut fault = |reason| faults.push(Fault { step, reason });
-        let hash = cursor.seek(tree, step).hash();
-        while let Some((_, expected)) = stated.next_if(|(at, _)| *at == step) {
-            if expected != hash {
-                fault(format!(
-                    "the file states the hash {expected}, but the graph has {hash}"
-                ));
-            }
-        }
+        let mut fault = |reason| faults.extend((step >= first).then_some(Fault { step, reason }));
+        cursor.seek(tree, step);
         if tree.end(step).is_some() && !tree.is_leaf(step) {
             fault("it has an end, and children too".into());
         }

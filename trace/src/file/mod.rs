@@ -1,24 +1,28 @@
 //! The `.gtrace` format. proto/trace.proto specifies its records.
 
+pub(crate) mod block;
+#[cfg(feature = "readers")]
+pub(crate) mod bytes;
+pub(crate) mod chunk;
 mod claim;
+pub(crate) mod decode;
 #[cfg(feature = "readers")]
-mod decode;
-#[cfg(feature = "readers")]
-mod definitions;
+pub(crate) mod definitions;
 mod encode;
 mod follow;
+pub(crate) mod index;
 mod opening;
-#[cfg(feature = "readers")]
-mod read;
 #[cfg(feature = "readers")]
 mod save;
 pub mod wire;
+mod writer;
 
 pub use claim::{claim, claim_empty};
 pub use encode::{Base, ChunkSink, Encoder, MAX_RESTART_DEPTH, RESTART_STEPS};
 pub use follow::{Counts, Follower};
+#[cfg(feature = "readers")]
+pub use index::kept_index_path;
 pub use opening::write_opening;
 #[cfg(feature = "readers")]
-pub(crate) use read::FileReader;
-#[cfg(feature = "readers")]
-pub use save::{save, save_restarting_every};
+pub use save::{save, save_as, save_restarting_every};
+pub use writer::FileWriter;

@@ -9,6 +9,7 @@ use proto::{FrameReader, Piece};
 
 const TRACE: &[u8] = include_bytes!("../../tests/fixtures/format-1/stack-parallel.gtrace");
 const LOG: &[u8] = include_bytes!("../../tests/fixtures/two-writers.log");
+const ISP_LOG: &[u8] = include_bytes!("../../tests/programs/mpi/teams.log");
 
 fn chunks() -> Vec<u8> {
     let (mut frames, mut chunks) = (FrameReader::new(TRACE).unwrap(), Vec::new());
@@ -40,5 +41,10 @@ proptest! {
     #[test]
     fn altered_text_is_read_or_refused(edits in prop::collection::vec((any::<Index>(), prop::sample::select(&b"0129(), []:\nRW"[..])), 1..4)) {
         read_anything(&mutated(LOG.to_vec(), &edits));
+    }
+
+    #[test]
+    fn an_altered_log_of_isp_is_read_or_refused(edits in prop::collection::vec((any::<Index>(), prop::sample::select(&b"01239- \n"[..])), 1..4)) {
+        read_anything(&mutated(ISP_LOG.to_vec(), &edits));
     }
 }

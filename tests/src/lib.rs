@@ -1,11 +1,13 @@
 //! What the end-to-end tests and the benchmarks share.
 
 mod group;
+mod isp_log;
 mod programs;
 mod relay;
 mod shape;
 
 pub use group::Group;
+pub use isp_log::gathering_log;
 pub use programs::{Ran, artifact, cli, cli_command, info, repository, run};
 pub use relay::relay;
 pub use shape::{edges, executions, load, sorted_lines};

@@ -1,6 +1,6 @@
 //! The rules for one graph: rf and co lead to writes of the right location, and co is a chain.
 
-use crate::{Event, Graph, Link, printable};
+use crate::{Event, Graph, Link, OperationRole, TieKind, printable};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Copy)]
@@ -39,10 +39,32 @@ pub fn check_whole(graph: Graph, leniency: Leniency) -> Result<(), String> {
     Ok(())
 }
 
+/// An operation links only to a send, which in turn names the receive that took its message.
+fn check_match(graph: Graph, event: &Event) -> Result<(), String> {
+    let pos = event.pos;
+    let Some((target, own)) = event
+        .link
+        .pos()
+        .and_then(|to| Some((to, graph.operation(pos)?)))
+    else {
+        return Ok(());
+    };
+    match graph.operation(target) {
+        Some(send) if send.role == OperationRole::Send => {
+            let is_mutual = send.tied(TieKind::Match).eq([pos]);
+            match is_mutual || own.role != OperationRole::Receive {
+                true => Ok(()),
+                false => Err(format!("{pos} matches {target}, which does not match it")),
+            }
+        }
+        _ => Err(format!("{pos} matches {target}, which is no send")),
+    }
+}
+
 pub fn check_link(graph: Graph, event: &Event, leniency: Leniency) -> Result<(), String> {
     let (pos, is_read) = (event.pos, event.kind.is_read());
     if !is_read && !event.kind.is_write() {
-        return Ok(());
+        return check_match(graph, event);
     }
     let relation = if is_read {
         "reads from"

@@ -29,6 +29,8 @@ pub struct Structure<'a> {
     pub interleaving: &'a Interleaving,
     /// The calls that were issued, in that order.
     pub issued: Vec<usize>,
+    /// Each call's place in that order, from 1.
+    places: Vec<Option<u32>>,
     /// The members of each collective.
     pub groups: Vec<Vec<usize>>,
     group_of: Vec<Option<usize>>,
@@ -44,6 +46,10 @@ impl<'a> Structure<'a> {
         let mut issued: Vec<_> = (0..calls.len()).collect();
         issued.retain(|&at| calls[at].issue.is_some());
         issued.sort_by_key(|&at| calls[at].issue);
+        let mut places = vec![None; calls.len()];
+        for (&at, place) in issued.iter().zip(1..) {
+            places[at] = Some(place);
+        }
         let mut predecessors = Vec::new();
         for (at, call) in calls.iter().enumerate() {
             let first = at - call.pos.index as usize;
@@ -73,6 +79,7 @@ impl<'a> Structure<'a> {
         Self {
             interleaving,
             issued,
+            places,
             groups,
             group_of,
             predecessors,
@@ -84,11 +91,11 @@ impl<'a> Structure<'a> {
         &self.interleaving.calls[at]
     }
 
-    /// Whether the two calls are of one match or one collective.
+    /// Whether the second call takes or sees the message of the first, or is of its collective.
     pub fn meet(&self, first: usize, second: usize) -> bool {
         let (one, other) = (self.call(first), self.call(second));
         (self.group_of[first].is_some() && self.group_of[first] == self.group_of[second])
-            || (one.partner == Some(other.pos) && other.partner == Some(one.pos))
+            || other.send() == Some(one.pos)
     }
 
     fn predecessors(&self, at: usize) -> impl Iterator<Item = usize> + '_ {
@@ -106,7 +113,7 @@ impl<'a> Structure<'a> {
 
     /// Edges are kept with the later call, since the earlier may be shared with interleavings in
     /// which other calls follow it.
-    fn ties(&self, at: usize) -> Vec<Tie> {
+    fn ties(&self, at: usize, is_received: bool) -> Vec<Tie> {
         let call = self.call(at);
         let tie = |kind, other| Tie::new(kind, self.call(other).pos);
         let time = |call: &Call| call.issue.unwrap_or(u64::MAX);
@@ -117,7 +124,9 @@ impl<'a> Structure<'a> {
         let mut ties: Vec<_> = self.predecessors(at).map(order).collect();
         ties.extend(self.requests(at).map(|from| tie(TieKind::Completes, from)));
         ties.extend(self.group_of[at].map(|group| tie(TieKind::Member, self.groups[group][0])));
-        let receive = call.partner.filter(|_| call.role == OperationRole::Send);
+        let receive = call
+            .partner
+            .filter(|_| call.role == OperationRole::Send && is_received);
         ties.extend(receive.map(|receive| Tie::new(TieKind::Match, receive)));
         ties
     }
@@ -156,8 +165,8 @@ impl<'a> Structure<'a> {
         ranks
     }
 
-    /// `issued` is the call's place in the order of issue.
-    pub fn intern(&self, tables: &mut Tables, at: usize, issued: Option<u32>) -> EventId {
+    /// A send names its receive only once it `is_received`.
+    pub fn intern(&self, tables: &mut Tables, at: usize, is_received: bool) -> EventId {
         let call = self.call(at);
         let channel = call.communicator.as_ref();
         let channel = channel.map_or(Name::EMPTY, |communicator| communicator.title);
@@ -169,14 +178,14 @@ impl<'a> Structure<'a> {
             arguments: tables.intern_name(&arguments),
             is_choice: call.is_wildcard(),
             seen: call.order,
-            issued,
-            ties: self.ties(at),
+            issued: self.places[at],
+            ties: self.ties(at, is_received),
             awaits: match self.interleaving.is_deadlock {
                 true => self.awaits(at),
                 false => Vec::new(),
             },
         };
-        let send = call.partner.filter(|_| call.role != OperationRole::Send);
+        let send = call.send();
         let event = Event {
             spelling: call.name,
             location: channel,

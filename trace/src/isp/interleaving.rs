@@ -38,16 +38,21 @@ impl Call {
         (peer != -1).then_some(peer)
     }
 
+    /// The send whose message it takes or sees.
+    pub fn send(&self) -> Option<Pos> {
+        self.partner.filter(|_| self.role != OperationRole::Send)
+    }
+
     pub fn is_wildcard(&self) -> bool {
         self.envelope.is_some() && self.peer().is_none() && self.role != OperationRole::Send
     }
 
-    /// Whether a replay made this call again, and matched it in the same way.
+    /// Whether a replay made this call again, and gave it the same send if it takes one.
     pub fn repeats(&self, other: &Self) -> bool {
         let gist = |call: &Self| {
             let title = call.communicator.as_ref().map(|group| group.title);
             let arguments = (call.envelope, title);
-            (call.pos, call.name, arguments, call.partner, call.source)
+            (call.pos, call.name, arguments, call.send(), call.source)
         };
         gist(self) == gist(other)
     }

@@ -1,11 +1,13 @@
 //! All that knows MPI: reads the log of ISP into the general model, and writes it back.
 //! docs/mpi.md describes the log and what becomes of it.
 //!
-//! `line.rs` parses a line, and `read.rs` gathers lines into an `Interleaving`. From that,
-//! `calls.rs` makes operations, `reports.rs` reports, and `tree.rs` steps.
+//! `detect.rs` finds a log, `line.rs` parses a line, and `read.rs` gathers lines into an
+//! `Interleaving`. From that, `calls.rs` makes operations, `reports.rs` reports, and `tree.rs` steps.
 
 #[cfg(feature = "readers")]
 mod calls;
+#[cfg(feature = "readers")]
+mod detect;
 #[cfg(feature = "readers")]
 mod interleaving;
 #[cfg(feature = "readers")]
@@ -22,4 +24,4 @@ mod write;
 
 pub(crate) use words::VOCABULARY;
 #[cfg(feature = "readers")]
-pub(crate) use {read::Detector, write::LogWriter};
+pub(crate) use {detect::Detector, write::LogWriter};

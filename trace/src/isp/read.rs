@@ -1,4 +1,4 @@
-//! Recognises a log, and gathers its lines into interleavings.
+//! Gathers the lines of a log into interleavings.
 
 use super::calls::{Structure, classify};
 use super::interleaving::{Assertion, Call, Communicator, Interleaving, Leak};
@@ -6,8 +6,7 @@ use super::line::{self, BARRIER_HEADING, CallLine, Line, MISMATCH_HEADING, Place
 use super::tree::InterleavingTree;
 use super::words::LEAKS;
 use super::{VOCABULARY, reports};
-use crate::limits::{MAX_EVENTS, MAX_THREADS, past_the_limit};
-use crate::text::Lines;
+use crate::limits::{MAX_EVENTS, past_the_limit};
 use crate::{
     End, Error, Frame, Leaf, Name, OperationRole, Origin, Report, Run, Source, SourceFile, StackId,
     Trace, Warning,
@@ -16,99 +15,13 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::rc::Rc;
 
-/// Looks at the lines of a text until one shows that it is a log.
-#[derive(Default)]
-pub struct Detector {
-    /// The number that ended the line before, which in a log is that of the ranks.
-    last_number: Option<u64>,
-    lines: u64,
-    /// All lines so far may be the beginning of a log.
-    may_be_cut_log: bool,
-    is_console_output: bool,
-}
-
-/// The first line of a log after the number of ranks.
-pub struct Start {
-    ranks: Option<u64>,
-    number: u64,
-    /// What a job's log or a quotation puts before each line.
-    prefix: String,
-    text: String,
-    has_break: bool,
-}
-
-impl Detector {
-    pub fn line(&mut self, number: u64, text: &str, has_break: bool) -> Option<Start> {
-        self.lines += 1;
-        self.is_console_output |= text.contains("ISP - Insitu Partial Order");
-        self.may_be_cut_log = match self.lines {
-            1 => text.parse::<u32>().is_ok(),
-            2 => self.may_be_cut_log && !has_break && (text == "1" || text.starts_with("1 ")),
-            _ => false,
-        };
-        let last_word = text.split_whitespace().next_back();
-        let last_number = last_word.and_then(|word| word.parse().ok());
-        let ranks = std::mem::replace(&mut self.last_number, last_number);
-        if !text.contains("File:") || !(text.contains("Match:") || text.contains("ASSERT")) {
-            return None;
-        }
-        // A prefix has few words, and the bound keeps a long line from being parsed at each.
-        let words = text.match_indices(char::is_whitespace);
-        let starts = std::iter::once(0).chain(words.map(|(at, space)| at + space.len()));
-        let start = starts.take(32).find(|&at| line::parse(&text[at..]).is_ok());
-        // Right below the number of ranks, a line that does not parse is a bad line of a log.
-        let start = start.or((self.lines == 2 && ranks.is_some()).then_some(0))?;
-        Some(Start {
-            ranks,
-            number,
-            prefix: text[..start].into(),
-            text: text[start..].into(),
-            has_break,
-        })
-    }
-
-    /// For a text in which no line was the start of a log.
-    pub fn finish(self) -> Option<Result<Trace, Error>> {
-        if self.is_console_output {
-            let reason =
-                "it is what ISP printed, and not its log; have ISP write one with `-l FILE`";
-            return Some(Err(Error::Content(reason.into())));
-        }
-        let empty = || Reader::new(0).finish(Some(self.lines));
-        self.may_be_cut_log.then(empty)
-    }
-}
-
-impl Start {
-    /// Reads the rest of the log.
-    pub fn read(self, lines: &mut Lines) -> Result<Trace, Error> {
-        let limit = u64::from(MAX_THREADS);
-        let Some(ranks) = self.ranks.filter(|ranks| (1..=limit).contains(ranks)) else {
-            return Err(Error::Line {
-                line: self.number,
-                reason: format!(
-                    "the line before a log's first call must be the number of ranks, from 1 to the \
-                     limit of {limit}"
-                ),
-            });
-        };
-        lines.learn_prefix(&self.prefix);
-        let mut reader = Reader::new(ranks as u32);
-        let mut cut = reader.take(self.number, &self.text, self.has_break)?;
-        while let Some(line) = lines.next_line()? {
-            cut = reader.take(line.number, line.text, line.has_break)?;
-        }
-        reader.finish(cut)
-    }
-}
-
 #[derive(Clone, Copy)]
 enum Heading {
     Mismatches,
     Barriers,
 }
 
-struct Reader {
+pub struct Reader {
     ranks: u32,
     tree: InterleavingTree,
     current: Interleaving,
@@ -117,10 +30,12 @@ struct Reader {
     communicators: FxHashMap<Box<str>, Rc<Communicator>>,
     files: IndexSet<Name, FxBuildHasher>,
     has_edges_across: bool,
+    /// A remark on a last line that may have lost digits.
+    doubt: Option<String>,
 }
 
 impl Reader {
-    fn new(ranks: u32) -> Self {
+    pub fn new(ranks: u32) -> Self {
         Self {
             ranks,
             tree: InterleavingTree::default(),
@@ -130,11 +45,12 @@ impl Reader {
             communicators: FxHashMap::default(),
             files: IndexSet::default(),
             has_edges_across: false,
+            doubt: None,
         }
     }
 
     /// Returns the line's number if the log is cut in the middle of it.
-    fn take(&mut self, number: u64, text: &str, has_break: bool) -> Result<Option<u64>, Error> {
+    pub fn take(&mut self, number: u64, text: &str, has_break: bool) -> Result<Option<u64>, Error> {
         match self.line(number, text, has_break) {
             Err(Error::Line { line, .. }) if line == number && !has_break => Ok(Some(number)),
             result => result.map(|()| None),
@@ -155,6 +71,11 @@ impl Reader {
                 (Ok(line), _) => {
                     self.heading = None;
                     self.begin_if_next(number, &line)?;
+                    if !has_break && self.may_have_lost_digits(&line) {
+                        self.doubt = Some(format!(
+                            "line {number}: it has no line break, and its line number may be cut short"
+                        ));
+                    }
                     self.add(number, line, has_break).map_err(fault)?;
                 }
                 (Err(_), _) if text.parse::<u32>().is_ok() => {
@@ -326,6 +247,22 @@ impl Reader {
         !lines.contains(&own) && lines.iter().any(|line| line.starts_with(&own))
     }
 
+    /// Nothing repeats the place of an assertion or a leak. It is in doubt if its line number is
+    /// shorter than those of the calls.
+    fn may_have_lost_digits(&self, line: &Line) -> bool {
+        let (Line::Leak {
+            place: (_, own), ..
+        }
+        | Line::Assertion {
+            place: (_, own), ..
+        }) = line
+        else {
+            return false;
+        };
+        let digits = |number: u32| number.checked_ilog10();
+        (self.current.calls.iter()).any(|call| digits(call.source.line) > digits(*own))
+    }
+
     fn communicator(&mut self, text: &str) -> Result<Rc<Communicator>, String> {
         if let Some(known) = self.communicators.get(text) {
             return Ok(known.clone());
@@ -436,7 +373,7 @@ impl Reader {
     }
 
     /// `cut` is the number of a last line that is not whole.
-    fn finish(mut self, cut: Option<u64>) -> Result<Trace, Error> {
+    pub fn finish(mut self, cut: Option<u64>) -> Result<Trace, Error> {
         let warning = match self.current.number {
             0 => None,
             _ => self.add_last()?,
@@ -467,7 +404,9 @@ impl Reader {
             .arguments
             .extend(self.has_edges_across.then(|| "-f".into()));
         let mut trace = Trace::new(tree, run);
-        trace.warnings.extend(warning.map(Warning::Note));
+        trace
+            .warnings
+            .extend(warning.or(self.doubt).map(Warning::Note));
         Ok(trace)
     }
 }

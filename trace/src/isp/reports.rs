@@ -118,9 +118,7 @@ pub fn mismatches(tables: &Tables, structure: &Structure, mut lines: &[Source]) 
     for call in interleaving.calls.iter().rev() {
         if call.role == OperationRole::Collective {
             meetings.insert(vec![call.source], (call.pos, None));
-        } else if call.role != OperationRole::Send
-            && let Some(send) = call.partner.and_then(|pos| interleaving.call(pos))
-        {
+        } else if let Some(send) = call.send().and_then(|pos| interleaving.call(pos)) {
             meetings.insert(vec![send.source, call.source], (send.pos, Some(call.pos)));
         }
     }
@@ -178,11 +176,11 @@ pub fn irrelevant_barriers(tables: &Tables, structure: &Structure) -> Vec<Report
         let message = match firsts.len() {
             1 => "it can be removed: ISP finds that it keeps no send from a receive".into(),
             times if times == *irrelevant => format!(
-                "it can be removed: ISP finds that in none of its {times} rounds does it keep a \
+                "it can be removed: ISP finds that in none of the {times} times that it is passed does it keep a \
                  send from a receive"
             ),
             times => format!(
-                "ISP finds it irrelevant in only {irrelevant} of its {times} rounds, so the line \
+                "ISP finds it irrelevant in only {irrelevant} of the {times} times that it is passed, so the line \
                  has to stay"
             ),
         };

@@ -6,7 +6,7 @@
 
 use super::calls::Structure;
 use super::interleaving::Interleaving;
-use crate::{Change, Delta, Error, Link, Pos, StepId, StepKind, TreeBuilder};
+use crate::{Change, Delta, Error, Link, OperationRole, Pos, StepId, StepKind, TreeBuilder};
 
 /// The calls of one step, as indices into their interleaving. A send comes before its receive.
 pub type Meeting = Vec<usize>;
@@ -33,15 +33,13 @@ impl InterleavingTree {
         let shared = self.shared_steps(structure, &meetings, previous);
         let has_sibling = shared < self.path.len();
         self.path.truncate(shared);
-        let mut issued = 0;
         for (depth, meeting) in meetings.into_iter().enumerate() {
             if let Some((_, known)) = self.path.get_mut(depth) {
-                issued += meeting.len() as u32;
                 *known = meeting;
                 continue;
             }
             let is_revisit = has_sibling && depth == shared;
-            let delta = self.delta(structure, &meeting, &mut issued, is_revisit);
+            let delta = self.delta(structure, &meeting, is_revisit);
             let delta = self.builder.tables.intern_delta(&delta);
             let step = self.builder.push(self.leaf(), delta)?;
             self.path.push((step, meeting));
@@ -80,21 +78,15 @@ impl InterleavingTree {
         last_choice.unwrap_or(shared.saturating_sub(1))
     }
 
-    /// `issued` counts the calls that were issued before this step.
-    fn delta(
-        &mut self,
-        structure: &Structure,
-        meeting: &Meeting,
-        issued: &mut u32,
-        is_revisit: bool,
-    ) -> Delta {
+    fn delta(&mut self, structure: &Structure, meeting: &Meeting, is_revisit: bool) -> Delta {
         let tables = &mut self.builder.tables;
-        let mut intern = |&at: &usize| {
-            let is_issued = structure.call(at).issue.is_some();
-            *issued += u32::from(is_issued);
-            structure.intern(tables, at, is_issued.then_some(*issued))
-        };
-        let ids: Vec<_> = meeting.iter().map(&mut intern).collect();
+        // A probe has its send issued early. The step of the receive puts that send again.
+        let mut calls = meeting.iter().map(|&at| structure.call(at));
+        let receive = calls.find(|call| call.role == OperationRole::Receive);
+        let received = receive.and_then(|call| structure.interleaving.index(call.send()?));
+        let again = received.filter(|send| !meeting.contains(send));
+        let intern = |&at: &usize| structure.intern(tables, at, Some(at) == received);
+        let ids: Vec<_> = again.iter().chain(meeting).map(intern).collect();
         let events = || ids.iter().map(|&id| *tables.event(id));
         let receive = events().find(|event| event.link != Link::None);
         let subject = receive.or(events().next());

@@ -21,7 +21,12 @@ fn is_at_end((_, operation): &Pending) -> bool {
 /// The sends and receives that their threads went past, and that found no partner.
 fn unmatched(graph: Graph<'_>) -> impl Iterator<Item = Pending<'_>> {
     graph.operations().filter(move |(event, operation)| {
-        operation.issued.is_none() && words::next(graph, event).is_some()
+        // A send is issued as soon as a probe sees it.
+        let is_left = match operation.role {
+            OperationRole::Send => operation.tied(TieKind::Match).next().is_none(),
+            _ => operation.issued.is_none(),
+        };
+        is_left && words::next(graph, event).is_some()
     })
 }
 

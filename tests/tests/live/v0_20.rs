@@ -57,12 +57,12 @@ fn a_weak_cas_fails_in_a_step() {
 }
 
 fn rwlocks_have_the_users_lines() {
-    let program = "tests/programs/v0.20/rwlock.c";
+    let program = "tests/fixtures/printed/rwlock.c";
     let trace = checked("", "", program);
     let events = trace.tree.tables().events().map(|(_, event)| event);
     let locks = events.filter(|event| event.kind == Kind::LockWrite);
     let lines: BTreeSet<_> = locks.map(|event| event.source.line).collect();
-    assert_eq!(lines, [9, 20].into());
+    assert_eq!(lines, [9, 23].into());
     assert_eq!(checked("", "-DBUG", program).tree.failing_steps().len(), 1);
 }
 

@@ -67,6 +67,23 @@ trap 'end 143' TERM; exec 3<&0; "$0" "$@" <&3 3<&- & wait $!; end $?"#;
     command
 }
 
+/// All that a child has printed.
+#[derive(Default)]
+pub struct Printed {
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+impl Printed {
+    pub fn add(&mut self, update: Update) {
+        match update {
+            Update::Stdout(line) => self.stdout.extend(line),
+            Update::Stderr(line) => self.stderr.extend(line),
+            _ => {}
+        }
+    }
+}
+
 /// Runs a command to its end, and returns its status as a shell would.
 pub fn supervise(
     command: &mut Command,
@@ -98,7 +115,9 @@ pub fn supervise(
                 break;
             }
             Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => break,
+            Err(RecvTimeoutError::Disconnected) if child.try_wait()?.is_some() => break,
+            // It is most likely exiting. But it may have closed its pipes, and must still be stoppable.
+            Err(RecvTimeoutError::Disconnected) => std::thread::sleep(Duration::from_millis(1)),
         }
         if polled_at.elapsed() >= POLL_INTERVAL {
             polled_at = Instant::now();
@@ -123,6 +142,27 @@ pub fn supervise(
     Ok(status
         .code()
         .unwrap_or_else(|| 128 + status.signal().unwrap_or(0)))
+}
+
+/// Asks `work` to stop when `stop` is requested or the time is up. Also returns whether it was asked.
+pub fn within_time_limit<T>(
+    limit: Duration,
+    stop: &Stop,
+    work: impl FnOnce(&Stop) -> T,
+) -> (T, bool) {
+    let (own, started) = (&Stop::default(), Instant::now());
+    let result = std::thread::scope(|scope| {
+        let (_is_working, done) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while done.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                if stop.is_requested() || started.elapsed() > limit {
+                    own.request();
+                }
+            }
+        });
+        work(own)
+    });
+    (result, own.is_requested())
 }
 
 /// Has the kernel send the child SIGTERM when the thread that starts it is gone, even by SIGKILL.

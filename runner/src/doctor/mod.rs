@@ -2,10 +2,10 @@
 
 pub mod leaves;
 
-use crate::{Error, Genmc, Job, Outcome, Stop, Update, Verdict};
+use crate::watch::{Printed, within_time_limit};
+use crate::{Error, Genmc, Job, Outcome, Stop, Verdict};
 use std::path::Path;
-use std::sync::mpsc::{RecvTimeoutError, channel};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use trace::{Input, Progress, Trace};
 
 /// Each program takes a sound GenMC well under a second.
@@ -61,12 +61,6 @@ impl Diagnosis {
     }
 }
 
-#[derive(Default)]
-struct Printed {
-    stdout: Vec<u8>,
-    stderr: Vec<u8>,
-}
-
 /// Records `program` as `run` would. An error is a failure of ours or of the system, not of GenMC.
 pub fn examine(genmc: &Genmc, program: &Program, stop: &Stop) -> Result<Diagnosis, Error> {
     let folder = crate::scratch_folder()?;
@@ -78,12 +72,8 @@ pub fn examine(genmc: &Genmc, program: &Program, stop: &Stop) -> Result<Diagnosi
     };
     std::fs::write(&job.program, program.text).map_err(Error::at(&job.program))?;
     let mut printed = Printed::default();
-    let (recorded, was_stopped) = within_time_limit(stop, |stop| {
-        genmc.run_source(&job, stop, &mut |update| match update {
-            Update::Stdout(line) => printed.stdout.extend(line),
-            Update::Stderr(line) => printed.stderr.extend(line),
-            Update::Note(_) | Update::Progress(_) => {}
-        })
+    let (recorded, was_stopped) = within_time_limit(TIME_LIMIT, stop, |stop| {
+        genmc.run_source(&job, stop, &mut |update| printed.add(update))
     });
     if was_stopped && !stop.is_requested() {
         let reason = format!("GenMC did not finish in {} s", TIME_LIMIT.as_secs());
@@ -101,23 +91,6 @@ pub fn examine(genmc: &Genmc, program: &Program, stop: &Stop) -> Result<Diagnosi
         Ok(executions) => Diagnosis::Agrees { executions },
         Err(difference) => Diagnosis::Differs(difference),
     })
-}
-
-/// Also returns whether `work` was asked to stop.
-fn within_time_limit<T>(stop: &Stop, work: impl FnOnce(&Stop) -> T) -> (T, bool) {
-    let (own, started) = (&Stop::default(), Instant::now());
-    let result = std::thread::scope(|scope| {
-        let (_is_working, done) = channel::<()>();
-        scope.spawn(move || {
-            while done.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
-                if stop.is_requested() || started.elapsed() > TIME_LIMIT {
-                    own.request();
-                }
-            }
-        });
-        work(own)
-    });
-    (result, own.is_requested())
 }
 
 fn with_last_lines(mishap: String, stderr: &str) -> String {

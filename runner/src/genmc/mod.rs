@@ -5,16 +5,21 @@ mod unpatched;
 
 pub(crate) use command::split_arguments;
 
-use crate::watch::{OutputWatcher, supervise};
+use crate::watch::{OutputWatcher, Printed, supervise, within_time_limit};
 use crate::{Error, Job, Outcome, Stop, Update};
 use command::{Input, invocation};
 use std::ffi::{OsStr, OsString};
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
 /// How a patched GenMC begins to say that it cannot open its output.
 const REFUSAL: &[u8] = b"ERROR: Cannot write the trace";
+/// GenMC answers `--help` and `--version` as soon as LLVM is loaded, which a slow disk can delay.
+const ANSWER_TIME_LIMIT: Duration = Duration::from_secs(20);
+/// Its help takes some 10 kB. The rest of a longer answer is dropped.
+const MAX_ANSWER_BYTES: usize = 1 << 20;
 
 /// A GenMC that starts, and what it offers.
 #[derive(Debug, Clone)]
@@ -139,6 +144,20 @@ impl Genmc {
     }
 }
 
-fn ask(genmc: &Path, flag: &str) -> std::io::Result<Output> {
-    Command::new(genmc).arg(flag).stdin(Stdio::null()).output()
+fn ask(genmc: &Path, flag: &str) -> io::Result<Printed> {
+    let (mut command, mut answer) = (Command::new(genmc), Printed::default());
+    command.arg(flag).stdin(Stdio::null());
+    let (status, is_late) = within_time_limit(ANSWER_TIME_LIMIT, &Stop::default(), |stop| {
+        supervise(&mut command, None, stop, &mut |update| {
+            if answer.stdout.len() + answer.stderr.len() < MAX_ANSWER_BYTES {
+                answer.add(update);
+            }
+        })
+    });
+    if is_late {
+        let seconds = ANSWER_TIME_LIMIT.as_secs();
+        let cause = format!("it did not answer {flag} in {seconds} s");
+        return Err(io::Error::new(io::ErrorKind::TimedOut, cause));
+    }
+    status.map(|_| answer)
 }

@@ -177,3 +177,22 @@ fn with_no_genmc_there_is_nothing_to_check() {
         .exited(2)
         .said("It said: libLLVM.so: cannot open");
 }
+
+#[test]
+fn a_program_that_never_answers_is_given_up() {
+    // It closes its output, so that only the process itself shows that it has not ended.
+    let folder = Folder::new();
+    folder.script("genmc", "exec sleep 600 >&- 2>&-");
+    doctor(&folder)
+        .exited(2)
+        .said("it did not answer --help in 20 s");
+}
+
+#[test]
+fn a_genmc_that_never_tells_its_version_is_checked_all_the_same() {
+    let folder = replaying(PATCHED, "v0.13", "");
+    let script = folder.read("genmc");
+    let silent = script.replace("exec echo '  GenMC", "exec sleep 600 #");
+    folder.write("genmc", &silent);
+    shows(&doctor(&folder).succeeded(), "version  unknown");
+}

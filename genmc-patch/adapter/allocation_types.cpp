@@ -89,7 +89,8 @@ const DIType *AllocationTypes::pointeeAt(const Value &address, const Function &f
 {
 	auto [type, offset] = objectAt(address, function);
 	auto size = bytesOf(type);
-	return size == 0 ? nullptr : pointee(partsAt(type, size, offset % size, {}).back().type);
+	Arena memory;
+	return size == 0 ? nullptr : pointee(partsAt(type, size, offset % size, {}, memory).back().type);
 }
 
 // Follows a pointer through casts and into the functions that it is passed to. Returns whether its

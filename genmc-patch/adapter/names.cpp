@@ -30,23 +30,24 @@ Names::Names(const Session &session, const Program &program, const Module &modul
 								   nullptr, 1};
 }
 
-const Place &Names::place(const std::string &object, const DIType *type, uint64_t size, uint64_t offset)
+const Place &Names::place(const Twine &object, const DIType *type, uint64_t size, uint64_t offset)
 {
-	auto parts = partsAt(offset < size ? type : nullptr, size, offset, program_.atomicTypes());
-	return places_.emplace_back(Place{name_id(session_, object + parts.back().path), name_id(session_, object),
-					  scalarOf(parts.back().type), object, parts});
+	auto name = keep(object, memory_);
+	auto parts = partsAt(offset < size ? type : nullptr, size, offset, program_.atomicTypes(), memory_);
+	return *new (memory_) Place{name_id(session_, (name + parts.back().path).str()), name_id(session_, name.str()),
+				    scalarOf(parts.back().type), name, parts};
 }
 
 uint32_t Names::target(const Place &place, const DIType *pointer)
 {
 	if (!place.location)
 		return 0;
-	return name_id(session_, place.objectName + targetAmong(place.parts, pointee(pointer)).path);
+	return name_id(session_, (place.objectName + targetAmong(place.parts, pointee(pointer)).path).str());
 }
 
 const Place &Names::global(uint64_t address)
 {
-	const auto &nowhere = places_.front();
+	static constexpr Place nowhere;
 	// DenseMap reserves the two largest keys.
 	if (address >= ~uint64_t{1})
 		return nowhere;

@@ -5,7 +5,6 @@
 #include "parts.hpp"
 #include "stacks.hpp"
 
-#include <deque>
 #include <map>
 #include <tuple>
 
@@ -20,8 +19,8 @@ struct Place {
 	uint32_t location = 0;
 	uint32_t object = 0;
 	Scalar scalar = Scalar::Unknown;
-	std::string objectName = {};
-	std::vector<Part> parts = {};
+	llvm::StringRef objectName = {};
+	llvm::ArrayRef<Part> parts = {};
 
 	bool startsObject() const { return !parts.empty() && parts.front().startsThere; }
 	const llvm::DIType *type() const { return parts.empty() ? nullptr : parts.back().type; }
@@ -56,14 +55,12 @@ private:
 		uint64_t size;
 	};
 
-	const Place &place(const std::string &object, const llvm::DIType *type, uint64_t size,
-		    uint64_t offset);
+	const Place &place(const llvm::Twine &object, const llvm::DIType *type, uint64_t size, uint64_t offset);
 
 	const Session &session_;
 	const Program &program_;
 	std::map<uint64_t, Global> globals_;
-	// The first stands for no place.
-	std::deque<Place> places_{Place{}};
+	Arena memory_;
 	llvm::DenseMap<uint64_t, const Place *> globalPlaces_;
 	llvm::DenseMap<std::tuple<const Stack *, uint64_t, uint64_t>, const Place *> allocatedPlaces_;
 	std::map<uint64_t, const Place *> strayPlaces_;

@@ -1,5 +1,6 @@
 #include "parts.hpp"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/Constants.h>
 
@@ -10,8 +11,8 @@ namespace {
 
 std::string subscript(uint64_t index) { return ("[" + Twine(index) + "]").str(); }
 
-// Appends the indices of the element at `offset`, and makes `offset` relative to it.
-void enterArray(const DICompositeType &array, uint64_t &offset, std::string &path)
+// The indices of the element at `offset`, which this makes relative to that element.
+std::string enterArray(const DICompositeType &array, uint64_t &offset)
 {
 	uint64_t stride = bytesOf(array.getBaseType());
 	std::string indices;
@@ -25,7 +26,7 @@ void enterArray(const DICompositeType &array, uint64_t &offset, std::string &pat
 		indices = subscript(flat % count->getZExtValue()).append(indices);
 		flat /= count->getZExtValue();
 	}
-	path += subscript(flat).append(indices);
+	return subscript(flat).append(indices);
 }
 
 // Of a union's members the first that reaches so far, since one address must have one name.
@@ -80,7 +81,7 @@ bool isListed(const DIType *type, const StringSet<> &names)
 // keeps its field's name unless it is a field itself: `stack.top` is clearer than `stack`.
 bool onlyHoldsAtomic(const Part &part, const DIDerivedType &member, const StringSet<> &atomicTypes)
 {
-	bool isField = part.path.find('.') != std::string::npos;
+	bool isField = part.path.contains('.');
 	return hasOneField(*cast<DICompositeType>(underlying(part.type))) &&
 	       (isListed(part.type, atomicTypes) || (isField && isAtomic(member.getBaseType())));
 }
@@ -101,23 +102,30 @@ bool isArray(const DIType *type)
 
 } // namespace
 
-std::vector<Part> partsAt(const DIType *type, uint64_t size, uint64_t offset, const StringSet<> &atomicTypes)
+StringRef keep(const Twine &text, Arena &memory)
 {
-	std::vector<Part> parts{{"", type, offset == 0}};
+	SmallString<64> joined;
+	return text.toStringRef(joined).copy(memory);
+}
+
+ArrayRef<Part> partsAt(const DIType *type, uint64_t size, uint64_t offset, const StringSet<> &atomicTypes,
+		       Arena &memory)
+{
+	SmallVector<Part, 8> parts{{"", type, offset == 0}};
 	uint64_t stride = bytesOf(type);
 	if (stride > 0 && size >= 2 * stride && !endsInFlexibleArray(type)) {
 		parts[0].type = nullptr;
-		parts.push_back({subscript(offset / stride), type, offset % stride == 0});
+		parts.push_back({keep(subscript(offset / stride), memory), type, offset % stride == 0});
 		offset %= stride;
 	}
 	while (const auto *composite = dyn_cast_or_null<DICompositeType>(underlying(parts.back().type))) {
 		auto part = parts.back();
 		if (isArray(composite) && bytesOf(composite->getBaseType()) > 0) {
-			enterArray(*composite, offset, part.path);
+			part.path = keep(part.path + enterArray(*composite, offset), memory);
 			part.type = composite->getBaseType();
 		} else if (const auto *member = memberAt(*composite, offset)) {
 			if (!isHidden(*member) && !onlyHoldsAtomic(part, *member, atomicTypes))
-				part.path += ("." + member->getName()).str();
+				part.path = keep(part.path + "." + member->getName(), memory);
 			offset -= member->getOffsetInBits() / 8;
 			part.type = member->getBaseType();
 		} else {
@@ -127,11 +135,11 @@ std::vector<Part> partsAt(const DIType *type, uint64_t size, uint64_t offset, co
 		parts.push_back(part);
 	}
 	if (offset != 0)
-		parts.push_back({parts.back().path + "+" + std::to_string(offset), nullptr, true});
-	return parts;
+		parts.push_back({keep(parts.back().path + "+" + Twine(offset), memory), nullptr, true});
+	return ArrayRef<Part>(parts).copy(memory);
 }
 
-const Part &targetAmong(const std::vector<Part> &parts, const DIType *pointee)
+const Part &targetAmong(ArrayRef<Part> parts, const DIType *pointee)
 {
 	auto first = std::ranges::find_if(parts, &Part::startsThere);
 	auto typed = std::find_if(first, parts.end(), [&](const Part &part) { return areAlike(part.type, pointee); });

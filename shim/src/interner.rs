@@ -114,9 +114,13 @@ impl Interner {
     pub fn events(
         &mut self,
         session: &Session,
-        packed: impl Iterator<Item = PackedEvent>,
+        graph: &[PackedEvent],
     ) -> Result<Vec<EventId>, Error> {
-        packed.map(|packed| self.event(session, packed)).collect()
+        let mut events = Vec::with_capacity(graph.len());
+        for &packed in graph {
+            events.push(self.event(session, packed)?);
+        }
+        Ok(events)
     }
 
     #[cold]
@@ -138,12 +142,12 @@ impl Interner {
         &mut self,
         session: &Session,
         heading: Heading,
-        changes: &[u64],
+        words: &[u64],
     ) -> Result<DeltaId, Error> {
-        let changes = changes.iter();
-        let changes =
-            changes.map(|&word| Change(word).unpack(|packed| self.event(session, packed)));
-        let mut changes: Vec<_> = changes.collect::<Result<_, _>>()?;
+        let mut changes = Vec::with_capacity(words.len());
+        for &word in words {
+            changes.push(Change(word).unpack(|packed| self.event(session, packed))?);
+        }
         changes.sort_unstable_by_key(|change| match *change {
             trace::Change::Put(id) => self.tables.event(id).pos,
             trace::Change::Remove(pos) | trace::Change::Cut(pos) => pos,
@@ -161,8 +165,10 @@ impl Interner {
     }
 
     fn name(&mut self, shared: &Vocabulary, id: u64) -> Result<trace::Name, Error> {
-        let name = shared.given_name(id)?;
-        Ok(self.tables.intern_name(shared.tables.name(name)))
+        Ok(match id {
+            0 => trace::Name::EMPTY,
+            _ => self.tables.intern_name(shared.text(id)?),
+        })
     }
 
     /// Our id for a stack of the session's. Only the frames that we lack are copied.

@@ -3,10 +3,10 @@
 use crate::PackedEvent;
 use crate::packed_event::MAX_SHAPES;
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
+use string_interner::{DefaultStringInterner, DefaultSymbol, Symbol};
 use trace::{
-    Error, EventRecord, Facts, Frame, Kind, LinkKind, Name, Ordering, Pos, Provenance, SpinLoop,
-    Tables, ValueKind,
+    Error, EventRecord, Facts, Frame, LinkKind, Ordering, Provenance, SpinLoop, Tables, ValueKind,
 };
 
 const FIRST_SHAPE: u32 = PackedEvent::AS_RECORDED + 1;
@@ -43,12 +43,12 @@ impl<'a> FrameRecord<'a> {
 /// Id 0 of a name or a source means none.
 #[derive(Default)]
 pub struct Vocabulary {
+    /// Only for stacks.
     pub tables: Tables,
-    names: Vec<Name>,
+    /// In one buffer. A block for each would lie between the host's own, and slow its passes over them.
+    names: DefaultStringInterner,
     sources: IndexSet<Provenance, FxBuildHasher>,
     shapes: IndexSet<EventRecord, FxBuildHasher>,
-    /// For each location, a made-up shape that stands for its initial write, which is first in coherence.
-    origins: FxHashMap<u32, u32>,
 }
 
 impl Vocabulary {
@@ -59,19 +59,24 @@ impl Vocabulary {
     }
 
     pub fn name(&mut self, text: &str) -> u32 {
-        self.intern(text).index() as u32
+        match text {
+            "" => 0,
+            _ => self.names.get_or_intern(text).to_usize() as u32 + 1,
+        }
     }
 
-    pub fn given_name(&self, id: u64) -> Result<Name, Error> {
+    pub fn text(&self, id: u64) -> Result<&str, Error> {
         let Some(index) = id.checked_sub(1) else {
-            return Ok(Name::EMPTY);
+            return Ok("");
         };
-        let name = self.names.get(index as usize).copied();
-        name.ok_or_else(|| never_given(id))
+        let symbol = DefaultSymbol::try_from_usize(index as usize).filter(|_| id < 1 << 32);
+        let text = symbol.and_then(|symbol| self.names.resolve(symbol));
+        text.ok_or_else(|| never_given(id))
     }
 
     pub fn frame(&mut self, caller: u32, record: FrameRecord) -> Result<u32, Error> {
-        let (file, function) = (self.intern(record.file), self.intern(record.function));
+        let [file, function] =
+            [record.file, record.function].map(|text| self.tables.intern_name(text));
         let frame = Frame::new(file, record.line, record.column, function).with_facts(record.facts);
         let stack = self.tables.intern_stack(self.source(caller)?.stack, frame);
         let mut source = Provenance::from(stack);
@@ -90,16 +95,6 @@ impl Vocabulary {
     }
 
     pub fn shape(&mut self, record: &EventRecord) -> Result<u32, Error> {
-        if record.kind.is_write() && !self.origins.contains_key(&record.location) {
-            let origin = self.shape(&EventRecord {
-                pos: Pos::new(0, 0),
-                kind: Kind::Other,
-                link_kind: LinkKind::None,
-                value_kind: ValueKind::None,
-                ..*record
-            })?;
-            self.origins.insert(record.location, origin);
-        }
         let shape = self.shapes.insert_full(*record).0 + FIRST_SHAPE as usize;
         if shape >= MAX_SHAPES {
             return Err(Error::Content(format!(
@@ -113,12 +108,6 @@ impl Vocabulary {
         let index = shape.checked_sub(FIRST_SHAPE);
         let record = index.and_then(|index| self.shapes.get_index(index as usize));
         record.ok_or_else(|| never_given(shape.into()))
-    }
-
-    /// The shape of the initial write to a write's location; 0 for another event.
-    pub fn origin(&self, record: &EventRecord) -> u32 {
-        let origin = self.origins.get(&record.location);
-        *origin.filter(|_| record.kind.is_write()).unwrap_or(&0)
     }
 
     /// The whole event that a packed event stands for.
@@ -139,14 +128,6 @@ impl Vocabulary {
             (record.value_kind, record.value) = (value_kind, value);
         }
         Ok(record)
-    }
-
-    fn intern(&mut self, text: &str) -> Name {
-        let name = self.tables.intern_name(text);
-        if name.index() > self.names.len() {
-            self.names.push(name);
-        }
-        name
     }
 }
 

@@ -122,6 +122,13 @@ impl<'a> Graph<'a> {
         self.hash_of(&[Role::Read, Role::Write, Role::Fence])
     }
 
+    /// The [`hash`](Self::hash) of the graph that has just these events, without making it.
+    pub fn hash_of_events(tables: &Tables, events: &[EventId]) -> u64 {
+        let digests = events.iter().map(|&id| tables.digest(id));
+        let shown = digests.filter(|digest| digest.role != Role::Bookkeeping);
+        hash_of_terms(shown.map(|digest| digest.term))
+    }
+
     /// The hash of the block that also shows the bookkeeping events.
     #[inline]
     pub fn hash_of_all_events(self) -> u64 {
@@ -130,11 +137,7 @@ impl<'a> Graph<'a> {
 
     #[inline]
     pub(crate) fn hash_of(self, roles: &[Role]) -> u64 {
-        roles
-            .iter()
-            .map(|&role| self.grid.sums[role as usize])
-            .fold(1, u64::wrapping_add)
-            .max(1)
+        hash_of_terms(roles.iter().map(|&role| self.grid.sums[role as usize]))
     }
 
     #[inline]
@@ -226,4 +229,9 @@ impl<'a> Graph<'a> {
         orders.sort_by_key(|&(location, _)| self.tables.name(location));
         orders
     }
+}
+
+#[inline]
+fn hash_of_terms(terms: impl Iterator<Item = u64>) -> u64 {
+    terms.fold(1, u64::wrapping_add).max(1)
 }

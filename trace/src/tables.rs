@@ -365,7 +365,7 @@ impl Tables {
                 role,
             });
             self.bytes += 188 + line.len();
-            self.lines.push(line.into());
+            self.lines.push(line.as_str().into());
         }
         EventId(index as u32)
     }

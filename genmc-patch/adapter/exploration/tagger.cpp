@@ -147,6 +147,9 @@ StackId Tagger::stackOfBlockAfter(const EventLabel &last)
 	if (!KeyInfo::isEqual(recent.key, key)) [[unlikely]]
 		recent = {key, shapeOf(key, label, graph)};
 	label.traceShape = recent.shape;
+	// GenMC's work drives the entries out of the processor's cache, but it tends to repeat itself.
+	std::exchange(latest_, &recent)->next = &recent;
+	__builtin_prefetch(recent.next);
 }
 
 } // namespace genmc_trace

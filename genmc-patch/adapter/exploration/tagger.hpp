@@ -74,6 +74,8 @@ private:
 	struct alignas(64) Recent {
 		Key key;
 		uint32_t shape = 0;
+		// The entry that was needed after this one, the last time.
+		const Recent *next = nullptr;
 	};
 
 	StackId stackOfNew(const EventLabel &label, const ExecutionGraph &graph);
@@ -91,6 +93,7 @@ private:
 	// A cache in front of `shapes_`, with one entry for each hash. A lookup in it never probes a second
 	// entry, so the processor predicts its branch well.
 	std::array<Recent, 1024> recent_;
+	Recent *latest_ = recent_.data();
 	Stacks stacks_;
 	const Session &session_;
 	LabelReader reader_;

@@ -4,6 +4,24 @@ use super::Mirror;
 use crate::PackedEvent;
 use trace::Pos;
 
+/// What a write can follow in coherence: another write, or a location's initial value.
+#[derive(Clone, Copy)]
+pub struct ChainSlot(u32);
+
+impl ChainSlot {
+    pub fn of(shape: u32) -> Self {
+        Self(2 * shape)
+    }
+
+    pub fn origin(location: u32) -> Self {
+        Self(2 * location + 1)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 impl Mirror {
     /// Like [`edit`](Self::edit), but a write takes its place in coherence: the one that followed
     /// its link now follows it.
@@ -18,7 +36,7 @@ impl Mirror {
     pub fn insert(&mut self, pos: Pos, new: PackedEvent) {
         if let Some(predecessor) = self.predecessor(new) {
             let successor = self.set_successor(predecessor, new.shape());
-            self.set_successor(new.shape(), successor);
+            self.set_successor(ChainSlot::of(new.shape()), successor);
             self.relink(successor, new.shape());
         }
         self.edit(pos, new);
@@ -44,25 +62,24 @@ impl Mirror {
 
     #[inline(always)]
     pub fn is_write(&self, packed: PackedEvent) -> bool {
-        self.shapes[packed.shape() as usize].origin != 0
+        self.shapes[packed.shape() as usize].origin.is_some()
     }
 
     /// What comes just before a write in coherence. `None` for an unlinked write or another event.
     #[inline(always)]
-    fn predecessor(&self, packed: PackedEvent) -> Option<u32> {
-        let origin = self.shapes[packed.shape() as usize].origin;
-        let link = if packed.link() == PackedEvent::AS_RECORDED {
-            origin
-        } else {
-            packed.link()
-        };
-        (origin != 0 && link != PackedEvent::UNLINKED).then_some(link)
+    fn predecessor(&self, packed: PackedEvent) -> Option<ChainSlot> {
+        let origin = self.shapes[packed.shape() as usize].origin?;
+        match packed.link() {
+            PackedEvent::UNLINKED => None,
+            PackedEvent::AS_RECORDED => Some(origin),
+            write => Some(ChainSlot::of(write)),
+        }
     }
 
     #[inline(always)]
     fn unchain(&mut self, packed: PackedEvent) {
         if let Some(predecessor) = self.predecessor(packed) {
-            let successor = self.set_successor(packed.shape(), 0);
+            let successor = self.set_successor(ChainSlot::of(packed.shape()), 0);
             self.set_successor(predecessor, successor);
             self.relink(successor, packed.link());
         }
@@ -70,9 +87,9 @@ impl Mirror {
 
     /// Returns the successor that the write had until now.
     #[inline(always)]
-    fn set_successor(&mut self, shape: u32, successor: u32) -> u32 {
-        let old = std::mem::replace(&mut self.shapes[shape as usize].successor, successor);
-        self.chain_log.push((shape, old));
+    fn set_successor(&mut self, slot: ChainSlot, successor: u32) -> u32 {
+        let old = std::mem::replace(&mut self.successors[slot.index()], successor);
+        self.chain_log.push((slot, old));
         old
     }
 

@@ -8,6 +8,7 @@ mod coherence;
 pub use change::Change;
 
 use crate::{PackedEvent, Session};
+use coherence::ChainSlot;
 use trace::limits::{MAX_EVENTS, MAX_THREADS, past_the_limit};
 use trace::{Error, Pos};
 
@@ -44,21 +45,21 @@ struct Thread {
 #[derive(Clone, Copy)]
 struct Shape {
     pos: Pos,
-    /// For a write, the shape at which its location's coherence starts; else 0.
-    origin: u32,
-    /// The write that follows this one in coherence; 0 for none.
-    successor: u32,
+    /// For a write, where its location's coherence starts.
+    origin: Option<ChainSlot>,
 }
 
 pub struct Mirror {
     threads: Vec<Thread>,
     /// Indexed by the id of the shape.
     shapes: Vec<Shape>,
+    /// For each [`ChainSlot`], the write that follows it in coherence; 0 for none.
+    successors: Vec<u32>,
     positions: usize,
     /// The undo log of events. Only the first edit of each position in an epoch is needed.
     log: Vec<Edit>,
     /// The undo log of coherence: writes, each with the successor that it had before.
-    chain_log: Vec<(u32, u32)>,
+    chain_log: Vec<(ChainSlot, u32)>,
     epoch: u64,
 }
 
@@ -66,8 +67,7 @@ impl Default for Mirror {
     fn default() -> Self {
         let none = Shape {
             pos: Pos::new(0, 0),
-            origin: 0,
-            successor: 0,
+            origin: None,
         };
         Self {
             threads: vec![Thread {
@@ -75,6 +75,7 @@ impl Default for Mirror {
                 length: 0,
             }],
             shapes: vec![none; PackedEvent::AS_RECORDED as usize + 1],
+            successors: Vec::new(),
             positions: 1,
             log: Vec::new(),
             chain_log: Vec::new(),
@@ -99,10 +100,14 @@ impl Mirror {
         for shape in self.shapes.len() as u32..=last {
             let record = shared.record(shape)?;
             self.make_room(record.pos)?;
+            // The location must be a name that was given out, as the table grows with its id.
+            shared.text(record.location.into())?;
+            let origin = ChainSlot::origin(record.location);
+            let slots = origin.index().max(ChainSlot::of(shape).index()) + 1;
+            self.successors.resize(self.successors.len().max(slots), 0);
             self.shapes.push(Shape {
                 pos: record.pos,
-                origin: shared.origin(record),
-                successor: 0,
+                origin: record.kind.is_write().then_some(origin),
             });
         }
         Ok(self.shapes[last as usize].pos)
@@ -148,7 +153,7 @@ impl Mirror {
         self.threads.len() as u32
     }
 
-    pub fn events(&self) -> impl Iterator<Item = PackedEvent> {
+    pub fn events(&self) -> Vec<PackedEvent> {
         events_of(&self.threads)
     }
 
@@ -156,7 +161,7 @@ impl Mirror {
     pub fn events_at(&self, checkpoint: Checkpoint) -> Vec<PackedEvent> {
         let mut threads = self.threads.clone();
         undo(&mut threads, &self.log[checkpoint.edits..]);
-        events_of(&threads).collect()
+        events_of(&threads)
     }
 
     /// Sets one position, and no other.
@@ -207,8 +212,8 @@ impl Mirror {
     pub fn rewind(&mut self, checkpoint: Checkpoint) {
         undo(&mut self.threads, &self.log[checkpoint.edits..]);
         self.log.truncate(checkpoint.edits);
-        for (shape, successor) in self.chain_log.drain(checkpoint.chainings..).rev() {
-            self.shapes[shape as usize].successor = successor;
+        for (slot, successor) in self.chain_log.drain(checkpoint.chainings..).rev() {
+            self.successors[slot.index()] = successor;
         }
         self.epoch += 1;
     }
@@ -262,13 +267,13 @@ impl Mirror {
     }
 }
 
-fn events_of(threads: &[Thread]) -> impl Iterator<Item = PackedEvent> {
-    let slots = threads
-        .iter()
-        .flat_map(|thread| &thread.slots[..thread.length]);
-    slots
-        .map(|slot| slot.packed)
-        .filter(|&packed| packed != PackedEvent::EMPTY)
+fn events_of(threads: &[Thread]) -> Vec<PackedEvent> {
+    let mut events = Vec::with_capacity(threads.iter().map(|thread| thread.length).sum());
+    for thread in threads {
+        let packed = thread.slots[..thread.length].iter().map(|slot| slot.packed);
+        events.extend(packed.filter(|&packed| packed != PackedEvent::EMPTY));
+    }
+    events
 }
 
 #[inline(always)]

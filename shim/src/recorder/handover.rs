@@ -61,7 +61,7 @@ impl Recorder {
                 step: parent.step,
                 graph: self.graph.events_at(parent.checkpoint),
             },
-            graph: self.graph.events().collect(),
+            graph: self.graph.events(),
             heading: self.heading,
             reports: std::mem::take(&mut self.reports),
         };
@@ -98,13 +98,12 @@ impl Recorder {
 
 fn replace_all(graph: &mut Mirror, session: &Session, packed: &[PackedEvent]) -> Result<(), Error> {
     (0..graph.thread_count()).for_each(|thread| graph.cut(trace::Pos::new(thread, 0)));
-    // A write may link to one that comes later.
-    let positions = packed.iter().map(|&packed| graph.locate(session, packed));
-    for (pos, &packed) in positions
-        .collect::<Result<Vec<_>, _>>()?
-        .into_iter()
-        .zip(packed)
-    {
+    // A write may link to one that comes later, so all shapes are learnt first.
+    if let Some(&newest) = packed.iter().max_by_key(|packed| packed.shape()) {
+        graph.locate(session, newest)?;
+    }
+    for &packed in packed {
+        let pos = graph.locate(session, packed)?;
         graph.restore(pos, packed);
     }
     Ok(())

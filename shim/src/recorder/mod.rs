@@ -14,7 +14,7 @@ use rustc_hash::FxHashMap;
 use sink::WorkerSink;
 use std::collections::VecDeque;
 use trace::file::Encoder;
-use trace::{DeltaId, End, Error, EventRecord, Leaf, Link, Pos, Replay, Report, StepKind};
+use trace::{DeltaId, End, Error, EventRecord, Graph, Leaf, Link, Pos, Report, StepKind};
 
 /// Each optional revisit takes back the latest blocked leaf. They seldom nest, so older leaves can
 /// be forgotten.
@@ -283,21 +283,19 @@ impl Recorder {
 
     /// The hash of the current step's graph; 0 if recording has failed. It takes a pass over the graph.
     pub fn hash(&mut self) -> u64 {
-        self.hash_of(self.graph.events().collect()).unwrap_or(0)
+        self.hash_of(&self.graph.events()).unwrap_or(0)
     }
 
     /// The hash of its parent's graph; 0 at the root.
     pub fn parent_hash(&mut self) -> u64 {
         let parent = self.path.iter().rev().nth(usize::from(!self.is_open));
         let packed = parent.map(|parent| self.graph.events_at(parent.checkpoint));
-        packed.map_or(0, |packed| self.hash_of(packed).unwrap_or(0))
+        packed.map_or(0, |packed| self.hash_of(&packed).unwrap_or(0))
     }
 
-    fn hash_of(&mut self, packed: Vec<PackedEvent>) -> Result<u64, Error> {
-        let events = self.interner.events(&self.session, packed.into_iter())?;
-        let mut graph = Replay::default();
-        graph.replace_all(&self.interner.tables, &events);
-        Ok(graph.graph(&self.interner.tables).hash())
+    fn hash_of(&mut self, packed: &[PackedEvent]) -> Result<u64, Error> {
+        let events = self.interner.events(&self.session, packed)?;
+        Ok(Graph::hash_of_events(&self.interner.tables, &events))
     }
 
     #[inline]

@@ -81,7 +81,7 @@ impl Recorder {
         }
         self.encode_step()?;
         if states_hash {
-            let hash = self.hash_of(self.graph.events().collect())?;
+            let hash = self.hash_of(&self.graph.events())?;
             self.encoder.check(step, hash);
         }
         if self.session.0.options.max_steps.is_none() {
@@ -104,11 +104,10 @@ impl Recorder {
 
     #[cold]
     fn write_anchor(&mut self, step: u64) -> Result<(), Error> {
-        let packed = self.base.graph.iter().copied();
         let base = Base {
             worker: self.base.worker,
             step: self.base.step,
-            events: self.interner.events(&self.session, packed)?,
+            events: self.interner.events(&self.session, &self.base.graph)?,
         };
         let path = self.path[1..].iter();
         let path = path.map(|ancestor| (ancestor.step, ancestor.delta));

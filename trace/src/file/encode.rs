@@ -111,6 +111,7 @@ impl<S: ChunkSink> Encoder<S> {
             next_step,
             base_worker: base.worker,
             base_step: base.step,
+            base_events: Vec::with_capacity(base.events.len()),
             ..Default::default()
         };
         for &event in &base.events {
@@ -353,10 +354,7 @@ impl<S: ChunkSink> Encoder<S> {
             return 0;
         }
         1 + self.names.get(name.index()).unwrap_or_else(|| {
-            self.push(Chunk {
-                names: vec![tables.name(name).into()],
-                ..Chunk::default()
-            });
+            prost::encoding::string::encode(6, &tables.name(name).into(), &mut self.fields);
             self.names.add(name.index())
         })
     }

@@ -2,6 +2,16 @@
 
 use crate::{Event, Kind, Link, Name, Operation, Role, Tables, Value};
 use std::borrow::Cow;
+use std::fmt::Write;
+
+/// `format!` would start with room for a few bytes, and spend as long on growing as on formatting.
+macro_rules! format_line {
+    ($($arguments:tt)*) => {{
+        let mut line = String::with_capacity(80);
+        let _ = write!(line, $($arguments)*);
+        line
+    }};
+}
 
 /// Escapes control characters, so that a user's text can break no line and steer no terminal.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -40,14 +50,16 @@ pub fn line(tables: &Tables, event: &Event) -> String {
     let location = printable(tables.name(event.location));
     let value = value(tables, event.value);
     match (kind.role(), kind, event.child()) {
-        (Role::Read, ..) => format!("{pos}: {spelling}{ordering} ({location}, {value}) [{link}]"),
-        (Role::Write, ..) => format!("{pos}: {spelling}{ordering} ({location}, {value})"),
-        (Role::Fence, ..) => format!("{pos}: {spelling}{ordering}"),
-        (_, Kind::ThreadCreate | Kind::ThreadJoin, Some(child)) => {
-            format!("{pos}: {spelling} [thread {child}]")
+        (Role::Read, ..) => {
+            format_line!("{pos}: {spelling}{ordering} ({location}, {value}) [{link}]")
         }
-        _ if location.is_empty() => format!("{pos}: {spelling}"),
-        _ => format!("{pos}: {spelling} {location}"),
+        (Role::Write, ..) => format_line!("{pos}: {spelling}{ordering} ({location}, {value})"),
+        (Role::Fence, ..) => format_line!("{pos}: {spelling}{ordering}"),
+        (_, Kind::ThreadCreate | Kind::ThreadJoin, Some(child)) => {
+            format_line!("{pos}: {spelling} [thread {child}]")
+        }
+        _ if location.is_empty() => format_line!("{pos}: {spelling}"),
+        _ => format_line!("{pos}: {spelling} {location}"),
     }
 }
 
@@ -71,7 +83,7 @@ pub fn operation_line(tables: &Tables, event: &Event, operation: &Operation) -> 
 /// The part of a coherence line that a write accounts for.
 pub fn coherence_edge(tables: &Tables, event: &Event) -> Option<String> {
     let predecessor = event.co_predecessor()?;
-    Some(format!(
+    Some(format_line!(
         "{}: {predecessor} {}",
         printable(tables.name(event.location)),
         event.pos

@@ -24,7 +24,7 @@ pub fn write_jsonl(tree: &Tree, all_events: bool, out: &mut dyn Write) -> io::Re
         let own = own.map_or(NO_EVENT, |id| &events[id.index()]);
         writeln!(out, r#"{{"record":"step",{step_columns},{own}}}"#)?;
         if tree.is_leaf(step) || tree.reports_at(step).next().is_some() {
-            let is_shown = |&id: &EventId| all_events || !tables.event(id).kind.is_bookkeeping();
+            let is_shown = |&id: &EventId| all_events || !tables.is_bookkeeping(id);
             for event in graph.ids().filter(is_shown).map(|id| &events[id.index()]) {
                 writeln!(out, r#"{{"record":"event",{step_columns},{event}}}"#)?;
             }
@@ -58,7 +58,10 @@ fn event_columns(tables: &Tables, id: EventId, event: &Event) -> String {
         (Role::Read, ordering) => ("read", ordering),
         (Role::Write, ordering) => ("write", ordering),
         (Role::Fence, ordering) => ("fence", ordering),
-        (Role::Bookkeeping, _) => ("other", ""),
+        (Role::Bookkeeping, _) => (
+            tables.operation(id).map_or("other", |own| own.role.name()),
+            "",
+        ),
     };
     let value = Json::from(match event.value {
         Value::None => String::new(),

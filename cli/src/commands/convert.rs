@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use std::io::{IsTerminal, Write, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use trace::text::TextWriter;
+use trace::text::{TextWriter, write_own_log};
 use trace::{Exploration, StoreOptions, Summary};
 
 /// Convert between traces and text, or to JSON Lines
@@ -95,21 +95,23 @@ fn write_trace(path: &Path, no_sources: bool, out: &mut dyn Write) -> Result<()>
 }
 
 fn write_text(path: &Path, all_events: bool, out: &mut dyn Write) -> Result<()> {
-    let mut writer = TextWriter::new(out, all_events);
+    let store = input::open(path, &StoreOptions::for_reading_all())?;
+    let Summary { run, warnings, .. } = store.summary();
     // A failure to write is not the input's, and must not carry its name.
-    let summary = input::read_with(path, |input| {
-        let mut write_failed = false;
-        let result = trace::stream(input, |visit| {
+    input::scanning(path, "writing", |progress| {
+        if !run.vocabulary().has_memory {
+            return Ok(write_own_log(&store, progress, out)?.map_err(trace::Error::from));
+        }
+        let (mut writer, mut write_failed) = (TextWriter::new(out, all_events), false);
+        let result = store.visit_steps(progress, |visit| {
             writer.step(visit).inspect_err(|_| write_failed = true)
         });
-        if write_failed {
-            Ok(result)
-        } else {
-            result.map(Ok)
+        match write_failed {
+            true => Ok(result),
+            false => result.map(|()| writer.finish()),
         }
-    })?;
-    let summary = summary.context("cannot write the output")?;
-    writer.finish().context("cannot write the output")?;
-    input::warn_about(path, &summary.run, &summary.warnings);
+    })?
+    .context("cannot write the output")?;
+    input::warn_about(path, &run, &warnings);
     Ok(())
 }

@@ -7,7 +7,9 @@ use trace::Trace;
 
 fn written(trace: &Trace) -> String {
     let mut bytes = Vec::new();
-    trace::text::write_own_log(trace, &mut bytes).unwrap();
+    trace::text::write_own_log(trace, &Default::default(), &mut bytes)
+        .unwrap()
+        .unwrap();
     String::from_utf8(bytes).unwrap()
 }
 
@@ -32,6 +34,41 @@ fn a_log_comes_back_from_a_trace_byte_for_byte() {
             "{path:?}"
         );
     }
+}
+
+#[test]
+fn convert_writes_a_trace_the_log_again_and_json_lines() {
+    let folder = tempfile::tempdir().unwrap();
+    let trace = folder.path().join("run.gtrace");
+    cli(&[&"convert", &log("assertion"), &"-o", &trace]).succeeded();
+    assert_eq!(
+        cli(&[&"convert", &trace]).succeeded().stdout,
+        text("assertion")
+    );
+    let lines = cli(&[&"convert", &"--to", &"jsonl", &trace])
+        .succeeded()
+        .stdout;
+    let events = lines
+        .lines()
+        .filter(|line| line.contains(r#""record":"event""#));
+    assert_eq!(events.clone().count(), 22);
+    assert_eq!(
+        events
+            .filter(|line| line.contains(r#""role":"receive""#))
+            .count(),
+        3
+    );
+}
+
+#[test]
+fn check_fails_on_a_cut_log() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("cut.log");
+    fs::write(&path, &text("wildcard")[..1000]).unwrap();
+    cli(&[&"check", &path])
+        .exited(1)
+        .said("line 12: the log is cut short in interleaving 2");
+    cli(&[&"check", &log("wildcard")]).succeeded();
 }
 
 #[test]

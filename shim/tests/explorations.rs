@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use trace::text::TextWriter;
 use trace::{
     Cursor, End, EventRecord, Header, Input, Kind, Link, LinkKind, Ordering, Pos, StepKind,
-    StopReason, Trace, ValueKind,
+    StopReason, Store, StoreOptions, Trace, ValueKind,
 };
 
 /// What a step does, as numbers that are reduced to whatever choices the graph offers.
@@ -344,6 +344,9 @@ proptest! {
         let (bytes, seen) = record(&plan, workers, restart_steps);
         let trace = read(&bytes);
         prop_assert_eq!(sorted(steps_of(&trace)), sorted(seen));
+        let indexed = Store::open(Input::from_reader(&bytes[..]), &StoreOptions::default()).unwrap();
+        prop_assert!(!indexed.was_scanned());
+        prop_assert_eq!(steps_of(&indexed.load_all().unwrap()), steps_of(&trace));
         prop_assert_eq!(trace::check(&trace, 1), []);
     }
 

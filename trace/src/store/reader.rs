@@ -9,8 +9,9 @@ use super::reports::Reports;
 use super::resolve::Resolver;
 use super::shape::Shape;
 use super::slices::{self, SliceLoader};
+use crate::file::index::Rebuilder;
 use crate::limits::{MAX_STEPS, too_many_steps};
-use crate::{Error, Progress, StepId, Summary, Tables, Tally, Trace, Wrappers};
+use crate::{Error, Progress, StepId, Summary, Tables, Tally, Trace, Warning, Wrappers};
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, OnceLock};
 
@@ -184,11 +185,17 @@ impl Reader {
     }
 
     pub fn agrees_with_stored_index(&self, progress: &Progress) -> Result<bool, Error> {
-        let Some(file) = self.file.by_stored_index() else {
-            return Ok(!self.file.index.is_replacement());
+        // What a trace has lost is reported as such, and not held against its index.
+        let has_lost = self.file.warnings.iter().any(Warning::is_loss);
+        let Some(file) = self.file.by_stored_index().filter(|_| !has_lost) else {
+            return Ok(has_lost
+                || !self
+                    .file
+                    .rebuilder
+                    .as_ref()
+                    .is_some_and(Rebuilder::file_claims_index));
         };
-        // Damage that a stored index does not know of is a fault of the trace, and reported as such.
-        if file.warnings != self.file.warnings || file.index.stored == self.file.index.stored {
+        if file.index.stored == self.file.index.stored {
             return Ok(true);
         }
         // It may only have other blocks than a scan makes. Loading tests the blocks and the hashes.

@@ -101,11 +101,6 @@ impl Index {
         self.numbers[self.numbers.len() - 1]
     }
 
-    /// Whether it was made because the file's own is damaged.
-    pub fn is_replacement(&self) -> bool {
-        (self.stored.flaws.iter()).any(|flaw| flaw.kind() == latest::flaw::Kind::DamagedIndex)
-    }
-
     /// The frames of a block other than 0.
     pub fn offsets(&self, block: u32) -> Range<u64> {
         self.offsets[block as usize - 1]..self.offsets[block as usize]

@@ -31,6 +31,10 @@ impl Rebuilder {
         }
     }
 
+    pub fn file_claims_index(&self) -> bool {
+        self.index_offset.is_some()
+    }
+
     /// Reads what is new, and gives the index of all that was read.
     pub fn catch_up(&mut self, bytes: &FileBytes, progress: &Progress) -> Result<Indexed, Error> {
         loop {

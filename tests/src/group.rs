@@ -1,7 +1,7 @@
 //! A program that a test signals, and that may neither hang nor leave a process behind.
 
 use crate::Ran;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -35,6 +35,12 @@ impl Group {
     pub fn await_output(&mut self, bytes: usize) {
         let stdout = self.child().stdout.as_mut().unwrap();
         stdout.read_exact(&mut vec![0; bytes]).unwrap();
+    }
+
+    /// What is printed right after it may be lost.
+    pub fn await_line(&mut self, wanted: &str) {
+        let mut lines = BufReader::new(self.child().stdout.as_mut().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap() == wanted), "no {wanted}");
     }
 
     /// Signals the program alone, or all of its processes as Ctrl-C does.

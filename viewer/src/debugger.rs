@@ -201,6 +201,8 @@ impl Debugger {
                 if self.findings.has_failure() && document.path.is_some() && document.is_untouched()
                 {
                     out.send(Message::ShowFailure);
+                } else if document.is_untouched() && has_one_interleaving(&document.trace) {
+                    out.send(Message::ShowOnlyExecution);
                 }
             }
             Err(reason) => out.fail(&reason),
@@ -210,4 +212,10 @@ impl Debugger {
             self.redraw(document);
         }
     }
+}
+
+/// Most MPI programs have no wildcard, and then their tree says nothing.
+fn has_one_interleaving(trace: &Trace) -> bool {
+    let total = trace.tree.total();
+    !trace.run.vocabulary().has_memory && (total.complete, total.blocked) == (1, 0)
 }

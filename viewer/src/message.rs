@@ -82,6 +82,8 @@ pub enum Message {
     Arrange(Arrangement),
     /// Gives the window to the first finding of a trace that has just opened.
     ShowFailure,
+    /// Fills the window with the one complete execution of a trace that was just opened.
+    ShowOnlyExecution,
     ResetLayout,
     ShowTool(Tool),
     SetTheme(Theme),

@@ -13,7 +13,8 @@ use crate::task::Task;
 use crate::tools::Tool;
 use crate::tree::go_to;
 use crate::{
-    Arrangement, Debugger, Document, Message, Notice, Panel, State, TreeMessage, files, open,
+    Arrangement, Debugger, Direction, Document, Message, Move, Notice, Panel, Sought, State,
+    TreeMessage, files, open,
 };
 
 pub fn update(state: &mut State, message: Message) {
@@ -182,6 +183,14 @@ fn apply(state: &mut State, message: Message) {
             if matches!(state.tool_on_show(), None | Some(Tool::Run)) {
                 apply(state, FindingsMessage::Pick(0).into());
                 state.arrangement = Arrangement::Execution;
+            }
+        }
+        Message::ShowOnlyExecution => {
+            if matches!(state.tool_on_show(), None | Some(Tool::Run)) {
+                let only = Move::Execution(Sought::Complete, Direction::Next);
+                apply(state, TreeMessage::Move(only).into());
+                state.arrangement = Arrangement::Execution;
+                state.debugger.source.is_wanted = true;
             }
         }
         Message::ResetLayout => {

@@ -54,7 +54,9 @@ impl Folding {
             pages: Some(FxHashMap::default()),
             ..Folding::default()
         };
-        folding.compact = !folding.is_small(tree, StepId::ROOT);
+        // Operations are added in an order of the explorer's own, so only the branches matter.
+        let has_operations = !tree.tables().vocabulary().has_memory;
+        folding.compact = has_operations || !folding.is_small(tree, StepId::ROOT);
         folding.open_a_few(tree, StepId::ROOT);
         if let Some(&error) = tree.failing_steps().first() {
             folding.reveal(tree, error);

@@ -7,12 +7,13 @@
 
 use crate::Error;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::path::Path;
 
 const NAME: &str = "./rank";
 const START: &str = r#"#!/bin/sh
 [ $# = 0 ] || export ISP_USE_ENV=1 ISP_UNIX_SOCKETS="$1" ISP_HOSTNAME="$2" ISP_NUMPROCS="$3" ISP_SENDBLOCK="$5"
+echo "$2" >socket
 cd "#;
 
 /// Returns the script's path from `folder`. The program runs in our own working folder.
@@ -29,4 +30,13 @@ pub fn write(folder: &Path, program: &Path, arguments: &[String]) -> Result<&'st
         .and_then(|()| std::fs::set_permissions(&path, PermissionsExt::from_mode(0o700)))
         .map_err(Error::at(&path))?;
     Ok(NAME)
+}
+
+/// An ISP that is stopped leaves its socket in `/tmp`. The script has noted where.
+pub fn remove_socket(folder: &Path) {
+    let noted = std::fs::read_to_string(folder.join("socket")).unwrap_or_default();
+    let socket = Path::new(noted.trim_end());
+    if socket.metadata().is_ok_and(|it| it.file_type().is_socket()) {
+        let _ = std::fs::remove_file(socket);
+    }
 }

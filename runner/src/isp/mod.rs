@@ -11,7 +11,7 @@ use crate::watch::{in_own_group, supervise};
 use crate::{Build, BuildError, Ending, Error, Job, Stop, Update, is_program};
 use console::Console;
 use std::path::PathBuf;
-use trace::{Progress, RunEnd, Sampling, StopReason, Trace};
+use trace::{Progress, RunEnd, Sampling, StopReason, Trace, flag_value};
 
 /// In the scratch folder, where ISP runs.
 const LOG: &str = "isp.log";
@@ -70,6 +70,7 @@ impl Isp {
                 console.pass_on(line, update)
             })
         })?;
+        launcher::remove_socket(&folder);
         let log = folder.join(LOG);
         let mut ending =
             status::ending(status, &console.heard(), log.exists(), stop.is_requested());
@@ -130,7 +131,13 @@ fn describe(trace: &mut Trace, job: &Job, flags: Vec<String>) {
     let run = &mut trace.run;
     run.sample |= Sampling::from_arguments(&flags).is_some();
     run.header.program = job.program.to_string_lossy().into();
-    run.header.arguments = flags;
+    // The log gives the number of ranks even where ISP chose it.
+    let ranks =
+        flag_value(&run.header.arguments, "n").filter(|_| flag_value(&flags, "n").is_none());
+    let ranks = ranks
+        .into_iter()
+        .flat_map(|count| ["-n".into(), count.into()]);
+    run.header.arguments = ranks.chain(flags).collect();
     if job.omit_sources {
         run.files.iter_mut().for_each(|file| file.content = None);
     }

@@ -1,9 +1,10 @@
 //! Tests on real GenMC, which are reported as ignored unless their variables are set:
 //! `GENMC` names a patched binary, `GENMC_UNPATCHED` the same release without the patch, and
-//! `GENMC_TESTS` the `tests` folder of its source tree.
+//! `GENMC_TESTS` the `tests` folder of its source tree. `ISP` names an ISP.
 
 mod debugging;
 mod genmc;
+mod isp;
 mod linking;
 mod litmus_tests;
 mod mishaps;
@@ -72,6 +73,10 @@ fn main() {
         mishaps::a_bad_output_is_refused_or_survived,
         mishaps::the_step_limit_stops_only_the_recording => ["GENMC"];
         reference::output_and_status_are_those_of_an_unpatched_build => ["GENMC", "GENMC_UNPATCHED"];
+        isp::counts_verdicts_and_statuses_are_isps,
+        isp::awkward_names_and_cpp_compile,
+        isp::ranks_that_never_reach_mpi_end_the_run,
+        isp::no_process_outlives_an_interrupted_or_killed_run => ["ISP"];
         suite::genmcs_own_tests_have_the_printed_leaves => ["GENMC", "GENMC_UNPATCHED", "GENMC_TESTS"];
     };
     trials.extend(

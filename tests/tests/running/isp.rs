@@ -2,6 +2,7 @@
 
 use crate::{Folder, PATCHED, signal, wait_until};
 use genmc_trace_tests::{Ran, load, repository, run};
+use std::os::unix::net::UnixListener;
 use std::process::{Command, Stdio};
 
 /// A folder whose `main.c` logs `name` of `tests/programs/mpi/`, and then runs `script`.
@@ -157,6 +158,8 @@ fn no_rank_outlives_a_run_that_ends_or_is_interrupted() {
 
     let folder = logging("farm", &format!("{RANK} wait"));
     let mut command = with_isp(&folder, "run main.c --isp");
+    drop(UnixListener::bind(folder.path("socket")).unwrap());
+    command.env("SOCKET", folder.path("socket"));
     let child = command.stderr(Stdio::piped()).spawn().unwrap();
     wait_until(|| folder.path("started").exists());
     signal(&child, libc::SIGINT);

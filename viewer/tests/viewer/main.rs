@@ -6,6 +6,7 @@ mod findings;
 mod generated;
 mod inspector;
 mod messages;
+mod mpi;
 mod navigation;
 mod overlays;
 mod panes;

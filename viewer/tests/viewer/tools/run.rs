@@ -238,3 +238,37 @@ fn printed_executions_open_as_a_flat_list() {
     window.get_by_label("A flat list of executions, with no tree.");
     assert!(window.boxes().len() > 2);
 }
+
+#[test]
+fn the_form_reaches_isp_and_a_deadlock_is_shown() {
+    let tests = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests");
+    let script = format!("cp '{tests}/programs/mpi/teams.log' \"$log\"; echo \"<$1>\"; exit 1");
+    let (_folder, path) = program(&script);
+    let mut window = window(State::default());
+    choose(&mut window, "Run a program…");
+    choose(&mut window, "ISP, for MPI");
+    assert!(window.query_by_label("TSO").is_none());
+    fill(&mut window, "Program", path.to_str().unwrap());
+    fill(&mut window, "Ranks", "four");
+    choose(&mut window, "Start");
+    window
+        .get_all_by_label_contains("the number of ranks is 1 or more")
+        .next()
+        .unwrap();
+
+    let mut form = window.state().state.run.form.clone();
+    (form.isp.ranks, form.isp.path) = ("4".into(), format!("{tests}/isp/isp"));
+    (form.isp.unbuffered, form.isp.barriers) = (true, true);
+    form.isp.program_arguments = "'a b'".into();
+    window.send(RunMessage::Edit(form));
+    window.send(RunMessage::Start);
+    let state = &window.state().state;
+    let printed = console(state);
+    assert!(
+        printed.ends_with(&["isp -x -l isp.log -n 4 -b -f ./rank", "<a b>"]),
+        "{printed:?}"
+    );
+    assert_eq!(state.run.ending.as_deref(), Some("Found an error"));
+    assert_eq!(window.document().trace.tree.total().blocked, 2);
+    window.get_by_label_contains("deadlock at step");
+}

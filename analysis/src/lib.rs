@@ -4,6 +4,8 @@ mod callers;
 pub mod findings;
 mod line;
 pub mod questions;
+mod scan;
 
 pub use callers::{Callers, called_from};
 pub use line::{Line, ShortLine, SourceLine};
+pub use scan::first_leaves;

@@ -1,7 +1,7 @@
 //! A source line, apart from any trace.
 
 use std::fmt;
-use trace::{Event, Graph, Pos, Source, Tables, Trace, printable};
+use trace::{Event, Graph, Pos, Run, Source, Tables, Trace, printable};
 
 /// A line that prints with its file's path, as a finding names it.
 pub type Line = SourceLine<true>;
@@ -26,7 +26,12 @@ impl<const PRINTS_FOLDERS: bool> SourceLine<PRINTS_FOLDERS> {
 
     /// What the line says, without its indentation, if the trace holds the file.
     pub fn text(&self, trace: &Trace) -> Option<String> {
-        let file = trace.run.source_text(&self.file)?;
+        self.text_in(&trace.run)
+    }
+
+    /// The same, from the run alone.
+    pub fn text_in(&self, run: &Run) -> Option<String> {
+        let file = run.source_text(&self.file)?;
         let text = file.lines().nth(self.line.checked_sub(1)? as usize)?;
         Some(text.trim().replace('\t', " "))
     }

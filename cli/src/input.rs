@@ -2,7 +2,7 @@
 
 use crate::output::{remark, warn};
 use crate::wrappers;
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::IsTerminal;
 use std::path::Path;
@@ -91,13 +91,6 @@ pub fn warn_of_idle_globs(path: &Path, store: &Store) -> Result<()> {
 
 /// Loads a whole trace or text file, and prints its warnings.
 pub fn load(path: &Path) -> Result<Trace> {
-    let trace = load_recorded(path)?;
-    warn_about(path, &trace.run, &trace.warnings);
-    Ok(trace)
-}
-
-/// Like [`load`], for a command that has said already how the run ended.
-pub fn load_recorded(path: &Path) -> Result<Trace> {
     let mut trace = read_with(path, Trace::read)?;
     let rules = wrappers::rules();
     if !rules.is_empty() {
@@ -107,7 +100,18 @@ pub fn load_recorded(path: &Path) -> Result<Trace> {
         let name = name(path);
         warn(format_args!("{name}: `{glob}` matches no file or function"));
     }
+    warn_about(path, &trace.run, &trace.warnings);
     Ok(trace)
+}
+
+/// Refuses a number that the user gave, if the run has no such step.
+pub fn check_step(path: &Path, store: &Store, number: u64) -> Result<()> {
+    let (name, last) = (name(path), store.step_count() - 1);
+    ensure!(
+        number <= last,
+        "{name} has no step {number}; its steps are 0 to {last}"
+    );
+    Ok(())
 }
 
 /// Opens `path` for `read`, and names the file in any error.

@@ -6,6 +6,7 @@ mod input;
 mod interrupt;
 mod isp;
 mod job;
+mod limits;
 mod mistake;
 mod output;
 mod wrappers;
@@ -52,6 +53,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    limits::survive_file_size_limit();
     let result = match Cli::parse().command {
         Command::Patch(args) => patch::run(args),
         Command::Doctor(args) => doctor::run(args),

@@ -21,7 +21,7 @@ pub use compat::{render, subtree, visible_tree};
 pub use jsonl::write_jsonl;
 pub use report::html_report;
 pub use speedscope::write_speedscope;
-pub use trees::{MAX_BOXES, Subtree, layout_drawing, subtree_drawing};
+pub use trees::{MAX_BOXES, Subtree, layout_drawing, load_subtree, subtree_drawing};
 
 use figure::{Drawing, Theme, text::grouped};
 use page::Page;

@@ -2,9 +2,12 @@
 
 use crate::{Error, MAX_SHAPES, TOO_MANY_SHAPES};
 use figure::{Drawing, Folding, Layout, TreeLayouter, TreeStyle};
-use trace::{StepId, Tree};
+use std::sync::Arc;
+use trace::{StepId, Store, Trace, Tree, Wanted};
 
 pub const MAX_BOXES: usize = 5_000;
+/// A part that is no larger is loaded at once, and not level by level.
+const STEPS_LOADED_WHOLE: u64 = 2_000;
 const TOO_MANY_BOXES: Error = Error::TooLarge {
     limit: MAX_BOXES,
     unit: "boxes",
@@ -23,14 +26,51 @@ pub struct Subtree {
 }
 
 pub fn subtree_drawing(tree: &Tree, part: &Subtree) -> Result<Drawing, Error> {
+    let (folding, _) = fold(tree, part)?;
+    let mut layouter = TreeLayouter::default();
+    let layout = layouter.layout(tree, &folding, &part.style);
+    layout_drawing(tree, &mut layouter, &layout)
+}
+
+/// Loads what [`subtree_drawing`] needs to draw or to refuse the subtree of the step with this
+/// number, and makes that step the root of `part`.
+pub fn load_subtree(
+    store: &Store,
+    root: u64,
+    part: &mut Subtree,
+) -> Result<Arc<Trace>, trace::Error> {
+    let (mut trace, mut wanted) = (store.load_paths(&[root])?, Wanted::default());
+    wanted.whole_up_to = STEPS_LOADED_WHOLE;
+    loop {
+        let tree = &trace.tree;
+        part.root = tree.step(root).unwrap_or_default();
+        let mut placeholders = fold(tree, part).map_or(Vec::new(), |(_, shown)| shown);
+        // Even a root that is collapsed shows its chain.
+        let children = tree.children(part.root).take(1);
+        placeholders.extend(children.filter(|&child| tree.unloaded(child).is_some()));
+        wanted.open = placeholders.iter().map(|&at| tree.number(at)).collect();
+        if wanted.open.is_empty() {
+            return Ok(trace);
+        }
+        trace = store.load_more(&trace, &wanted)?;
+    }
+}
+
+/// Also returns the placeholders among the boxes.
+fn fold(tree: &Tree, part: &Subtree) -> Result<(Folding, Vec<StepId>), Error> {
+    let ends = tree.tally(tree.subtree(part.root));
+    if part.depth.is_none() && ends.complete + ends.blocked > MAX_BOXES as u64 {
+        return Err(TOO_MANY_BOXES);
+    }
     let mut folding = Folding::all_below(tree, part.root);
     (folding.compact, folding.bookkeeping) = (part.compact, part.style.graph.bookkeeping);
     if part.hide_graphs {
         folding.toggle_hidden(tree.subtree(part.root));
     }
-    let (mut pending, mut boxes) = (vec![(part.root, 0)], 0);
+    let (mut pending, mut boxes, mut placeholders) = (vec![(part.root, 0)], 0, Vec::new());
     while let Some((first, depth)) = pending.pop() {
         boxes += 1;
+        placeholders.extend(tree.unloaded(first).map(|_| first));
         let span = folding.span(tree, first);
         if part.depth != Some(depth) {
             let children = tree.children(span.last).take(MAX_BOXES);
@@ -42,9 +82,7 @@ pub fn subtree_drawing(tree: &Tree, part: &Subtree) -> Result<Drawing, Error> {
             return Err(TOO_MANY_BOXES);
         }
     }
-    let mut layouter = TreeLayouter::default();
-    let layout = layouter.layout(tree, &folding, &part.style);
-    layout_drawing(tree, &mut layouter, &layout)
+    Ok((folding, placeholders))
 }
 
 /// What a window shows. `layout` must be the layouter's latest.

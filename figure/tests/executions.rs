@@ -27,7 +27,7 @@ impl Case {
         let load = || trace::load(path, &Default::default()).unwrap();
         let case = |finding: Explanation| {
             let (trace, mut cursor) = (load(), Cursor::default());
-            cursor.seek(&trace.tree, finding.step);
+            cursor.seek(&trace.tree, trace.tree.step(finding.step).unwrap());
             Case {
                 name: path.display().to_string(),
                 trace,
@@ -258,7 +258,7 @@ fn the_key_lists_only_what_is_drawn() {
     for expected in ["rf that does not synchronise", "too weak", "left out"] {
         assert!(focused.contains(&expected.into()), "{focused:?}");
     }
-    let failing = step_scene(&case.trace.tree, case.finding.step, &without_co.style);
+    let failing = step_scene(&case.trace.tree, case.cursor.step(), &without_co.style);
     assert_eq!(words(&failing), ["po", "rf", "reported", "failing"]);
 }
 

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use analysis::questions::{CallTree, profile_with_calls};
+use analysis::questions::{CallTree, profile_run};
 use genmc_trace_figure::{Flame, Rect};
 
 fn calls() -> CallTree {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/fixtures/stacks/mcs-3.gtrace");
-    profile_with_calls(&trace::load(&path, &Default::default()).unwrap()).1
+    let trace = trace::load(&path, &Default::default()).unwrap();
+    profile_run(&trace, &Default::default()).unwrap().calls
 }
 
 #[test]

@@ -10,7 +10,7 @@ use analysis::findings::{ChangeKind, ignores_failure_orders};
 use indexmap::IndexMap;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
-use trace::{EventId, Kind, Name, Ordering, Tables, Trace};
+use trace::{EventId, Kind, Name, Ordering, Run, Tables};
 
 pub type Orders = BTreeMap<Site, Ordering>;
 
@@ -63,15 +63,15 @@ pub struct Catalogue {
 }
 
 impl Catalogue {
-    /// Adds the operations in a trace of `client` with `orders`, and says what made each event.
+    /// Adds the operations behind the events of a run of `client` with `orders`, and says what made each event.
     pub fn read(
         &mut self,
         client: &Client,
-        trace: &Trace,
+        run: &Run,
+        tables: &Tables,
         orders: &Orders,
     ) -> HashMap<EventId, Origin> {
-        let tables = trace.tree.tables();
-        self.checks_failure_orders = !ignores_failure_orders(&trace.run);
+        self.checks_failure_orders = !ignores_failure_orders(run);
         let cas_writes = tables
             .events()
             .filter(|(_, event)| event.kind == Kind::CasWrite);

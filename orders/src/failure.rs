@@ -27,7 +27,7 @@ struct Part {
 }
 
 impl Failure {
-    /// `trace` is a run with `orders`, and `origins` is what the catalogue made of it.
+    /// `trace` holds the finding's step in a run with `orders`, and `origins` says what made its events.
     pub fn new(
         trace: &Trace,
         finding: Explanation,
@@ -35,7 +35,8 @@ impl Failure {
         orders: &Orders,
     ) -> Self {
         let mut cursor = Cursor::default();
-        let graph = cursor.seek(&trace.tree, finding.step);
+        let step = trace.tree.step(finding.step).unwrap_or_default();
+        let graph = cursor.seek(&trace.tree, step);
         let part = |id: EventId| {
             let pos = graph.tables().event(id).pos;
             let next = graph.get(Pos::new(pos.thread, pos.index + 1));

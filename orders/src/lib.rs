@@ -53,7 +53,7 @@ pub enum Progress {
 }
 
 /// Records the program into the job's output as it would be with `finding.fixes[fix]`. No source
-/// file is touched. `trace` is the run of this job that has the finding.
+/// file is touched. `trace` holds the finding's step, in a run of this job.
 pub fn try_fix(
     job: &Job,
     build: &Build,
@@ -105,7 +105,7 @@ pub fn try_fixes(
         fix,
     } in fixes
     {
-        let origins = catalogue.read(client, trace, &orders);
+        let origins = catalogue.read(client, &trace.run, trace.tree.tables(), &orders);
         let failure = failure::Failure::new(trace, finding.clone(), &origins, &orders);
         let Some(changes) = failure.fixes.get(fix).cloned().flatten() else {
             return Err(Error::Job(format!(

@@ -3,11 +3,12 @@
 use crate::program::Client;
 use crate::site::Edit;
 use analysis::findings::{self, Explanation, FindingKind};
+use analysis::first_leaves;
 use runner::{Outcome, Stop, Update};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
-use trace::{End, Progress, Trace, Wrappers};
+use trace::{End, Exploration as _, Input, Progress, Store, StoreOptions, Tables, Trace, Wrappers};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// How many of the executions with a litmus test's unwanted outcome are explained in each run.
@@ -29,9 +30,17 @@ pub enum Ending {
     Explored(Box<Exploration>),
 }
 
-pub struct Exploration {
+/// What a search needs of a run's trace.
+pub struct Reading {
+    /// Only the paths to the findings.
     pub trace: Trace,
+    /// Those of the whole run.
+    pub events: Tables,
     pub findings: Vec<Explanation>,
+}
+
+pub struct Exploration {
+    pub read: Reading,
     /// Why the explorer did not come to the end.
     pub mishap: Option<String>,
     pub time: Duration,
@@ -48,6 +57,8 @@ pub struct Pool<'a> {
 #[derive(Default)]
 struct Control {
     stop: Stop,
+    /// Cancels the reading of its trace.
+    reading: Progress,
     steps: AtomicU64,
 }
 
@@ -95,12 +106,15 @@ impl Pool<'_> {
                     {
                         controls[*at].stop.request();
                     }
+                    if self.stop.is_requested() {
+                        controls[*at].reading.cancel();
+                    }
                 }
                 for (at, _, worker) in running.extract_if(.., |(.., worker)| worker.is_finished()) {
                     endings[at] = worker
                         .join()
                         .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-                    if matches!(&endings[at], Ending::Explored(run) if run.findings.iter().any(is_failure))
+                    if matches!(&endings[at], Ending::Explored(run) if run.read.findings.iter().any(is_failure))
                     {
                         failed_trials.push(tasks[at].trial);
                     }
@@ -148,25 +162,30 @@ impl Pool<'_> {
         if !outcome.wrote_trace {
             return Ending::Undecided(mishap.unwrap_or_else(|| "GenMC recorded nothing".into()));
         }
-        let mut trace = match trace::load(&task.output, &Progress::default()) {
-            Ok(trace) => trace,
-            Err(error) => {
-                return Ending::Undecided(
-                    mishap.unwrap_or_else(|| format!("cannot read the run's trace: {error}")),
-                );
-            }
-        };
-        trace.tree.set_wrappers(self.wrappers);
-        let mut findings = findings::explain(&trace);
-        if let Some(forbids_witnesses) = task.client.forbids_witnesses() {
-            findings.extend(unwanted_outcomes(&trace, forbids_witnesses));
+        match self.read(task, &control.reading) {
+            Ok(read) => Ending::Explored(Box::new(Exploration { read, mishap, time })),
+            Err(_) if self.stop.is_requested() => Ending::Stopped,
+            Err(error) => Ending::Undecided(
+                mishap.unwrap_or_else(|| format!("cannot read the run's trace: {error}")),
+            ),
         }
-        Ending::Explored(Box::new(Exploration {
-            trace,
+    }
+
+    fn read(&self, task: &Task, progress: &Progress) -> Result<Reading, trace::Error> {
+        let input = Input::open(&task.output, progress)?;
+        let store = Store::open(input, &StoreOptions::default())?.with_wrappers(self.wrappers);
+        let mut findings = findings::explain_run(&store, progress)?;
+        if let Some(forbids_witnesses) = task.client.forbids_witnesses() {
+            findings.extend(unwanted_outcomes(&store, forbids_witnesses, progress)?);
+        }
+        let grave =
+            (findings.iter()).filter(|at| is_failure(at) || at.kind == FindingKind::Deadlock);
+        let steps: Vec<_> = grave.map(|finding| finding.step).collect();
+        Ok(Reading {
+            trace: store.paths_to(&steps)?.into_owned(),
+            events: store.events(progress)?.into_owned(),
             findings,
-            mishap,
-            time,
-        }))
+        })
     }
 }
 
@@ -185,20 +204,26 @@ pub fn is_failure(finding: &Explanation) -> bool {
     finding.kind == FindingKind::Error || finding.is_hang() || is_race
 }
 
-fn unwanted_outcomes(trace: &Trace, forbids_witnesses: bool) -> impl Iterator<Item = Explanation> {
-    let is_unwanted = move |&step: &_| {
-        (trace.tree.leaf(step))
+fn unwanted_outcomes(
+    store: &Store,
+    forbids_witnesses: bool,
+    progress: &Progress,
+) -> Result<Vec<Explanation>, trace::Error> {
+    let numbers = first_leaves(store, MAX_OUTCOMES, progress, |tree, step| {
+        (tree.leaf(step))
             .is_some_and(|leaf| leaf.end == End::Complete && leaf.witness == forbids_witnesses)
+    })?;
+    let verb = if forbids_witnesses {
+        "satisfies"
+    } else {
+        "violates"
     };
-    let steps = trace.tree.steps().filter(is_unwanted).take(MAX_OUTCOMES);
-    steps.map(move |step| {
-        let mut finding = findings::explain_outcome(trace, step);
-        let verb = if forbids_witnesses {
-            "satisfies"
-        } else {
-            "violates"
+    findings::explain_paths(store, &numbers, |trace, steps| {
+        let explain = |&step| {
+            let mut finding = findings::explain_outcome(trace, step);
+            finding.message = format!("an execution {verb} the test's condition");
+            finding
         };
-        finding.message = format!("an execution {verb} the test's condition");
-        finding
+        steps.iter().map(explain).collect()
     })
 }

@@ -8,7 +8,7 @@ use crate::source::{OtherWrapper, OtherWrappers, Patch};
 use crate::trials::Trials;
 use analysis::findings::{ChangeKind, OrderChange};
 use std::path::PathBuf;
-use trace::{Ordering, StepId};
+use trace::Ordering;
 
 #[derive(Debug)]
 #[non_exhaustive]
@@ -45,7 +45,7 @@ pub struct Problem {
 #[non_exhaustive]
 pub struct Evidence {
     pub trace: PathBuf,
-    pub step: StepId,
+    pub step: u64,
 }
 
 #[derive(Debug, Clone)]

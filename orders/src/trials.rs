@@ -2,7 +2,7 @@
 
 use crate::catalogue::{Catalogue, Orders, is_fence_beside};
 use crate::failure::Failure;
-use crate::pool::{Ending, Exploration, Pool, Task, is_failure};
+use crate::pool::{Ending, Exploration, Pool, Reading, Task, is_failure};
 use crate::program::Program;
 use crate::search::{Subject, Trial};
 use crate::site::{OperationKind, Site};
@@ -153,13 +153,21 @@ impl<'a> Trials<'a> {
         caveats: &mut IndexSet<String>,
     ) -> Option<String> {
         let Exploration {
-            trace,
-            findings,
+            read:
+                Reading {
+                    trace,
+                    mut events,
+                    findings,
+                },
             mishap,
             time,
         } = run;
         self.model.clone_from(&trace.run.header.model);
-        let origins = (self.catalogue).read(&self.program.clients[client], &trace, orders);
+        let origins =
+            (self.catalogue).read(&self.program.clients[client], &trace.run, &events, orders);
+        let tables = trace.tree.tables();
+        let origin = |(id, _)| Some((id, *origins.get(&events.import_event(tables, id))?));
+        let origins = tables.events().filter_map(origin).collect();
         let failures_before = failures.len();
         // GenMC v0.20 explores on after some errors, and what it then finds may follow from them.
         // If it does not, it shows again once they are mended.

@@ -303,7 +303,7 @@ fn a_refusal_gives_advice_and_keeps_the_old_file() {
             "a lower --scale",
         ),
         ("a.png", format!("{SB} --scale 0"), "from 0.01 to 100"),
-        ("a.svg", format!("{SB} --step 20"), "its last is 19"),
+        ("a.svg", format!("{SB} --step 20"), "its steps are 0 to 19"),
         ("a.svg", format!("{SB} --finding"), "has no findings"),
         ("a.svg", format!("{HANDOVER} --finding 9"), "has only"),
         (

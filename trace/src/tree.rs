@@ -129,6 +129,13 @@ impl Tree {
         }
     }
 
+    /// Adds events that no step has, such as those of the rest of the run. Ids keep their meaning.
+    pub fn import_events(&mut self, other: &Tables) {
+        for (id, _) in other.events() {
+            self.tables.import_event(other, id);
+        }
+    }
+
     #[inline]
     pub fn tables(&self) -> &Tables {
         &self.tables

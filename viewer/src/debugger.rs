@@ -42,7 +42,7 @@ impl Debugger {
     pub fn marked_finding(&self) -> Option<&Explanation> {
         let step = self.execution.as_ref().map(|execution| execution.step);
         let finding = self.findings.opened()?;
-        step.is_none_or(|step| step == finding.step)
+        step.is_none_or(|step| u64::from(step.0) == finding.step)
             .then_some(finding)
     }
 

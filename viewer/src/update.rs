@@ -120,12 +120,7 @@ fn apply(state: &mut State, message: Message) {
         } => show_file(state, path, stamp, trace, step),
         Message::Show { name, trace, step } => show(state, name, trace, step),
         Message::ShowAgain(trial) => {
-            show(
-                state,
-                trial.name,
-                trial.trace,
-                Some(trial.finding.step.0.into()),
-            );
+            show(state, trial.name, trial.trace, Some(trial.finding.step));
             if let Some(document) = &mut state.document {
                 document.path = trial.path;
             }

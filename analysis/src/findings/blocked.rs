@@ -4,7 +4,7 @@ use super::spin_round::last_round;
 use super::{Explanation, FindingKind, MarkRole, words};
 use indexmap::IndexSet;
 use trace::relations::Relations;
-use trace::{Event, Graph, Kind, Link, MemoryModel, Name, Omissions, Source, StepId};
+use trace::{Event, Graph, Kind, Link, MemoryModel, Name, Omissions, Source};
 
 /// How far before a block or an assertion a read is still taken to bear on it.
 const LOOK_BACK: usize = 32;
@@ -202,7 +202,7 @@ impl<'a> Wait<'a> {
         }
     }
 
-    pub fn finding(&self, graph: Graph<'a>, step: StepId) -> Explanation {
+    pub fn finding(&self, graph: Graph<'a>, step: u64) -> Explanation {
         let mut finding = Explanation::new(FindingKind::Blocked, step, self.clause(graph));
         self.explain(
             &mut finding,

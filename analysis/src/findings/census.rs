@@ -3,7 +3,7 @@
 use super::blocked::{Site, site};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use trace::{Cursor, Event, EventId, Graph, Kind, Link, Name, StepId, Tree};
+use trace::{Cursor, Event, EventId, Graph, Kind, Link, Name, StepId, Tables, Tree};
 
 /// What an event counts towards; each number is an index into a column of the census.
 #[derive(Clone, Copy)]
@@ -35,12 +35,19 @@ impl Object {
     }
 }
 
-pub struct Census {
-    cursor: Cursor,
+/// What each event of a run counts towards.
+pub struct CensusPlan {
     entries: Vec<Entry>,
+    slots: usize,
+    objects: usize,
+    sites: IndexSet<Site, FxBuildHasher>,
+}
+
+pub struct Census<'a> {
+    plan: &'a CensusPlan,
+    cursor: Cursor,
     overwrites: Vec<i32>,
     objects: Vec<Object>,
-    sites: IndexSet<Site, FxBuildHasher>,
     /// For each site that has any, the number of its objects that are not freed.
     unfreed: FxHashMap<u32, i32>,
     /// What was counted on the way down, and the length of that log before each step of the path.
@@ -52,8 +59,8 @@ pub fn is_free(event: &Event) -> bool {
     matches!(event.kind, Kind::Free | Kind::Retire)
 }
 
-impl Census {
-    pub fn new(tree: &Tree) -> Self {
+impl CensusPlan {
+    pub fn new(tables: &Tables) -> Self {
         let mut slots = IndexSet::<(Name, Link), FxBuildHasher>::default();
         let mut objects = IndexSet::<Name, FxBuildHasher>::default();
         let mut sites = IndexSet::default();
@@ -73,11 +80,21 @@ impl Census {
             }
         };
         Self {
-            cursor: Cursor::default(),
-            entries: tree.tables().events().map(entry).collect(),
-            overwrites: vec![0; slots.len()],
-            objects: vec![Object::default(); objects.len()],
+            entries: tables.events().map(entry).collect(),
+            slots: slots.len(),
+            objects: objects.len(),
             sites,
+        }
+    }
+}
+
+impl<'p> Census<'p> {
+    pub fn new(plan: &'p CensusPlan) -> Self {
+        Self {
+            plan,
+            cursor: Cursor::default(),
+            overwrites: vec![0; plan.slots],
+            objects: vec![Object::default(); plan.objects],
             unfreed: FxHashMap::default(),
             log: Vec::new(),
             marks: Vec::new(),
@@ -100,7 +117,7 @@ impl Census {
         for index in 0..self.cursor.changed().len() {
             let (pos, old) = self.cursor.changed()[index];
             for (id, change) in [(old, -1), (self.graph(tree).id_at(pos), 1)] {
-                let entry = id.map_or(Entry::Nothing, |id| self.entries[id.index()]);
+                let entry = id.map_or(Entry::Nothing, |id| self.plan.entries[id.index()]);
                 if !matches!(entry, Entry::Nothing | Entry::Reads(_)) {
                     self.count(entry, change);
                     self.log.push((entry, change));
@@ -116,13 +133,15 @@ impl Census {
     /// Whether a write follows the one that this read of the current graph reads.
     pub fn is_stale(&self, tree: &Tree, read: &Event) -> bool {
         let id = self.graph(tree).id_at(read.pos);
-        let entry = id.map(|id| self.entries[id.index()]);
+        let entry = id.map(|id| self.plan.entries[id.index()]);
         matches!(entry, Some(Entry::Reads(slot)) if self.overwrites[slot as usize] > 0)
     }
 
     /// The sites with an allocation that the current graph does not free.
     pub fn leaking_sites(&self) -> impl Iterator<Item = Site> + '_ {
-        self.unfreed.keys().map(|&site| self.sites[site as usize])
+        self.unfreed
+            .keys()
+            .map(|&site| self.plan.sites[site as usize])
     }
 
     fn count(&mut self, entry: Entry, change: i32) {

@@ -1,6 +1,7 @@
 //! What callers of release 0.1 use in place of [`Explanation`], which also has stacks and fixes.
 
 use super::{Explanation, FindingKind, Line, MarkRole, SourceMarker, explain, explain_step};
+use crate::scan::loaded_step;
 use indexmap::IndexSet;
 use trace::relations::Edge;
 use trace::{Pos, StepId, Trace};
@@ -37,15 +38,19 @@ impl Finding {
 
 /// See [`explain`].
 pub fn find(trace: &Trace) -> Vec<Finding> {
-    explain(trace).into_iter().map(finding).collect()
+    convert(trace, explain(trace))
 }
 
 /// See [`explain_step`].
 pub fn at_step(trace: &Trace, step: StepId) -> Vec<Finding> {
-    explain_step(trace, step).into_iter().map(finding).collect()
+    convert(trace, explain_step(trace, step))
 }
 
-fn finding(whole: Explanation) -> Finding {
+fn convert(trace: &Trace, all: Vec<Explanation>) -> Vec<Finding> {
+    all.into_iter().map(|whole| finding(trace, whole)).collect()
+}
+
+fn finding(trace: &Trace, whole: Explanation) -> Finding {
     let mark = |marker: SourceMarker| Mark {
         role: marker.role,
         event: marker.event,
@@ -54,7 +59,7 @@ fn finding(whole: Explanation) -> Finding {
     };
     Finding {
         kind: whole.kind,
-        step: whole.step,
+        step: loaded_step(&trace.tree, whole.step),
         message: whole.message,
         marks: whole.marks.into_iter().map(mark).collect(),
         chain: whole.chain,

@@ -2,7 +2,7 @@
 
 use super::blocked::{Reason, Site, Wait, has_ended, last_events, site};
 use super::{Explanation, FindingKind, MarkRole, barrier_round, words};
-use trace::{Event, Graph, Kind, Ordering, StepId, Value};
+use trace::{Event, Graph, Kind, Ordering, Value};
 
 /// A wait, and the lock that it waits behind.
 type Stuck<'a> = (Wait<'a>, Option<&'a Event>);
@@ -120,7 +120,7 @@ impl Deadlock<'_> {
         self.members.iter().map(|(wait, _)| wait.thread()).collect()
     }
 
-    pub fn finding(&self, graph: Graph, step: StepId) -> Explanation {
+    pub fn finding(&self, graph: Graph, step: u64) -> Explanation {
         let mut finding = Explanation::new(FindingKind::Deadlock, step, self.message(graph));
         for (wait, lock) in &self.members {
             wait.mark(&mut finding, graph);

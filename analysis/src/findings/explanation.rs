@@ -113,8 +113,8 @@ impl SourceMarker {
 #[non_exhaustive]
 pub struct Explanation {
     pub kind: FindingKind,
-    /// The first step that shows it.
-    pub step: StepId,
+    /// The number of the first step that shows it.
+    pub step: u64,
     /// One line.
     pub message: String,
     /// The one to show first comes first.
@@ -139,7 +139,7 @@ pub struct Explanation {
 }
 
 impl Explanation {
-    pub(super) fn new(kind: FindingKind, step: StepId, message: String) -> Self {
+    pub(super) fn new(kind: FindingKind, step: u64, message: String) -> Self {
         Self {
             kind,
             step,

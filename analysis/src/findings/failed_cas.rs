@@ -4,7 +4,7 @@
 use super::cause::{self, Failure};
 use super::{ChangeKind, Explanation, FindingKind, MarkRole, OrderChange, words};
 use trace::relations::Relations;
-use trace::{Event, Graph, Kind, Ordering, Pos, Run, StepId, Tables, printable};
+use trace::{Event, Graph, Kind, Ordering, Pos, Run, Tables, printable};
 
 /// Only GenMC's output is read as text.
 pub fn is_genmc(run: &Run) -> bool {
@@ -161,7 +161,7 @@ pub fn hidden_race(run: &Run, graph: Graph) -> Option<(Pos, Pos)> {
 pub fn explain_hidden_race(
     run: &Run,
     graph: Graph,
-    step: StepId,
+    step: u64,
     (earlier, later): (Pos, Pos),
 ) -> Explanation {
     let mut finding = Explanation::new(FindingKind::Warning, step, "Non-atomic race".into());

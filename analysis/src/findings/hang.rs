@@ -85,7 +85,7 @@ pub fn finding(trace: &Trace, graph: Graph, step: StepId, waits: &[Wait]) -> Exp
             format!("threads {} spin for ever", words::list(threads))
         }
     };
-    let mut finding = Explanation::new(FindingKind::Deadlock, step, message);
+    let mut finding = Explanation::new(FindingKind::Deadlock, trace.tree.number(step), message);
     blocked::mark_all(&mut finding, graph);
     finding.note("no other thread can run any more");
     match cause::flaw(trace, step, graph) {

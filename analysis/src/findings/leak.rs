@@ -4,9 +4,9 @@ use super::blocked::{Site, site};
 use super::census::is_free;
 use super::{Explanation, FindingKind, MarkRole, words};
 use rustc_hash::FxHashSet;
-use trace::{Graph, Kind, StepId, Value};
+use trace::{Graph, Kind, Value};
 
-pub fn finding(graph: Graph, step: StepId, at: Site) -> Explanation {
+pub fn finding(graph: Graph, step: u64, at: Site) -> Explanation {
     let frees = graph.events().filter(|event| is_free(event));
     let freed: FxHashSet<_> = frees.map(|free| free.object).collect();
     let mut finding = Explanation::new(FindingKind::Leak, step, "memory is never freed".into());

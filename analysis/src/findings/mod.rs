@@ -1,6 +1,6 @@
 //! What went wrong, and why. docs/explain.md describes the findings for users.
 //!
-//! [`explain`] surveys a whole trace and [`explain_step`] one step. [`sentence`],
+//! [`explain_run`] surveys a whole run and [`explain_step`] one step. [`sentence`],
 //! [`addition_order`], [`barrier_round`] and [`choices`] serve stepping through an execution; the
 //! order that agrees with po and rf is
 //! [`Relations::causal_order`](trace::relations::Relations::causal_order).
@@ -16,7 +16,9 @@ mod explanation;
 mod failed_cas;
 mod fix;
 mod hang;
+mod hidden_races;
 mod leak;
+mod leaves;
 mod operations;
 mod reports;
 mod sentence;
@@ -34,5 +36,8 @@ pub use explanation::{Explanation, FindingKind, MarkRole, SourceMarker};
 pub use failed_cas::ignores_failure_orders;
 pub use fix::{ChangeKind, CycleEdge, CycleRelation, Fix, OrderChange};
 pub use sentence::{event_sentence, sentence};
-pub use stepping::{BarrierRound, Choice, addition_order, barrier_round, choices};
-pub use survey::{explain, explain_outcome, explain_step};
+pub use stepping::{BarrierRound, Choice, addition_order, barrier_round, choices, load_choices};
+pub use survey::{
+    explain, explain_errors, explain_number, explain_outcome, explain_paths, explain_rest,
+    explain_run, explain_step,
+};

@@ -52,7 +52,11 @@ fn restate(trace: &Trace, graph: Graph, step: StepId, report: &Report) -> Explan
         true => FindingKind::Error,
         false => FindingKind::Warning,
     };
-    let mut finding = Explanation::new(kind, step, printable(&report.kind).into());
+    let mut finding = Explanation::new(
+        kind,
+        trace.tree.number(step),
+        printable(&report.kind).into(),
+    );
     let lines = report.message.lines().map(str::trim);
     let mut lines = lines.filter(|line| !line.is_empty()).map(printable);
     let event = report.event.and_then(|pos| graph.get(pos));

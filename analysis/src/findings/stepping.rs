@@ -1,9 +1,14 @@
 //! What a person who steps through one execution wants to know.
 
 use super::words;
-use rustc_hash::FxHashMap;
+use crate::scan::loaded_step;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use trace::{Cursor, End, Event, Graph, Kind, Link, Pos, StepId, StepKind, Tree, Value};
+use std::sync::Arc;
+use trace::{
+    Cursor, End, Error, Event, Graph, Kind, Link, Pos, StepId, StepKind, Store, Trace, Tree, Value,
+    Wanted,
+};
 
 /// Calls `visit` at each step on the way from below the root to `step`.
 fn descend(tree: &Tree, step: StepId, mut visit: impl FnMut(StepId, &Cursor)) {
@@ -101,6 +106,36 @@ pub fn choices(tree: &Tree, step: StepId) -> BTreeMap<Pos, Vec<Choice>> {
         !choices.is_empty()
     });
     choices
+}
+
+/// Loads the path to a step, and the siblings that hold the [`choices`] of that step's own event.
+pub fn load_choices(store: &Store, number: u64) -> Result<Arc<Trace>, Error> {
+    let mut trace = store.load_paths(&[number])?;
+    let (tree, step) = (&trace.tree, loaded_step(&trace.tree, number));
+    // A read has choices only on the part of the path where it is in the graph.
+    let mut parents = FxHashSet::default();
+    descend(tree, step, |at, cursor| {
+        match cursor.graph(tree).get(tree.delta(step).event) {
+            Some(event) if takes_link(event) => {
+                parents.extend(tree.parent(at).map(|parent| tree.number(parent)));
+            }
+            _ => parents.clear(),
+        }
+    });
+    loop {
+        let (tree, mut wanted) = (&trace.tree, Wanted::default());
+        let is_wanted =
+            |step| (tree.parent(step)).is_some_and(|at| parents.contains(&tree.number(at)));
+        let siblings = tree
+            .unloaded_parts()
+            .iter()
+            .filter(|part| is_wanted(part.step));
+        wanted.open.extend(siblings.map(|part| part.numbers.start));
+        if wanted.open.is_empty() {
+            return Ok(trace);
+        }
+        trace = store.load_more(&trace, &wanted)?;
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -3,71 +3,121 @@
 //! A behaviour is an execution's reads and writes with their values, rf and co. An access is known
 //! as "thread 1's second read of x", which no fence, memory order, line or other access can shift.
 
-use super::executions::{caveats_on_complete, counts_as_complete, is_cut_short};
+use super::executions::{caveats_on_complete, counts_as_complete};
+use super::groups::{Group, Groups, Shortlist, SliceGroups};
 use super::sum::{
-    GraphSum, Groups, LinkEnds, PositionNumbers, RankWeights, Term, Weight, ZERO, random_weight,
+    GraphSum, LinkEnds, PositionNumbers, RankWeights, SeriesNames, Term, Weight, ZERO,
+    random_weight,
 };
-use super::variables::{Selection, UnknownVariable, accessed};
-use super::walk::{Observer, Series, walk};
-use trace::{EventId, Link, StepId, Trace};
+use super::variables::{Selection, accessed};
+use super::walk::{Observer, Series, WalkPlan};
+use super::{Listing, QuestionError};
+use crate::scan::scan_all;
+use std::cmp::Ordering;
+use trace::{EventId, Exploration, Link, Progress, Slice, StepId, Summary, Tables};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Diff {
+#[non_exhaustive]
+pub struct Comparison {
     /// The behaviours that both runs have.
     pub common: u64,
-    pub a: Side,
-    pub b: Side,
+    pub a: ComparedRun,
+    pub b: ComparedRun,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Side {
+#[non_exhaustive]
+pub struct ComparedRun {
     /// The complete executions, of which several may behave alike.
     pub executions: u64,
-    /// The first execution of each behaviour that the other run lacks, in order.
-    pub only: Vec<StepId>,
+    /// How many behaviours the other run lacks.
+    pub only: u64,
+    /// The first execution of each of those, in order, as far as they are listed.
+    pub listed: Vec<u64>,
     pub notes: Vec<String>,
 }
 
-impl Diff {
+impl Comparison {
     pub fn is_empty(&self) -> bool {
-        self.a.only.is_empty() && self.b.only.is_empty()
+        self.a.only == 0 && self.b.only == 0
     }
 }
 
 /// Compares the complete executions on these variables, or on all if none is named.
-pub fn diff(a: &Trace, b: &Trace, variables: &[String]) -> Result<Diff, UnknownVariable> {
-    let [in_a, in_b] = Selection::in_each([a.tree.tables(), b.tree.tables()], variables)?;
-    let (of_a, of_b) = (behaviours(a, &in_a), behaviours(b, &in_b));
-    let side = |trace, own: &Groups, other_trace, other: &Groups| {
-        let only = own.0.iter().filter(|(key, _)| !other.0.contains_key(*key));
-        let only: Vec<_> = only.map(|(_, group)| group.step).collect();
-        let mut notes = caveats_on_complete(trace, own.executions());
-        if !only.is_empty() {
-            notes.extend(comparison_caveats(trace, other_trace, variables.is_empty()));
+pub fn compare(
+    a: &impl Exploration,
+    b: &impl Exploration,
+    variables: &[String],
+    listing: Listing,
+    progress: &Progress,
+) -> Result<Comparison, QuestionError> {
+    let events_a = a.events(progress)?;
+    let events_b = b.events(progress).map_err(QuestionError::ReadOther)?;
+    let [in_a, in_b] = Selection::in_each([&events_a, &events_b], variables)?;
+    let of_a = behaviours(a, &events_a, &in_a, listing, progress)?;
+    // The two are read side by side, so one of them is enough to show the progress.
+    let (executions_a, mut of_a) = (of_a.executions, of_a.into_sorted(&Progress::default())?);
+    let of_b = behaviours(b, &events_b, &in_b, listing, progress).map_err(|error| match error {
+        QuestionError::Read(error) => QuestionError::ReadOther(error),
+        error => error,
+    })?;
+    let (executions_b, mut of_b) = (of_b.executions, of_b.into_sorted(progress)?);
+
+    let [mut only_a, mut only_b] = [(); 2].map(|()| Shortlist::new(listing.limit));
+    let (mut next_a, mut next_b, mut common) = (of_a.next_group()?, of_b.next_group()?, 0);
+    // The end of a run's groups comes after any fingerprint.
+    let place = |next: Option<Group>| (next.is_none(), next.map(|group| group.fingerprint));
+    loop {
+        let order = place(next_a).cmp(&place(next_b));
+        match (order, next_a, next_b) {
+            (Ordering::Less, Some(group), _) => only_a.add(group.step),
+            (Ordering::Greater, _, Some(group)) => only_b.add(group.step),
+            (_, Some(_), Some(_)) => common += 1,
+            _ => break,
         }
-        Side {
-            executions: own.executions(),
-            only,
+        if order.is_le() {
+            next_a = of_a.next_group()?;
+        }
+        if order.is_ge() {
+            next_b = of_b.next_group()?;
+        }
+    }
+    let (run_a, run_b) = ((&a.summary(), &*events_a), (&b.summary(), &*events_b));
+    let side = |own: Facts, other: Facts, executions, only: Shortlist<u64>| {
+        let mut notes = caveats_on_complete(own.0, executions);
+        if only.count > 0 {
+            notes.extend(comparison_caveats(own, other, variables.is_empty()));
+        }
+        ComparedRun {
+            executions,
+            only: only.count,
+            listed: only.into_sorted(),
             notes,
         }
     };
-    let (a, b) = (side(a, &of_a, b, &of_b), side(b, &of_b, a, &of_a));
-    Ok(Diff {
-        common: (of_a.0.len() - a.only.len()) as u64,
-        a,
-        b,
+    Ok(Comparison {
+        common,
+        a: side(run_a, run_b, executions_a, only_a),
+        b: side(run_b, run_a, executions_b, only_b),
     })
 }
 
+/// A run's summary and its events.
+type Facts<'a> = (&'a Summary, &'a Tables);
+
 /// Warnings that a difference may come from how the runs were made, not from the program.
-fn comparison_caveats(trace: &Trace, other: &Trace, compares_all: bool) -> Vec<String> {
+fn comparison_caveats(
+    (own, own_events): Facts,
+    (other, other_events): Facts,
+    compares_all: bool,
+) -> Vec<String> {
     let mut notes = Vec::new();
     if other.run.sample {
         notes.push("the other run only sampled, and may have missed what it lacks".into());
-    } else if is_cut_short(other) || !other.tree.failing_steps().is_empty() {
+    } else if !other.is_finished() || other.tally.failing > 0 {
         notes.push("the other run stopped early, and may not have reached what it lacks".into());
     } else if compares_all {
-        let (own, others) = (accessed(trace.tree.tables()), accessed(other.tree.tables()));
+        let (own, others) = (accessed(own_events), accessed(other_events));
         let mut extra = own.difference(&others);
         if let Some(first) = extra.next() {
             let more = match extra.count() {
@@ -79,7 +129,7 @@ fn comparison_caveats(trace: &Trace, other: &Trace, compares_all: bool) -> Vec<S
             ));
         }
     }
-    if trace.run.has_tree() != other.run.has_tree() {
+    if own.run.has_tree() != other.run.has_tree() {
         notes.push(
             "GenMC's printed graphs name heap locations and pointers otherwise than a trace does"
                 .into(),
@@ -96,40 +146,57 @@ struct Access {
     content: Weight,
 }
 
-#[derive(Default)]
-struct Behaviours {
-    accesses: Vec<Option<Access>>,
-    ranks: RankWeights,
+struct Behaviours<'a> {
+    accesses: &'a [Option<Access>],
+    ranks: RankWeights<'a>,
     sum: GraphSum,
-    groups: Groups,
+    groups: SliceGroups,
 }
 
-fn behaviours(trace: &Trace, selection: &Selection) -> Groups {
-    let tables = trace.tree.tables();
-    let (mut found, mut positions) = (Behaviours::default(), PositionNumbers::default());
-    for (_, event) in tables.events() {
+fn behaviours(
+    run: &impl Exploration,
+    events: &Tables,
+    selection: &Selection,
+    listing: Listing,
+    progress: &Progress,
+) -> Result<Groups, QuestionError> {
+    let (mut names, mut positions) = (SeriesNames::default(), PositionNumbers::default());
+    let mut accesses = Vec::new();
+    for (_, event) in events.events() {
         let is_write = event.kind.is_write();
         let is_compared = (is_write || event.kind.is_read()) && selection.contains(event.location);
-        found.accesses.push(is_compared.then(|| {
-            let (thread, location) = (event.pos.thread, tables.name(event.location));
-            let (value, is_initial) = (tables.value_text(event.value), event.link == Link::Init);
+        accesses.push(is_compared.then(|| {
+            let (thread, location) = (event.pos.thread, events.name(event.location));
+            let (value, is_initial) = (events.value_text(event.value), event.link == Link::Init);
             Access {
-                series: (found.ranks).series(format!("{thread} {is_write} {location}")),
+                series: names.series(format!("{thread} {is_write} {location}")),
                 ends: positions.ends(event),
                 is_write,
                 content: random_weight(&format!("{is_initial} {value}"), 0),
             }
         }));
     }
-    let is_complete = |step| counts_as_complete(trace, step);
-    walk(&trace.tree, is_complete, &mut found);
-    found.groups
+    let plan = WalkPlan::new(events, |id| Some(accesses[id.index()].as_ref()?.series));
+    let examine = |Slice { trace, .. }: Slice| {
+        let mut found = Behaviours {
+            accesses: &accesses,
+            ranks: RankWeights::new(&names),
+            sum: GraphSum::default(),
+            groups: SliceGroups::default(),
+        };
+        let is_complete = |step| counts_as_complete(trace, step);
+        plan.walk(&trace.tree, is_complete, &mut found);
+        found.groups.into_sorted(&trace.tree)
+    };
+    let mut groups = Groups::new(listing.spill_after);
+    scan_all(run, Some(events), progress, examine, |more| {
+        groups.add(&more)
+    })?;
+    Ok(groups)
 }
 
-impl Observer for Behaviours {
-    fn series(&self, event: EventId) -> Option<Series> {
-        Some(self.accesses[event.index()].as_ref()?.series)
-    }
+impl Observer for Behaviours<'_> {
+    const NEEDS_RANKS: bool = true;
 
     fn count(&mut self, event: EventId, rank: u32, sign: Weight) {
         if let Some(access) = &self.accesses[event.index()] {

@@ -1,6 +1,6 @@
 //! Which steps are executions, and how far a trace's executions can be relied on.
 
-use trace::{StepId, Trace, Tree};
+use trace::{Leaf, Run, StepId, Summary, Trace, Tree};
 
 /// Any leaf, but for the root of a trace in which nothing happened.
 #[inline]
@@ -16,23 +16,27 @@ pub fn counts_as_complete(trace: &Trace, step: StepId) -> bool {
 
 /// How an execution ended, in a word. A text log does not say.
 pub fn ending(trace: &Trace, step: StepId) -> Option<&'static str> {
-    match trace.tree.leaf(step) {
-        _ if trace.tree.is_failing(step) => Some("error"),
+    ending_of(
+        &trace.run,
+        trace.tree.leaf(step),
+        trace.tree.is_failing(step),
+    )
+}
+
+pub fn ending_of(run: &Run, leaf: Option<Leaf>, is_failing: bool) -> Option<&'static str> {
+    match leaf {
+        _ if is_failing => Some("error"),
         Some(leaf) if !leaf.halted => Some(leaf.end.name()),
-        _ => trace.run.has_ends().then_some("unfinished"),
+        _ => run.has_ends().then_some("unfinished"),
     }
 }
 
-pub fn is_cut_short(trace: &Trace) -> bool {
-    !trace.run.is_finished() || trace.warnings.iter().any(|warning| warning.is_loss())
-}
-
 /// Why the trace may hold other executions than the program has, beside what loading warns of.
-pub fn caveats(trace: &Trace) -> Vec<String> {
+pub fn caveats(summary: &Summary) -> Vec<String> {
     let mut notes = Vec::new();
-    if let Some(sampling) = trace.run.sampling() {
+    if let Some(sampling) = summary.run.sampling() {
         notes.push(sampling.caveat());
-    } else if let Some(step) = trace.tree.failing_steps().first() {
+    } else if let Some((step, _)) = summary.reports.iter().find(|(_, report)| report.is_error) {
         notes.push(format!(
             "the run stopped at the error in step {step}, so the program may have more executions"
         ));
@@ -41,9 +45,9 @@ pub fn caveats(trace: &Trace) -> Vec<String> {
 }
 
 /// [`caveats`], for a question about the complete executions.
-pub fn caveats_on_complete(trace: &Trace, complete: u64) -> Vec<String> {
-    let mut notes = caveats(trace);
-    if !trace.run.has_ends() {
+pub fn caveats_on_complete(summary: &Summary, complete: u64) -> Vec<String> {
+    let mut notes = caveats(summary);
+    if !summary.run.has_ends() {
         notes.push(
             "a text log does not say how its leaves ended, so all count as complete, even \
              blocked and inconsistent ones"

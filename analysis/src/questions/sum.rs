@@ -9,10 +9,10 @@
 //! constant time, however many reads read from it.
 
 use super::walk::{Series, item_at};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use std::num::Wrapping;
-use trace::{Event, Pos, StepId};
+use trace::{Event, Pos};
 use xxhash_rust::xxh64::xxh64;
 
 /// A weight, or a sum of weights. It wraps, so subtracting a term always undoes adding it.
@@ -102,17 +102,27 @@ impl GraphSum {
     }
 }
 
+/// Numbers the series of a run by their names.
+#[derive(Default)]
+pub struct SeriesNames(IndexSet<String, FxBuildHasher>);
+
+impl SeriesNames {
+    pub fn series(&mut self, name: String) -> Series {
+        self.0.insert_full(name).0 as Series
+    }
+}
+
 /// Random weights for "the third event of this series", so that a fingerprint depends on the order
 /// of a series but not on the events between. Each rank has two, one for each end of an edge.
-#[derive(Default)]
-pub struct RankWeights {
-    names: IndexSet<String, FxBuildHasher>,
+pub struct RankWeights<'a> {
+    names: &'a SeriesNames,
     weights: Vec<Vec<[Weight; 2]>>,
 }
 
-impl RankWeights {
-    pub fn series(&mut self, name: String) -> Series {
-        self.names.insert_full(name).0 as Series
+impl<'a> RankWeights<'a> {
+    pub fn new(names: &'a SeriesNames) -> Self {
+        let weights = Vec::new();
+        Self { names, weights }
     }
 
     #[inline]
@@ -121,36 +131,9 @@ impl RankWeights {
         while known.len() <= rank as usize {
             // Seed 0 is used for the weights of values, so ranks start at 1.
             let seed = 2 * known.len() as u64 + 1;
-            known.push(
-                [seed, seed + 1].map(|seed| random_weight(&self.names[series as usize], seed)),
-            );
+            let name = &self.names.0[series as usize];
+            known.push([seed, seed + 1].map(|seed| random_weight(name, seed)));
         }
         known[rank as usize]
-    }
-}
-
-/// The executions that share a fingerprint.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Group {
-    pub executions: u64,
-    /// The first of them.
-    pub step: StepId,
-}
-
-/// Groups of executions by fingerprint, in the order of their first steps.
-#[derive(Default)]
-pub struct Groups(pub IndexMap<Weight, Group, FxBuildHasher>);
-
-impl Groups {
-    pub fn add(&mut self, fingerprint: Weight, step: StepId) {
-        let first = Group {
-            executions: 0,
-            step,
-        };
-        self.0.entry(fingerprint).or_insert(first).executions += 1;
-    }
-
-    pub fn executions(&self) -> u64 {
-        self.0.values().map(|group| group.executions).sum()
     }
 }

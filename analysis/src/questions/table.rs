@@ -1,8 +1,10 @@
 //! Answers as sentences and tables, which the command line and the window both show.
 
-use super::{CallTree, Cost, Matches, Outcomes, Profile, ending};
+use super::executions::ending_of;
+use super::outcomes::cell;
+use super::{CallTree, Charge, Match, OutcomeCounts, OutcomeRows, RunProfile, SearchResult};
 use std::fmt;
-use trace::{Cursor, StepId, Trace};
+use trace::{Run, Summary};
 
 /// Writes a number: plainly for a terminal, say, or with its digits grouped for a window.
 pub type NumberFormat = fn(u64) -> String;
@@ -10,14 +12,14 @@ pub type NumberFormat = fn(u64) -> String;
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Row {
-    /// The step that the row is about.
-    pub step: StepId,
+    /// The number of the step that the row is about.
+    pub step: u64,
     pub cells: Vec<String>,
 }
 
-type RowMaker = dyn Fn(&Trace, usize) -> (StepId, Vec<String>) + Send + Sync;
+type RowMaker = dyn Fn(usize) -> (u64, Vec<String>) + Send + Sync;
 
-/// Rows are made on demand, since there may be millions.
+/// Rows are made on demand, since there may be many. Making one reads no trace.
 pub struct Table {
     pub headings: Vec<String>,
     /// This many columns come first, and are best aligned to the right.
@@ -31,7 +33,7 @@ impl Table {
         numeric_headings: &[&str],
         text_headings: &[&str],
         row_count: usize,
-        make_row: impl Fn(&Trace, usize) -> (StepId, Vec<String>) + Send + Sync + 'static,
+        make_row: impl Fn(usize) -> (u64, Vec<String>) + Send + Sync + 'static,
     ) -> Self {
         let headings = numeric_headings.iter().chain(text_headings);
         Self {
@@ -42,9 +44,9 @@ impl Table {
         }
     }
 
-    /// `trace` is the one that was questioned, and `index` is below `row_count`.
-    pub fn row(&self, trace: &Trace, index: usize) -> Row {
-        let (step, cells) = (self.make_row)(trace, index);
+    /// `index` is below `row_count`.
+    pub fn row(&self, index: usize) -> Row {
+        let (step, cells) = (self.make_row)(index);
         Row { step, cells }
     }
 }
@@ -61,9 +63,9 @@ pub fn counted(count: u64, noun: &str, number: NumberFormat) -> String {
     format!("{} {noun}{plural}", number(count))
 }
 
-impl Profile {
+impl RunProfile {
     /// Such as `10 executions: 8 complete, 2 wasted (2 blocked)`.
-    pub fn summary(&self, trace: &Trace, number: NumberFormat) -> String {
+    pub fn summary(&self, run: &Run, number: NumberFormat) -> String {
         let total = self.total;
         let waste = [
             (total.blocked, "blocked"),
@@ -74,19 +76,19 @@ impl Profile {
             .map(|(count, end)| format!("{} {end}", number(*count)))
             .collect();
         let mut summary = counted(total.executions, "execution", number);
-        if trace.run.has_ends() {
+        if run.has_ends() {
             summary += &format!(": {} complete", number(total.complete));
         }
         if !waste.is_empty() {
             summary += &format!(", {} wasted ({})", number(total.wasted()), waste.join(", "));
-        } else if trace.run.has_ends() && trace.run.has_tree() {
+        } else if run.has_ends() && run.has_tree() {
             summary += ", none wasted";
         }
         summary
     }
 
     /// A sentence on where a run that was cut short stopped, and the step that shows it.
-    pub fn stop_remark(&self) -> Option<(String, StepId)> {
+    pub fn stop_remark(&self) -> Option<(String, u64)> {
         if let Some(found) = &self.endless_loop {
             return Some((found.to_string(), found.step));
         }
@@ -95,24 +97,25 @@ impl Profile {
         Some((remark, *step))
     }
 
-    pub fn line_table(&self, trace: &Trace, number: NumberFormat) -> Table {
+    pub fn line_table(&self, run: &Run, number: NumberFormat) -> Table {
         let rows = self.lines.iter().map(|entry| {
-            let text = entry.line.text(trace);
+            let text = entry.line.text_in(run);
             let text = text.unwrap_or_else(|| entry.variables.join(", "));
             (entry.cost, vec![entry.line.to_string(), text])
         });
-        self.cost_table(&["line", "source"], rows.collect(), number)
+        self.cost_table(run, &["line", "source"], rows.collect(), number)
     }
 
-    pub fn variable_table(&self, number: NumberFormat) -> Table {
+    pub fn variable_table(&self, run: &Run, number: NumberFormat) -> Table {
         let rows = (self.variables.iter()).map(|entry| (entry.cost, vec![entry.variable.clone()]));
-        self.cost_table(&["variable"], rows.collect(), number)
+        self.cost_table(run, &["variable"], rows.collect(), number)
     }
 
     fn cost_table(
         &self,
+        run: &Run,
         text_headings: &[&str],
-        rows: Vec<(Cost, Vec<String>)>,
+        rows: Vec<(Charge, Vec<String>)>,
         number: NumberFormat,
     ) -> Table {
         let headings = [
@@ -125,10 +128,10 @@ impl Profile {
             "last",
             "step",
         ];
-        let total = self.total.executions;
-        Table::new(&headings, text_headings, rows.len(), move |trace, index| {
+        let (total, has_ends) = (self.total.executions, run.has_ends());
+        Table::new(&headings, text_headings, rows.len(), move |index| {
             let (cost, texts) = &rows[index];
-            let wasted = trace.run.has_ends().then(|| number(cost.all.wasted()));
+            let wasted = has_ends.then(|| number(cost.all.wasted()));
             let numbers = [
                 number(cost.all.executions),
                 share(cost, total),
@@ -137,7 +140,7 @@ impl Profile {
                 number(cost.co.executions),
                 wasted.unwrap_or("?".into()),
                 number(cost.last.executions),
-                number(cost.step.0.into()),
+                number(cost.step),
             ];
             (cost.step, [&numbers[..], texts].concat())
         })
@@ -153,14 +156,14 @@ impl CallTree {
             ["executions", "share", "factor", "weight", "step"],
             self.executions,
         );
-        Table::new(&headings, &["call"], nodes.len(), move |_, index| {
+        Table::new(&headings, &["call"], nodes.len(), move |index| {
             let node = &nodes[index];
             let cells = vec![
                 number(node.cost.all.executions),
                 share(&node.cost, total),
                 node.cost.factor_text(total, number),
                 format!("{:.1}%", 100.0 * node.weight / total as f64),
-                number(node.cost.step.0.into()),
+                number(node.cost.step),
                 "  ".repeat(node.depth) + &node.name,
             ];
             (node.cost.step, cells)
@@ -169,12 +172,12 @@ impl CallTree {
 }
 
 /// Rounded down: the first execution is below no choice, so 100% would be wrong.
-fn share(cost: &Cost, total: u64) -> String {
+fn share(cost: &Charge, total: u64) -> String {
     let permille = 1000 * cost.all.executions / total.max(1);
     format!("{}.{}%", permille / 10, permille % 10)
 }
 
-impl Cost {
+impl Charge {
     /// Its [`factor`](Self::factor), as `×1.25`, `×3.0` or `×116`.
     pub fn factor_text(&self, total: u64, number: NumberFormat) -> String {
         match self.factor(total) {
@@ -185,51 +188,49 @@ impl Cost {
     }
 }
 
-impl Matches {
+impl SearchResult {
     /// Such as `1 of 4 executions matches`.
     pub fn summary(&self, number: NumberFormat) -> String {
-        let count = self.steps.len() as u64;
         let executions = counted(self.executions, "execution", number);
-        let verb = if count == 1 { "matches" } else { "match" };
-        format!("{} of {executions} {verb}", number(count))
+        let verb = if self.count == 1 { "matches" } else { "match" };
+        format!("{} of {executions} {verb}", number(self.count))
     }
 
-    pub fn into_table(self, number: NumberFormat) -> Table {
-        let steps = self.steps;
-        Table::new(&["step"], &["end"], steps.len(), move |trace, index| {
-            let (step, tree) = (steps[index], &trace.tree);
-            let is_witness = tree.leaf(step).is_some_and(|leaf| leaf.witness);
-            let mut words = vec![ending(trace, step).unwrap_or("?")];
-            words.extend(is_witness.then_some("witness"));
-            words.extend(tree.reports_at(step).map(|report| &*report.kind));
-            (step, vec![number(step.0.into()), words.join(", ")])
+    /// A row for each listed match. `summary` is that of the run that was searched.
+    pub fn into_table(self, summary: Summary, number: NumberFormat) -> Table {
+        let (listed, Summary { run, reports, .. }) = (self.listed, summary);
+        Table::new(&["step"], &["end"], listed.len(), move |index| {
+            let Match { step, leaf } = listed[index];
+            let later = &reports[reports.partition_point(|(at, _)| *at < step)..];
+            let own = later.iter().take_while(|(at, _)| *at == step);
+            let is_failing = own.clone().any(|(_, report)| report.is_error);
+            let mut words = vec![ending_of(&run, leaf, is_failing).unwrap_or("?")];
+            words.extend(leaf.filter(|leaf| leaf.witness).map(|_| "witness"));
+            words.extend(own.map(|(_, report)| &*report.kind));
+            (step, vec![number(step), words.join(", ")])
         })
     }
 }
 
-impl Outcomes {
+impl OutcomeCounts {
     /// Such as `3 outcomes in 4 complete executions`.
     pub fn summary(&self, number: NumberFormat) -> String {
-        let outcomes = counted(self.outcomes.len() as u64, "outcome", number);
+        let outcomes = counted(self.count, "outcome", number);
         let executions = counted(self.executions, "complete execution", number);
         format!("{outcomes} in {executions}")
     }
+}
 
-    /// A row for each outcome, with its values in some of [`columns`](Self::columns), given by index.
+impl OutcomeRows {
+    /// A row for each outcome, with its values in some of the
+    /// [`columns`](OutcomeCounts::columns), given by index.
     pub fn into_table(self, columns: Vec<usize>, number: NumberFormat) -> Table {
-        let names: Vec<_> = (columns.iter())
-            .map(|&column| self.columns()[column].name.clone())
-            .collect();
-        let names: Vec<_> = names.iter().map(String::as_str).collect();
-        let (headings, count) = (["executions", "step"], self.outcomes.len());
-        Table::new(&headings, &names, count, move |trace, index| {
-            let (outcome, tree) = (self.outcomes[index], &trace.tree);
-            let values = self.values_by_column(Cursor::default().seek(tree, outcome.step));
-            let cell = |column| match values.get(column) {
-                Some(values) => super::outcomes::cell(tree.tables(), values),
-                None => "-".into(),
-            };
-            let numbers = [outcome.executions, outcome.step.0.into()].map(number);
+        let names = columns.iter().map(|&column| &*self.columns[column].name);
+        let (names, rows): (Vec<_>, _) = (names.collect(), self.rows);
+        Table::new(&["executions", "step"], &names, rows.len(), move |index| {
+            let (outcome, values) = &rows[index];
+            let cell = |column| values.get(column).map_or("-".into(), |values| cell(values));
+            let numbers = [outcome.executions, outcome.step].map(number);
             let cells = numbers.into_iter().chain(columns.iter().map(cell));
             (outcome.step, cells.collect())
         })

@@ -1,7 +1,11 @@
 //! Visits executions in order, and tells only which events differ from the execution before.
+//!
+//! It replays the deltas on a graph of its own, which has a *slot* for each position where some
+//! event is of interest, and nothing else. That is several times faster than a [`trace::Replay`].
 
 use super::sum::{ONE, Weight};
-use trace::{EventId, Graph, Pos, Replay, StepId, Tree};
+use std::ops::Range;
+use trace::{Change, EventId, Pos, StepId, Tables, Tree};
 
 /// A group of one thread's events, such as its reads of `x`. An event's *rank* is its place in that
 /// group, in program order.
@@ -9,8 +13,8 @@ pub type Series = u32;
 
 /// Keeps a running total over the events of the current execution.
 pub trait Observer {
-    /// `None` for an event of no interest.
-    fn series(&self, event: EventId) -> Option<Series>;
+    /// If not, every rank is given as 0, which saves counting events again when they shift.
+    const NEEDS_RANKS: bool;
 
     /// `sign` is 1 for an event that was added and -1 for one removed. `rank` is how many of
     /// its series precede it.
@@ -20,57 +24,13 @@ pub trait Observer {
     fn reach(&mut self, step: StepId);
 }
 
-pub fn walk(tree: &Tree, wanted: impl Fn(StepId) -> bool, observer: &mut impl Observer) {
-    let (mut replay, mut observed) = (Replay::default(), ObservedGraph::default());
-    let mut path = Vec::new();
-    for step in tree.steps() {
-        let mut rewind_to = None;
-        while let Some((_, mark)) = path.pop_if(|(end, _)| *end <= step.0) {
-            rewind_to = Some(mark);
-        }
-        if let Some(mark) = rewind_to {
-            observed.note_edits(replay.edits_since(mark));
-            replay.rewind(tree.tables(), mark);
-        }
-        let mark = replay.mark();
-        path.push((tree.subtree(step).end, mark));
-        replay.apply(tree.tables(), tree.delta(step));
-        observed.note_edits(replay.edits_since(mark));
-        if wanted(step) {
-            observed.update(replay.graph(tree.tables()), observer);
-            observer.reach(step);
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-struct CountedEvent {
-    event: EventId,
-    series: Series,
-    rank: u32,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Position {
-    counted: Option<CountedEvent>,
-    is_edited: bool,
-}
-
-#[derive(Default)]
-struct Thread {
-    positions: Vec<Position>,
-    /// The indices that were edited since the last update.
-    edited: Vec<u32>,
-    /// No position from here on is counted.
-    counted_end: u32,
-}
-
-/// The graph as the observer knows it.
-#[derive(Default)]
-struct ObservedGraph {
-    threads: Vec<Thread>,
-    edited_threads: Vec<u32>,
-    series_lengths: Vec<u32>,
+/// Where the events of a run go. One plan serves all its slices.
+pub struct WalkPlan {
+    /// For each event, the slot of its position and, if it is of interest, its series.
+    events: Vec<(Option<u32>, Option<Series>)>,
+    /// For each thread and index, the first slot from there on. One more entry ends each thread.
+    first_slots: Vec<Vec<u32>>,
+    thread_of_slot: Vec<u32>,
 }
 
 /// The item at `index` of a list that grows as needed.
@@ -82,78 +42,228 @@ pub fn item_at<T: Default>(items: &mut Vec<T>, index: u32) -> &mut T {
     &mut items[index as usize]
 }
 
-impl ObservedGraph {
-    #[inline]
-    fn note_edits(&mut self, edits: &[(Pos, Option<EventId>)]) {
-        for (pos, _) in edits {
-            let thread = item_at(&mut self.threads, pos.thread);
-            let position = item_at(&mut thread.positions, pos.index);
-            if !std::mem::replace(&mut position.is_edited, true) {
-                if thread.edited.is_empty() {
-                    self.edited_threads.push(pos.thread);
-                }
-                thread.edited.push(pos.index);
+impl WalkPlan {
+    /// `series` gives `None` for an event of no interest.
+    pub fn new(events: &Tables, series: impl Fn(EventId) -> Option<Series>) -> Self {
+        let mut has_slot: Vec<Vec<bool>> = Vec::new();
+        for (_, event) in events.events().filter(|&(id, _)| series(id).is_some()) {
+            *item_at(item_at(&mut has_slot, event.pos.thread), event.pos.index) = true;
+        }
+        let (mut first_slots, mut thread_of_slot) = (Vec::new(), Vec::new());
+        for (has_slot, thread) in has_slot.iter().zip(0..) {
+            let mut firsts = vec![thread_of_slot.len() as u32];
+            for &has_slot in has_slot {
+                thread_of_slot.extend(has_slot.then_some(thread));
+                firsts.push(thread_of_slot.len() as u32);
+            }
+            first_slots.push(firsts);
+        }
+        let mut plan = Self {
+            events: Vec::new(),
+            first_slots,
+            thread_of_slot,
+        };
+        let placed = (events.events()).map(|(id, event)| (plan.slot_at(event.pos), series(id)));
+        plan.events = placed.collect();
+        plan
+    }
+
+    /// `tree` has the events that the plan was made for, under the same ids.
+    pub fn walk(&self, tree: &Tree, wanted: impl Fn(StepId) -> bool, observer: &mut impl Observer) {
+        let mut graph = SlotGraph::new(self);
+        // For each step of the path, the end of its subtree and the log's length before it.
+        let mut path = Vec::new();
+        for step in tree.steps() {
+            let mut rewind_to = graph.log.len();
+            while let Some((_, length)) = path.pop_if(|(end, _)| *end <= step.0) {
+                rewind_to = length;
+            }
+            graph.rewind(rewind_to);
+            path.push((tree.subtree(step).end, rewind_to));
+            for &change in &tree.delta(step).changes {
+                graph.apply(change);
+            }
+            if wanted(step) {
+                graph.update(observer);
+                observer.reach(step);
             }
         }
     }
 
-    fn update(&mut self, graph: Graph, observer: &mut impl Observer) {
-        for number in self.edited_threads.drain(..) {
-            let event_at = |index| graph.id_at(Pos::new(number, index));
-            self.threads[number as usize].update(event_at, &mut self.series_lengths, observer);
-        }
+    #[inline]
+    fn first_slot_from(&self, pos: Pos) -> Option<u32> {
+        let thread = self.first_slots.get(pos.thread as usize)?;
+        thread.get(pos.index as usize).copied()
+    }
+
+    fn slot_at(&self, pos: Pos) -> Option<u32> {
+        let slot = self.first_slot_from(pos)?;
+        (self.first_slot_from(Pos::new(pos.thread, pos.index + 1))? > slot).then_some(slot)
+    }
+
+    #[inline]
+    fn series(&self, event: Option<EventId>) -> Option<Series> {
+        self.events[event?.index()].1
     }
 }
 
-impl Thread {
-    fn update(
-        &mut self,
-        event_at: impl Fn(u32) -> Option<EventId>,
-        series_lengths: &mut Vec<u32>,
-        observer: &mut impl Observer,
-    ) {
-        // An event that joins or leaves a series shifts the ranks of those after it, so all from the
-        // first such index on are counted again. Before it, a changed event keeps its rank.
-        let (mut first_shifted, mut end) = (u32::MAX, self.counted_end);
-        for &index in &self.edited {
-            let old = self.positions[index as usize].counted.map(|old| old.series);
-            let new = event_at(index).and_then(|event| observer.series(event));
-            if old != new {
-                (first_shifted, end) = (first_shifted.min(index), end.max(index + 1));
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    /// Only events of interest are kept.
+    current: Option<EventId>,
+    /// What the observer knows to be here, and its rank.
+    counted: Option<EventId>,
+    rank: u32,
+    is_edited: bool,
+}
+
+#[derive(Clone, Default)]
+struct Thread {
+    /// No slot from here on has a current event.
+    current_end: u32,
+    /// No slot from here on is counted.
+    counted_end: u32,
+    /// During an update, the slots whose ranks may have shifted.
+    shifted: Option<Range<u32>>,
+}
+
+struct SlotGraph<'a> {
+    plan: &'a WalkPlan,
+    slots: Vec<Slot>,
+    threads: Vec<Thread>,
+    /// What each slot that was edited on the current path held before.
+    log: Vec<(u32, Option<EventId>)>,
+    /// The slots that were edited since the last update.
+    edited: Vec<u32>,
+    shifted_threads: Vec<u32>,
+    series_lengths: Vec<u32>,
+}
+
+impl<'a> SlotGraph<'a> {
+    fn new(plan: &'a WalkPlan) -> Self {
+        Self {
+            plan,
+            slots: vec![Slot::default(); plan.thread_of_slot.len()],
+            threads: vec![Thread::default(); plan.first_slots.len()],
+            log: Vec::new(),
+            edited: Vec::new(),
+            shifted_threads: Vec::new(),
+            series_lengths: Vec::new(),
+        }
+    }
+
+    #[inline]
+    fn apply(&mut self, change: Change) {
+        match change {
+            Change::Put(id) => {
+                if let (Some(slot), series) = self.plan.events[id.index()] {
+                    self.edit(slot, series.map(|_| id));
+                }
+            }
+            Change::Remove(pos) => {
+                if let Some(slot) = self.plan.slot_at(pos) {
+                    self.edit(slot, None);
+                }
+            }
+            Change::Cut(pos) => {
+                if let Some(first) = self.plan.first_slot_from(pos) {
+                    let end = &mut self.threads[pos.thread as usize].current_end;
+                    let removed = first..std::mem::replace(end, first.min(*end));
+                    removed.for_each(|slot| self.edit(slot, None));
+                }
             }
         }
-        for index in self.edited.drain(..) {
-            let position = &mut self.positions[index as usize];
-            position.is_edited = false;
-            if index < first_shifted
-                && let (Some(old), Some(new)) = (&mut position.counted, event_at(index))
-                && old.event != new
-            {
-                observer.count(old.event, old.rank, -ONE);
-                observer.count(new, old.rank, ONE);
-                old.event = new;
+    }
+
+    #[inline(always)]
+    fn edit(&mut self, slot: u32, new: Option<EventId>) {
+        let old = self.slots[slot as usize].current;
+        if old != new {
+            self.log.push((slot, old));
+            self.set(slot, new);
+        }
+    }
+
+    #[inline]
+    fn rewind(&mut self, log_length: usize) {
+        while self.log.len() > log_length
+            && let Some((slot, old)) = self.log.pop()
+        {
+            self.set(slot, old);
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, number: u32, new: Option<EventId>) {
+        let slot = &mut self.slots[number as usize];
+        slot.current = new;
+        if !std::mem::replace(&mut slot.is_edited, true) {
+            self.edited.push(number);
+        }
+        if new.is_some() {
+            let thread = &mut self.threads[self.plan.thread_of_slot[number as usize] as usize];
+            thread.current_end = thread.current_end.max(number + 1);
+        }
+    }
+
+    /// Tells the observer what has changed since the last update.
+    #[inline]
+    fn update<O: Observer>(&mut self, observer: &mut O) {
+        if O::NEEDS_RANKS {
+            self.find_shifts();
+            while let Some(thread) = self.shifted_threads.pop() {
+                self.count_again(thread, observer);
             }
         }
-        for index in first_shifted..end {
-            if let Some(old) = self.positions[index as usize].counted.take() {
-                series_lengths[old.series as usize] -= 1;
-                observer.count(old.event, old.rank, -ONE);
+        // The events that are left keep the ranks of those that they replace.
+        for number in self.edited.drain(..) {
+            let slot = &mut self.slots[number as usize];
+            slot.is_edited = false;
+            if slot.counted != slot.current {
+                if let Some(old) = std::mem::replace(&mut slot.counted, slot.current) {
+                    observer.count(old, slot.rank, -ONE);
+                }
+                if let Some(new) = slot.current {
+                    observer.count(new, slot.rank, ONE);
+                }
             }
         }
-        self.counted_end = self.counted_end.min(first_shifted);
-        for index in first_shifted..end {
-            if let Some(event) = event_at(index)
-                && let Some(series) = observer.series(event)
-            {
-                let length = item_at(series_lengths, series);
-                let rank = std::mem::replace(length, *length + 1);
-                observer.count(event, rank, ONE);
-                self.positions[index as usize].counted = Some(CountedEvent {
-                    event,
-                    series,
-                    rank,
+    }
+
+    /// An event that joins or leaves a series shifts the ranks of those after it in its thread.
+    fn find_shifts(&mut self) {
+        for &number in &self.edited {
+            let slot = self.slots[number as usize];
+            if self.plan.series(slot.counted) != self.plan.series(slot.current) {
+                let thread_number = self.plan.thread_of_slot[number as usize];
+                let thread = &mut self.threads[thread_number as usize];
+                let shifted = thread.shifted.get_or_insert_with(|| {
+                    self.shifted_threads.push(thread_number);
+                    number..thread.counted_end
                 });
-                self.counted_end = index + 1;
+                *shifted = shifted.start.min(number)..shifted.end.max(number + 1);
+            }
+        }
+    }
+
+    fn count_again(&mut self, thread: u32, observer: &mut impl Observer) {
+        let thread = &mut self.threads[thread as usize];
+        let shifted = thread.shifted.take().unwrap_or_default();
+        let slots = &mut self.slots[shifted.start as usize..shifted.end as usize];
+        for slot in &*slots {
+            if let Some((old, series)) = slot.counted.zip(self.plan.series(slot.counted)) {
+                self.series_lengths[series as usize] -= 1;
+                observer.count(old, slot.rank, -ONE);
+            }
+        }
+        thread.counted_end = thread.counted_end.min(shifted.start);
+        for (slot, number) in slots.iter_mut().zip(shifted) {
+            slot.counted = slot.current;
+            if let Some((new, series)) = slot.current.zip(self.plan.series(slot.current)) {
+                let length = item_at(&mut self.series_lengths, series);
+                slot.rank = std::mem::replace(length, *length + 1);
+                observer.count(new, slot.rank, ONE);
+                thread.counted_end = number + 1;
             }
         }
     }

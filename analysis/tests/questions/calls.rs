@@ -1,6 +1,6 @@
 //! The questions on a program whose accesses go through a helper and a wrapper.
 
-use genmc_trace_analysis::questions::{Observe, find, outcomes, profile_with_calls};
+use genmc_trace_analysis::questions::{Observe, find, outcomes, profile_run};
 use trace::{
     Change, Delta, End, Event, Facts, Frame, Kind, Link, Origin, Pos, Run, StackId, StepId,
     StepKind, Trace, TreeBuilder, Value, Wrappers,
@@ -65,12 +65,13 @@ fn peeking() -> Trace {
 #[test]
 fn the_call_tree_says_which_call_multiplies_the_run() {
     let trace = peeking();
-    let (profile, calls) = profile_with_calls(&trace);
+    let profile = profile_run(&trace, &Default::default()).unwrap();
+    let calls = &profile.calls;
     assert_eq!(profile.lines.len(), 1);
     assert_eq!(profile.lines[0].line.to_string(), "stack.h:5");
     let table = calls.table(usize::MAX, |number| number.to_string());
     let rows: Vec<_> = (0..table.row_count)
-        .map(|index| table.row(&trace, index).cells)
+        .map(|index| table.row(index).cells)
         .map(|cells| format!("{} {} {}", cells[2], cells[3], cells[5]))
         .collect();
     assert_eq!(
@@ -91,7 +92,8 @@ fn the_choice_of_wrappers_moves_the_sites() {
     let (mut trace, mut wrappers) = (peeking(), Wrappers::default());
     wrappers.add("peek", true).unwrap();
     trace.tree.set_wrappers(&wrappers);
-    let (profile, calls) = profile_with_calls(&trace);
+    let profile = profile_run(&trace, &Default::default()).unwrap();
+    let calls = &profile.calls;
     let lines: Vec<_> = profile
         .lines
         .iter()

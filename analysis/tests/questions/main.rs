@@ -5,6 +5,7 @@ mod naive;
 mod query;
 mod random;
 mod recorded;
+mod slices;
 
 use std::path::{Path, PathBuf};
 use trace::{Progress, Trace};

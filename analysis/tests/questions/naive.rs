@@ -1,6 +1,6 @@
 //! The documented rules, applied to one whole graph at a time.
 
-use genmc_trace_analysis::questions::{Observe, diff, find, outcomes, profile_with_calls};
+use genmc_trace_analysis::questions::{Observe, diff, find, outcomes, profile_run};
 use std::collections::{BTreeMap, BTreeSet};
 use trace::{Cursor, End, Event, Graph, Link, StepId, StepKind, Trace};
 
@@ -109,7 +109,8 @@ pub fn check_profile(trace: &Trace) {
         }
     }
     expected.retain(|(_, line), _| *line != 0);
-    let (found, calls) = profile_with_calls(trace);
+    let found = profile_run(trace, &Default::default()).unwrap();
+    let calls = &found.calls;
     for node in calls.nodes.iter().filter(|node| !node.children.is_empty()) {
         let children = || node.children.iter().map(|&child| &calls.nodes[child]);
         assert!((children().map(|child| child.weight).sum::<f64>() - node.weight).abs() < 1e-3);

@@ -11,7 +11,7 @@ use trace::{
 };
 
 #[derive(Debug, Clone)]
-enum Edit {
+pub enum Edit {
     Put(Event, &'static str),
     Other(Change),
 }
@@ -23,7 +23,7 @@ fn pos() -> impl Strategy<Value = Pos> {
     (0..2u32, 0..3u32).prop_map(|(thread, index)| Pos::new(thread, index))
 }
 
-fn steps() -> impl Strategy<Value = Vec<Step>> {
+pub fn steps() -> impl Strategy<Value = Vec<Step>> {
     let link = prop_oneof![
         Just(Link::None),
         Just(Link::Init),
@@ -53,7 +53,7 @@ fn steps() -> impl Strategy<Value = Vec<Step>> {
     )
 }
 
-fn trace_of(steps: &[Step], mark_leaf: impl Fn(&mut TreeBuilder, StepId)) -> Trace {
+pub fn trace_of(steps: &[Step], mark_leaf: impl Fn(&mut TreeBuilder, StepId)) -> Trace {
     let (mut builder, mut path) = (TreeBuilder::default(), vec![StepId::ROOT]);
     for (number, (up, kind, edits)) in steps.iter().enumerate() {
         let mut delta = Delta::new(*kind, Pos::new(0, 1));

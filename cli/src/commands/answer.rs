@@ -1,12 +1,12 @@
 //! What the answers of `profile`, `outcomes`, `find` and `diff` have in common.
 
 use crate::{input, output};
-use analysis::questions::{NumberFormat, Table};
+use analysis::questions::{Listing, NumberFormat, Table};
 use anyhow::Result;
 use comfy_table::{CellAlignment, presets};
 use std::io::{BufWriter, Write, stdout};
 use std::path::Path;
-use trace::{Trace, printable};
+use trace::printable;
 
 pub fn warn_of(path: &Path, notes: &[String]) {
     for note in notes {
@@ -50,20 +50,20 @@ pub fn write_table(
 }
 
 /// Writes a blank line and the first `limit` rows, unless there are none.
-pub fn write_rows(out: &mut dyn Write, trace: &Trace, table: &Table, limit: usize) -> Result<()> {
+pub fn write_rows(out: &mut dyn Write, table: &Table, limit: usize) -> Result<()> {
     let shown = table.row_count.min(limit);
     if shown > 0 {
-        let rows = (0..shown).map(|index| table.row(trace, index).cells);
+        let rows = (0..shown).map(|index| table.row(index).cells);
         let rows = [table.headings.clone()].into_iter().chain(rows);
         writeln!(out)?;
         write_table(out, table.numeric_columns, rows)?;
     }
-    write_rest(out, table.row_count, limit)
+    write_rest(out, table.row_count as u64, limit)
 }
 
-pub fn write_rest(out: &mut dyn Write, all: usize, limit: usize) -> Result<()> {
-    if all > limit {
-        writeln!(out, "… and {} more; --limit {all} shows all", all - limit)?;
+pub fn write_rest(out: &mut dyn Write, all: u64, limit: usize) -> Result<()> {
+    if let more @ 1.. = all.saturating_sub(limit as u64) {
+        writeln!(out, "… and {more} more; --limit {all} shows all")?;
     }
     Ok(())
 }
@@ -84,5 +84,21 @@ pub struct Format {
 impl Format {
     pub fn limit(&self, for_text: usize) -> usize {
         (self.limit).unwrap_or(if self.json { usize::MAX } else { for_text })
+    }
+}
+
+// A doc comment here would replace each command's own in its help.
+#[derive(clap::Args)]
+pub struct Spilling {
+    /// Keep a run's fingerprints in files under $TMPDIR once they take more memory than this
+    #[arg(long, value_name = "MIB", default_value_t = Listing::DEFAULT_SPILL_AFTER >> 20)]
+    spill_after: usize,
+}
+
+impl Spilling {
+    pub fn listing(&self, limit: usize) -> Listing {
+        let mut listing = Listing::first(limit);
+        listing.spill_after = self.spill_after.saturating_mul(1 << 20);
+        listing
     }
 }

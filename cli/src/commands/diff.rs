@@ -1,13 +1,14 @@
-use super::answer::{self, Format, PLAIN, write_rest, write_table};
+use super::answer::{self, Format, PLAIN, Spilling, write_rest, write_table};
 use crate::{input, output};
 use analysis::Callers;
-use analysis::questions::{Diff, Line, Side, counted, diff};
-use anyhow::{Result, bail};
-use serde_json::json;
+use analysis::questions::{ComparedRun, Comparison, Line, QuestionError, compare, counted};
+use anyhow::{Context, Result, anyhow, bail};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use trace::{Cursor, Graph, Trace, printable};
+use trace::{Cursor, Exploration, Graph, Progress, Store, printable};
+
+const GRAPHS_AT_A_TIME: usize = 4096;
 
 /// Show the complete executions that only one of two runs has
 ///
@@ -26,68 +27,114 @@ pub struct Args {
     variables: Vec<String>,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    spilling: Spilling,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     if args.a == Path::new("-") && args.b == args.a {
         bail!("only one of the runs can come from standard input");
     }
-    let (a, b) = (input::load(&args.a)?, input::load(&args.b)?);
-    let found = input::with_progress("comparing", || None, || diff(&a, &b, &args.variables))?;
+    let (a, b) = (&*args.a, &*args.b);
+    // The inner file is opened again if the outer one's index is stale, so it must not be a pipe.
+    match b.is_file() {
+        true => input::with_store(a, |a| input::with_store(b, |b| print_answer(&args, a, b))),
+        false => input::with_store(b, |b| input::with_store(a, |a| print_answer(&args, a, b))),
+    }
+}
+
+fn print_answer(args: &Args, a: &Store, b: &Store) -> Result<ExitCode> {
+    let (limit, progress) = (args.format.limit(3), Progress::default());
+    let compare = || {
+        compare(
+            a,
+            b,
+            &args.variables,
+            args.spilling.listing(limit),
+            &progress,
+        )
+    };
+    let found = input::with_progress("comparing", || progress.fraction(), compare);
+    let found = found.map_err(|error| match error {
+        QuestionError::Read(error) => anyhow!(error).context(input::name(&args.a)),
+        QuestionError::ReadOther(error) => anyhow!(error).context(input::name(&args.b)),
+        error => error.into(),
+    })?;
     answer::warn_of(&args.a, &found.a.notes);
     answer::warn_of(&args.b, &found.b.notes);
-    let limit = args.format.limit(3);
     let printed = if args.format.json {
-        answer::print_long_json(&as_json(&found, limit))
+        answer::print_long_json(&Answer::of(&found))
     } else {
-        let runs = [("A", &*args.a, &a, &found.a), ("B", &*args.b, &b, &found.b)];
+        let runs = [("A", &*args.a, a, &found.a), ("B", &*args.b, b, &found.b)];
         answer::print(|out| write_text(out, runs, found.common, limit))
     };
     output::ignore_closed_pipe(printed)?;
     Ok(ExitCode::from(u8::from(!found.is_empty())))
 }
 
-fn as_json(found: &Diff, limit: usize) -> serde_json::Value {
-    let side = |side: &Side| {
-        let steps: Vec<_> = side.only.iter().take(limit).map(|step| step.0).collect();
-        json!({ "executions": side.executions, "steps": steps, "notes": side.notes })
-    };
-    json!({
-        "common": found.common,
-        "only_a": found.a.only.len(),
-        "only_b": found.b.only.len(),
-        "a": side(&found.a),
-        "b": side(&found.b),
-    })
+#[derive(serde::Serialize)]
+struct Answer<'a> {
+    a: Side<'a>,
+    b: Side<'a>,
+    common: u64,
+    only_a: u64,
+    only_b: u64,
+}
+
+#[derive(serde::Serialize)]
+struct Side<'a> {
+    executions: u64,
+    notes: &'a [String],
+    steps: &'a [u64],
+}
+
+impl<'a> Answer<'a> {
+    fn of(found: &'a Comparison) -> Self {
+        let side = |run: &'a ComparedRun| Side {
+            executions: run.executions,
+            notes: &run.notes,
+            steps: &run.listed,
+        };
+        Self {
+            a: side(&found.a),
+            b: side(&found.b),
+            common: found.common,
+            only_a: found.a.only,
+            only_b: found.b.only,
+        }
+    }
 }
 
 fn write_text(
     out: &mut dyn Write,
-    runs: [(&str, &Path, &Trace, &Side); 2],
+    runs: [(&str, &Path, &Store, &ComparedRun); 2],
     common: u64,
     limit: usize,
 ) -> Result<()> {
-    for (letter, path, trace, side) in runs {
-        let mut facts = vec![trace.run.header.model.clone()];
+    for (letter, path, store, side) in runs {
+        let mut facts = vec![store.summary().run.header.model];
         facts.retain(|model| !model.is_empty());
         facts.push(counted(side.executions, "complete execution", PLAIN));
-        let behaviours = common + side.only.len() as u64;
+        let behaviours = common + side.only;
         facts.extend((behaviours < side.executions).then(|| format!("{behaviours} distinct")));
         let line = format!("{letter}: {} ({})", input::name(path), facts.join(", "));
         writeln!(out, "{}", printable(&line))?;
     }
-    let [only_a, only_b] = runs.map(|(.., side)| side.only.len());
+    let [only_a, only_b] = runs.map(|(.., side)| side.only);
     writeln!(
         out,
         "{common} common, {only_a} only in A, {only_b} only in B"
     )?;
-    for (letter, _, trace, side) in runs {
-        let mut cursor = Cursor::default();
-        for &step in side.only.iter().take(limit) {
-            writeln!(out, "\nOnly in {letter}, step {step}:")?;
-            write_graph(out, cursor.seek(&trace.tree, step))?;
+    for (letter, path, store, side) in runs {
+        for numbers in side.listed.chunks(GRAPHS_AT_A_TIME) {
+            let trace = (store.load_paths(numbers)).with_context(|| input::name(path))?;
+            let (tree, mut cursor) = (&trace.tree, Cursor::default());
+            for step in numbers.iter().filter_map(|&number| tree.step(number)) {
+                writeln!(out, "\nOnly in {letter}, step {}:", tree.number(step))?;
+                write_graph(out, cursor.seek(tree, step))?;
+            }
         }
-        write_rest(out, side.only.len(), limit)?;
+        write_rest(out, side.only, limit)?;
     }
     Ok(())
 }

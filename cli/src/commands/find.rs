@@ -1,10 +1,14 @@
 use super::answer::{self, Format, PLAIN};
 use crate::input;
 use crate::mistake::Mistake;
-use analysis::questions::{Query, QueryError, find};
+use analysis::questions::{Match, Query, QueryError, QuestionError, search, search_each};
 use anyhow::Result;
+use serde_json::json;
+use std::io::{BufWriter, Seek, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use tempfile::spooled_tempfile;
+use trace::{Exploration, Store};
 
 const SYNTAX: &str = "\
 A query joins conditions with `and`, `or`, `not` and brackets. A condition is one of:
@@ -47,13 +51,8 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(serde::Serialize)]
-struct Answer<'a> {
-    executions: u64,
-    count: usize,
-    notes: &'a [String],
-    matches: Vec<u32>,
-}
+/// JSON lists the matches after their count, so they wait in a temporary file past this size.
+const MATCHES_IN_MEMORY: usize = 16 << 20;
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let text = args.query.join(" ");
@@ -61,27 +60,59 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Ok(query) => query,
         Err(mistake) => return point_at(&text, &mistake),
     };
-    let trace = input::load(&args.file)?;
-    let found = match input::with_progress("searching", || None, || find(&trace, &query)) {
-        Ok(found) => found,
-        Err(mistake) => return point_at(&text, &mistake),
-    };
-    answer::warn_of(&args.file, &found.notes);
-    let limit = args.format.limit(20);
-    if args.format.json {
-        answer::print_long_json(&Answer {
-            executions: found.executions,
-            count: found.steps.len(),
-            notes: &found.notes,
-            matches: found.steps.iter().take(limit).map(|step| step.0).collect(),
-        })?;
-    } else {
-        answer::print(|out| {
-            writeln!(out, "{}", found.summary(PLAIN))?;
-            answer::write_rows(out, &trace, &found.into_table(PLAIN), limit)
-        })?;
+    let printed = input::with_store(&args.file, |store| match args.format.json {
+        true => print_json(&args, store, &query),
+        false => print_text(&args, store, &query),
+    });
+    match printed.as_ref().map_err(anyhow::Error::downcast_ref) {
+        Err(Some(QuestionError::Query(mistake))) => point_at(&text, mistake),
+        _ => printed.map(|()| ExitCode::SUCCESS),
     }
-    Ok(ExitCode::SUCCESS)
+}
+
+fn print_text(args: &Args, store: &Store, query: &Query) -> Result<()> {
+    let limit = args.format.limit(20);
+    let found = input::scanning(&args.file, "searching", |progress| {
+        search(store, query, limit, progress)
+    })?;
+    answer::warn_of(&args.file, &found.notes);
+    answer::print(|out| {
+        writeln!(out, "{}", found.summary(PLAIN))?;
+        let count = found.count;
+        answer::write_rows(out, &found.into_table(store.summary(), PLAIN), limit)?;
+        answer::write_rest(out, count, limit)
+    })
+}
+
+fn print_json(args: &Args, store: &Store, query: &Query) -> Result<()> {
+    let (mut matches, mut separator) = (BufWriter::new(spooled_tempfile(MATCHES_IN_MEMORY)), "");
+    let found = input::scanning(&args.file, "searching", |progress| {
+        let found = search_each(store, query, args.format.limit(0), progress, |more| {
+            let write = |found: &Match| {
+                write!(
+                    matches,
+                    "{}{}",
+                    std::mem::replace(&mut separator, ","),
+                    found.step
+                )
+            };
+            more.iter()
+                .try_for_each(write)
+                .map_err(QuestionError::Spill)
+        })?;
+        matches.rewind().map_err(QuestionError::Spill)?;
+        Ok::<_, QuestionError>(found)
+    })?;
+    answer::warn_of(&args.file, &found.notes);
+    answer::print(|out| {
+        let (executions, count, notes) = (found.executions, found.count, json!(found.notes));
+        write!(
+            out,
+            r#"{{"executions":{executions},"count":{count},"notes":{notes},"matches":["#
+        )?;
+        std::io::copy(matches.get_mut(), out)?;
+        Ok(writeln!(out, "]}}")?)
+    })
 }
 
 fn point_at(query: &str, mistake: &QueryError) -> Result<ExitCode> {

@@ -1,15 +1,14 @@
-use super::answer::{self, Format, PLAIN, write_rest, write_table};
+use super::answer::{self, Format, PLAIN, Spilling, write_rest, write_table};
 use crate::input;
 use analysis::called_from;
-use analysis::questions::{Column, Observe, Outcome, OutcomeTable, Outcomes, counted, outcomes};
-use anyhow::{Context, Result};
+use analysis::questions::{Column, Observe, OutcomeCounts, SideBySide, count_outcomes, counted};
+use anyhow::Result;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
-use std::cell::RefCell;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use trace::{Cursor, Tree, Value, printable};
+use trace::{Progress, Store, Tables, Value, printable};
 
 /// List the distinct results of the complete executions
 ///
@@ -29,6 +28,8 @@ pub struct Args {
     final_values: bool,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    spilling: Spilling,
 }
 
 /// A table with more characters across would wrap, so each outcome gets a paragraph instead.
@@ -36,37 +37,44 @@ const TABLE_WIDTH: usize = 140;
 const SHARED_SHOWN: usize = 12;
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let trace = input::load(&args.file)?;
     let observe = Observe {
         variables: args.variables,
         ignore_reads: args.final_values,
         ignore_final_values: args.reads,
     };
-    let found = input::with_progress("counting", || None, || outcomes(&trace, &observe));
-    let found = found.with_context(|| input::name(&args.file))?;
-    answer::warn_of(&args.file, &found.notes);
-    let limit = args.format.limit(20);
-    if args.format.json {
-        answer::print_long_json(&as_json(&trace.tree, &found, limit))?;
-    } else {
-        answer::print(|out| write_text(out, &trace.tree, &found, limit))?;
-    }
+    let (path, limit) = (&args.file, args.format.limit(20));
+    input::with_store(path, |store| {
+        let found = input::scanning(path, "counting", |progress| {
+            count_outcomes(store, &observe, args.spilling.listing(limit), progress)
+        })?;
+        answer::warn_of(path, &found.notes);
+        if args.format.json {
+            return answer::print(|out| write_json(out, path, store, &found));
+        }
+        let rows = input::scanning(path, "reading", |progress| found.rows(store, progress))?;
+        answer::print(|out| write_text(out, &found, &rows.side_by_side(), limit))
+    })?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_text(out: &mut dyn Write, tree: &Tree, found: &Outcomes, limit: usize) -> Result<()> {
-    let (all, table) = (found.outcomes.len(), found.table(tree, limit));
+fn write_text(
+    out: &mut dyn Write,
+    found: &OutcomeCounts,
+    table: &SideBySide,
+    limit: usize,
+) -> Result<()> {
+    let lists_all = found.count <= limit as u64;
     writeln!(out, "{}", found.summary(PLAIN))?;
-    if width(found, &table) > TABLE_WIDTH {
-        write_paragraphs(out, found, &table)?;
+    if width(found, table) > TABLE_WIDTH {
+        write_paragraphs(out, found, table)?;
     } else if !table.rows.is_empty() {
         writeln!(out)?;
-        write_columns(out, found, &table)?;
+        write_columns(out, found, table)?;
     }
-    write_rest(out, all, limit)?;
+    write_rest(out, found.count, limit)?;
 
     if !table.shared.is_empty() {
-        let scope = if all > limit { "shown" } else { "of them" };
+        let scope = if lists_all { "of them" } else { "shown" };
         writeln!(out, "\nIn all {scope}:")?;
         let shown = SHARED_SHOWN.max(limit);
         for (column, cell) in table.shared.iter().take(shown) {
@@ -76,13 +84,13 @@ fn write_text(out: &mut dyn Write, tree: &Tree, found: &Outcomes, limit: usize) 
             writeln!(out, "  … and {} more", table.shared.len() - shown)?;
         }
     }
-    if all > limit {
+    if !lists_all {
         writeln!(out, "\n--var, --reads and --final narrow the outcomes.")?;
     }
     Ok(())
 }
 
-fn width(found: &Outcomes, table: &OutcomeTable) -> usize {
+fn width(found: &OutcomeCounts, table: &SideBySide) -> usize {
     let of_column = |(index, column): (usize, &Column)| {
         let cells = table.rows.iter().map(|(_, cells)| cells[index].len());
         let line = column.line.iter().map(|line| line.to_string().len());
@@ -100,7 +108,7 @@ fn or_dash(cell: &str) -> &str {
     if cell.is_empty() { "-" } else { cell }
 }
 
-fn write_columns(out: &mut dyn Write, found: &Outcomes, table: &OutcomeTable) -> Result<()> {
+fn write_columns(out: &mut dyn Write, found: &OutcomeCounts, table: &SideBySide) -> Result<()> {
     let heading = |start: [&str; 2], cell: &dyn Fn(&Column) -> String| -> Vec<String> {
         let cells = table.columns.iter().map(cell);
         start.map(String::from).into_iter().chain(cells).collect()
@@ -124,7 +132,7 @@ fn write_columns(out: &mut dyn Write, found: &Outcomes, table: &OutcomeTable) ->
     write_table(out, 2, rows)
 }
 
-fn write_paragraphs(out: &mut dyn Write, found: &Outcomes, table: &OutcomeTable) -> Result<()> {
+fn write_paragraphs(out: &mut dyn Write, found: &OutcomeCounts, table: &SideBySide) -> Result<()> {
     for (outcome, cells) in &table.rows {
         let executions = counted(outcome.executions, "execution", PLAIN);
         writeln!(out, "\n{executions}, first at step {}", outcome.step)?;
@@ -143,28 +151,17 @@ fn write_paragraphs(out: &mut dyn Write, found: &Outcomes, table: &OutcomeTable)
     Ok(())
 }
 
-/// A list that is made while it is written, and so is never in memory as a whole.
-struct Lazy<I>(RefCell<I>);
-
-impl<I: Iterator<Item: Serialize>> Serialize for Lazy<I> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(&mut *self.0.borrow_mut())
-    }
-}
-
-fn as_json<'a>(tree: &'a Tree, found: &'a Outcomes, limit: usize) -> impl Serialize + 'a {
-    #[derive(serde::Serialize)]
-    struct Answer<'a, L> {
-        executions: u64,
-        count: usize,
-        notes: &'a [String],
-        columns: Vec<serde_json::Value>,
-        outcomes: L,
-    }
+/// Writes one line, and the outcomes as their values are read, since there may be millions.
+fn write_json(
+    out: &mut dyn Write,
+    path: &Path,
+    store: &Store,
+    found: &OutcomeCounts,
+) -> Result<()> {
     #[derive(serde::Serialize)]
     struct Entry<'a> {
         executions: u64,
-        step: u32,
+        step: u64,
         values: Values<'a>,
     }
 
@@ -178,30 +175,39 @@ fn as_json<'a>(tree: &'a Tree, found: &'a Outcomes, limit: usize) -> impl Serial
             "variable": column.variable,
         })
     });
-    let mut cursor = Cursor::default();
-    let entry = move |&Outcome { executions, step }| Entry {
-        executions,
-        step: step.0,
-        values: Values {
-            tree,
-            columns: found.columns(),
-            values: found.values(cursor.seek(tree, step)),
-        },
-    };
-    Answer {
-        executions: found.executions,
-        count: found.outcomes.len(),
-        notes: &found.notes,
-        columns: columns.collect(),
-        outcomes: Lazy(RefCell::new(found.outcomes.iter().take(limit).map(entry))),
-    }
+    let (executions, count) = (found.executions, found.count);
+    let (notes, columns) = (json!(found.notes), serde_json::Value::from_iter(columns));
+    write!(
+        out,
+        r#"{{"executions":{executions},"count":{count},"notes":{notes},"#
+    )?;
+    write!(out, r#""columns":{columns},"outcomes":["#)?;
+    let (mut separator, columns) = ("", found.columns());
+    let written = found.visit_values(store, &Progress::default(), |outcome, tables, values| {
+        let entry = Entry {
+            executions: outcome.executions,
+            step: outcome.step,
+            values: Values {
+                tables,
+                columns,
+                values,
+            },
+        };
+        write!(out, "{}", std::mem::replace(&mut separator, ","))?;
+        anyhow::Ok(serde_json::to_writer(&mut *out, &entry).map_err(std::io::Error::from)?)
+    });
+    written.map_err(|error| match error.is::<trace::Error>() {
+        true => error.context(input::name(path)),
+        false => error,
+    })?;
+    Ok(writeln!(out, "]}}")?)
 }
 
 /// Maps a column's name to the list of values read, or to the final value.
 struct Values<'a> {
-    tree: &'a Tree,
+    tables: &'a Tables,
     columns: &'a [Column],
-    values: Vec<(usize, Value)>,
+    values: &'a [(usize, Value)],
 }
 
 impl Serialize for Values<'_> {
@@ -210,13 +216,13 @@ impl Serialize for Values<'_> {
             Value::None => json!(null),
             Value::Negative(number) => json!(number),
             Value::Unsigned(number) => json!(number),
-            Value::Pointer(target) => json!(format!("&{}", self.tree.tables().name(target))),
+            Value::Pointer(target) => json!(format!("&{}", self.tables.name(target))),
         };
         let mut map = serializer.serialize_map(None)?;
         for values in self.values.chunk_by(|a, b| a.0 == b.0) {
             let column = &self.columns[values[0].0];
             if column.thread.is_some() {
-                let reads = Lazy(RefCell::new(values.iter().map(as_json)));
+                let reads = Vec::from_iter(values.iter().map(as_json));
                 map.serialize_entry(&column.name, &reads)?;
             } else {
                 map.serialize_entry(&column.name, &as_json(&values[0]))?;

@@ -1,12 +1,12 @@
 use super::answer::{self, Format, PLAIN, write_rest, write_rows};
 use crate::{input, output};
-use analysis::questions::{CallTree, Cost, Counts, Profile, profile_with_calls};
+use analysis::questions::{Charge, Counts, RunProfile, profile_run};
 use anyhow::Result;
 use serde_json::{Value, json};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use trace::{Trace, printable};
+use trace::{Exploration, Run, printable};
 
 /// Say which source lines, variables and calls make a run big
 ///
@@ -25,13 +25,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let trace = input::load(&args.file)?;
-    let (profile, calls) = input::with_progress("counting", || None, || profile_with_calls(&trace));
+    let (profile, run) = input::with_store(&args.file, |store| {
+        let profile = input::scanning(&args.file, "counting", |progress| {
+            profile_run(store, progress)
+        })?;
+        Ok((profile, store.summary().run))
+    })?;
     answer::warn_of(&args.file, &profile.notes);
     if let Some(path) = &args.speedscope {
         let name = input::name(&args.file);
         output::write_to(Some(path), &args.file, |out| {
-            Ok(export::write_speedscope(&calls, &name, out)?)
+            Ok(export::write_speedscope(&profile.calls, &name, out)?)
         })?;
         if path.as_os_str() == "-" {
             return Ok(ExitCode::SUCCESS);
@@ -39,16 +43,16 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     let limit = args.format.limit(15);
     if args.format.json {
-        output::print_json(&as_json(&trace, &profile, &calls, limit))?;
+        output::print_json(&as_json(&run, &profile, limit))?;
     } else {
-        answer::print(|out| write_text(out, &trace, &profile, &calls, limit))?;
+        answer::print(|out| write_text(out, &run, &profile, limit))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn as_json(trace: &Trace, profile: &Profile, calls: &CallTree, limit: usize) -> Value {
-    let with_ends = |count: u64| trace.run.has_ends().then_some(count);
-    let with_tree = |count: u64| with_ends(count).filter(|_| trace.run.has_tree());
+fn as_json(run: &Run, profile: &RunProfile, limit: usize) -> Value {
+    let with_ends = |count: u64| run.has_ends().then_some(count);
+    let with_tree = |count: u64| with_ends(count).filter(|_| run.has_tree());
     let counts = |counts: Counts| {
         json!({
             "executions": counts.executions,
@@ -59,14 +63,14 @@ fn as_json(trace: &Trace, profile: &Profile, calls: &CallTree, limit: usize) -> 
             "inconsistent": with_tree(counts.inconsistent),
         })
     };
-    let charged = |cost: &Cost| {
+    let charged = |cost: &Charge| {
         let mut entry = counts(cost.all);
         entry["rf"] = counts(cost.rf);
         entry["co"] = counts(cost.co);
         entry["last"] = counts(cost.last);
         entry["factor"] = cost.factor(profile.total.executions).into();
         entry["choices"] = cost.choices.into();
-        entry["step"] = cost.step.0.into();
+        entry["step"] = cost.step.into();
         entry
     };
     let lines = profile.lines.iter().take(limit).map(|line| {
@@ -81,6 +85,7 @@ fn as_json(trace: &Trace, profile: &Profile, calls: &CallTree, limit: usize) -> 
         entry["variable"] = json!(variable.variable);
         entry
     });
+    let calls = &profile.calls;
     let kept = calls.heaviest(limit);
     let call_nodes = kept.iter().map(|&index| {
         let node = &calls.nodes[index];
@@ -105,7 +110,7 @@ fn as_json(trace: &Trace, profile: &Profile, calls: &CallTree, limit: usize) -> 
             "thread": found.thread,
             "function": found.function,
             "rounds": found.rounds,
-            "step": found.step.0,
+            "step": found.step,
         })
     });
     let stopped_at = profile.stopped_at.as_ref();
@@ -115,7 +120,7 @@ fn as_json(trace: &Trace, profile: &Profile, calls: &CallTree, limit: usize) -> 
         "variables": variables.collect::<Value>(),
         "calls": call_nodes.collect::<Value>(),
         "loop": endless_loop,
-        "stopped_at": stopped_at.map(|(step, line)| json!({ "step": step.0, "source": line })),
+        "stopped_at": stopped_at.map(|(step, line)| json!({ "step": step, "source": line })),
         "notes": profile.notes,
     })
 }
@@ -127,32 +132,27 @@ last: those whose last choice it made, so rows add up; step: its costliest choic
 const CALLS_LEGEND: &str =
     "weight: its part if each execution is split among its choices, so siblings add up";
 
-fn write_text(
-    out: &mut dyn Write,
-    trace: &Trace,
-    profile: &Profile,
-    calls: &CallTree,
-    limit: usize,
-) -> Result<()> {
-    writeln!(out, "{}", profile.summary(trace, PLAIN))?;
-    write_stop(out, trace, profile)?;
+fn write_text(out: &mut dyn Write, run: &Run, profile: &RunProfile, limit: usize) -> Result<()> {
+    writeln!(out, "{}", profile.summary(run, PLAIN))?;
+    write_stop(out, run, profile)?;
     if profile.lines.is_empty() && profile.variables.is_empty() {
-        if trace.run.has_tree() {
+        if run.has_tree() {
             writeln!(out, "No choice was revisited.")?;
         }
         return Ok(());
     }
-    write_rows(out, trace, &profile.line_table(trace, PLAIN), limit)?;
-    write_rows(out, trace, &profile.variable_table(PLAIN), limit)?;
+    write_rows(out, &profile.line_table(run, PLAIN), limit)?;
+    write_rows(out, &profile.variable_table(run, PLAIN), limit)?;
+    let calls = &profile.calls;
     if calls.has_calls() {
-        write_rows(out, trace, &calls.table(limit, PLAIN), usize::MAX)?;
-        write_rest(out, calls.sites().count(), limit)?;
+        write_rows(out, &calls.table(limit, PLAIN), usize::MAX)?;
+        write_rest(out, calls.sites().count() as u64, limit)?;
         return Ok(writeln!(out, "\n{LEGEND}\n{CALLS_LEGEND}")?);
     }
     Ok(writeln!(out, "\n{LEGEND}")?)
 }
 
-fn write_stop(out: &mut dyn Write, trace: &Trace, profile: &Profile) -> Result<()> {
+fn write_stop(out: &mut dyn Write, run: &Run, profile: &RunProfile) -> Result<()> {
     if let Some((remark, _)) = profile.stop_remark() {
         writeln!(out, "{}", printable(&remark))?;
     }
@@ -162,7 +162,7 @@ fn write_stop(out: &mut dyn Write, trace: &Trace, profile: &Profile) -> Result<(
         (None, None) => &[],
     };
     for line in lines {
-        let quoted = format!("  {line}  {}", line.text(trace).unwrap_or_default());
+        let quoted = format!("  {line}  {}", line.text_in(run).unwrap_or_default());
         writeln!(out, "{}", printable(quoted.trim_end()))?;
     }
     Ok(())

@@ -25,34 +25,29 @@ pub struct FindingSection<'a> {
 }
 
 impl<'a> FindingSection<'a> {
+    /// `None` unless `trace` holds the finding's step.
     pub fn new(
         trace: &Trace,
         finding: &'a Explanation,
         number: usize,
         sources: &Sources,
         palette: &mut Palette,
-    ) -> Self {
+    ) -> Option<Self> {
         let mut cursor = Cursor::default();
-        let graph = cursor.seek(&trace.tree, finding.step);
+        let step = trace.tree.step(finding.step)?;
+        let graph = cursor.seek(&trace.tree, step);
         let focus = Focus::of(trace, finding);
         let marked = marked_lines(graph, finding, &focus);
         let pointed = |subject: &Subject| pointed(graph, &marked, subject);
-        Self {
+        Some(Self {
             finding,
             number,
-            pictures: Pictures::new(
-                trace,
-                (finding.step, graph),
-                &focus,
-                number == 1,
-                palette,
-                pointed,
-            ),
+            pictures: Pictures::new(trace, (step, graph), &focus, number == 1, palette, pointed),
             vocabulary: trace.run.vocabulary(),
             excerpts: excerpts(sources, &marked),
             marked_lines: marked.len(),
             marked,
-        }
+        })
     }
 
     fn marked_line(&self, line: &Option<Line>) -> Option<usize> {

@@ -9,14 +9,14 @@ mod pictures;
 mod profile;
 
 use analysis::findings::{Explanation, FindingKind};
-use analysis::questions::{counted, summary_rows};
+use analysis::questions::{counted, profile_run, summary_rows};
 use askama::Template;
 use excerpts::Sources;
 use figure::text::grouped;
 use finding::FindingSection;
 use inline_svg::Palette;
 use profile::ProfileSection;
-use trace::{Trace, printable};
+use trace::{Error, Exploration, Progress, Summary, printable};
 
 /// Further findings are only named, to keep the page small.
 const MAX_DETAILED: usize = 12;
@@ -36,45 +36,55 @@ struct ReportPage<'a> {
     findings: Vec<FindingSection<'a>>,
     further_findings: &'a [Explanation],
     blocked: &'a [Explanation],
+    /// A flat list of executions has no choices to count.
     profile: Option<ProfileSection>,
     palette: Palette,
     /// The most marked lines that one finding has. Each needs a rule in the style sheet.
     max_marked_lines: usize,
 }
 
-/// `findings` are those of [`explain`](analysis::findings::explain), gravest first. `name` is the
+/// `findings` are those of [`explain_run`](analysis::findings::explain_run), gravest first. `name` is the
 /// title if the trace does not name its program.
-pub fn html_report(trace: &Trace, findings: &[Explanation], name: &str) -> String {
+pub fn html_report(
+    run: &impl Exploration,
+    findings: &[Explanation],
+    name: &str,
+    progress: &Progress,
+) -> Result<String, Error> {
     let (faults, blocked) =
         findings.split_at(findings.partition_point(|at| at.kind < FindingKind::Blocked));
     let (detailed, further_findings) = faults.split_at(faults.len().min(MAX_DETAILED));
+    let steps: Vec<_> = detailed.iter().map(|finding| finding.step).collect();
+    let (summary, trace) = (run.summary(), run.paths_to(&steps)?);
+    let profile = summary.run.has_tree().then(|| profile_run(run, progress));
+    let profile = profile.transpose()?;
     let (sources, mut palette) = (Sources::new(&trace.run), Palette::default());
     let findings: Vec<_> = (detailed.iter().zip(1..))
-        .map(|(finding, number)| {
-            FindingSection::new(trace, finding, number, &sources, &mut palette)
+        .filter_map(|(finding, number)| {
+            FindingSection::new(&trace, finding, number, &sources, &mut palette)
         })
         .collect();
     let program = &trace.run.header.program;
-    let facts = summary_rows(&trace.summary()).into_iter();
+    let facts = summary_rows(&summary).into_iter();
     let page = ReportPage {
         title: printable(if program.is_empty() { name } else { program }).into(),
         verdict: verdict(faults),
         verdict_kind: faults.first().map_or("none", |gravest| gravest.kind.name()),
-        scope: scope(trace),
+        scope: scope(&summary),
         facts: facts
             .map(|(label, text)| (label, printable(&text).into()))
             .collect(),
-        warnings: (trace.warnings.iter())
+        warnings: (summary.warnings.iter())
             .map(|at| printable(&at.to_string()).into())
             .collect(),
         max_marked_lines: findings.iter().map(|at| at.marked_lines).max().unwrap_or(0),
         findings,
         further_findings,
         blocked,
-        profile: ProfileSection::new(trace, &mut palette),
+        profile: profile.map(|profile| ProfileSection::new(&profile, &summary.run, &mut palette)),
         palette,
     };
-    page.to_string()
+    Ok(page.to_string())
 }
 
 fn verdict(faults: &[Explanation]) -> String {
@@ -92,9 +102,8 @@ fn verdict(faults: &[Explanation]) -> String {
     }
 }
 
-fn scope(Trace { tree, run, .. }: &Trace) -> String {
-    let total = tree.total();
-    let (complete, blocked) = (grouped(total.complete), grouped(total.blocked));
+fn scope(Summary { run, tally, .. }: &Summary) -> String {
+    let (complete, blocked) = (grouped(tally.complete), grouped(tally.blocked));
     let has_counts = run.has_ends() && run.has_tree();
     let counts = has_counts.then(|| {
         format!(

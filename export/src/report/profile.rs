@@ -1,11 +1,11 @@
 //! Which lines and calls make the run big.
 
 use super::inline_svg::{InlineSvg, Palette, Pointed};
-use analysis::questions::profile_with_calls;
+use analysis::questions::RunProfile;
 use askama::Template;
 use figure::text::grouped;
 use figure::{Flame, Subject};
-use trace::{Trace, printable};
+use trace::{Run, printable};
 
 const FLAME_WIDTH: f64 = 1180.0;
 const MAX_SHAPES: usize = 1500;
@@ -25,11 +25,10 @@ pub struct ProfileSection {
 }
 
 impl ProfileSection {
-    /// `None` for a flat list of executions, which has no choices to count.
-    pub fn new(trace: &Trace, palette: &mut Palette) -> Option<Self> {
-        let (profile, calls) = trace.run.has_tree().then(|| profile_with_calls(trace))?;
+    pub fn new(profile: &RunProfile, run: &Run, palette: &mut Palette) -> Self {
+        let calls = &profile.calls;
         let shown = |text: &String| printable(text).into_owned();
-        let mut remarks = vec![profile.summary(trace, grouped) + "."];
+        let mut remarks = vec![profile.summary(run, grouped) + "."];
         remarks.extend(profile.stop_remark().map(|(remark, _)| remark));
         let pointed = |subject: &Subject| {
             let &Subject::Call(index) = subject else {
@@ -43,20 +42,20 @@ impl ProfileSection {
                 marked_line: None,
             })
         };
-        let flame = (!calls.nodes.is_empty()).then(|| Flame::new(&calls, None, FLAME_WIDTH));
+        let flame = (!calls.nodes.is_empty()).then(|| Flame::new(calls, None, FLAME_WIDTH));
         let description = "The calls that make choices, as a flame graph";
-        let table = profile.line_table(trace, grouped);
-        let row = |index| table.row(trace, index).cells.iter().map(shown).collect();
-        Some(Self {
+        let table = profile.line_table(run, grouped);
+        let row = |index| table.row(index).cells.iter().map(shown).collect();
+        Self {
             remarks: remarks.iter().map(shown).collect(),
             flame: flame.and_then(|flame| {
                 InlineSvg::new(flame.drawing(), description, MAX_SHAPES, palette, pointed)
             }),
             rows: (0..table.row_count.min(MAX_ROWS)).map(row).collect(),
             more_rows: table.row_count.saturating_sub(MAX_ROWS),
-            execution: trace.run.vocabulary().execution,
+            execution: run.vocabulary().execution,
             numeric_columns: table.numeric_columns,
             headings: table.headings,
-        })
+        }
     }
 }

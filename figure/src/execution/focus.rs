@@ -58,14 +58,18 @@ pub(super) struct Failure {
 }
 
 impl Focus {
+    /// Empty unless `trace` holds the finding's step.
     pub fn of(trace: &Trace, finding: &Explanation) -> Focus {
-        let reports = trace.tree.reports_at(finding.step);
+        let Some(step) = trace.tree.step(finding.step) else {
+            return Focus::default();
+        };
+        let reports = trace.tree.reports_at(step);
         let mut focus = Focus {
             last: reports.filter_map(|report| report.event).last(),
             ..Focus::default()
         };
         let mut cursor = Cursor::default();
-        let graph = cursor.seek(&trace.tree, finding.step);
+        let graph = cursor.seek(&trace.tree, step);
         focus.add_edges(finding);
         focus.add_lost_write(graph, finding);
         for change in finding.fixes.iter().take(1).flat_map(|fix| &fix.changes) {

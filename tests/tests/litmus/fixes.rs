@@ -61,7 +61,7 @@ struct Failure {
 impl Failure {
     fn of(trace: &Trace, finding: &Explanation) -> Self {
         let mut cursor = Cursor::default();
-        let graph = cursor.seek(&trace.tree, finding.step);
+        let graph = cursor.seek(&trace.tree, trace.tree.step(finding.step).unwrap());
         let marked = |role| finding.marks.iter().find(|mark| mark.role == role)?.event;
         let Some(race) = marked(MarkRole::Reported).zip(marked(MarkRole::Conflicting)) else {
             return Self {

@@ -119,7 +119,8 @@ fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
             let name = document.name.clone();
             return Ok(Box::new(move |out| {
                 let findings = analysis::findings::explain(&trace);
-                out.write_all(export::html_report(&trace, &findings, &name).as_bytes())
+                let page = export::html_report(&*trace, &findings, &name, &Default::default());
+                out.write_all(page.map_err(io::Error::other)?.as_bytes())
             }));
         }
         Content::JsonLines => {

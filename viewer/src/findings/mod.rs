@@ -165,11 +165,12 @@ impl Findings {
             self.fix = 0;
         }
         self.lists_blocked |= index >= self.faults();
-        Ok(step)
+        Ok(StepId(step as u32))
     }
 
     /// Opens the gravest finding of a step, unless one of them is open.
     pub(crate) fn open_at(&mut self, step: StepId) {
+        let step = u64::from(step.0);
         if self.opened().is_some_and(|finding| finding.step != step) || self.open.is_none() {
             let listed = &self.list[..self.listed()];
             if let Some(here) = listed.iter().position(|finding| finding.step == step) {
@@ -189,7 +190,7 @@ impl Findings {
             _ if self.is_pending() => Err(PENDING),
             _ if count == 0 => Err("there are no findings"),
             (None, _) => Ok(0),
-            (Some(open), _) if Some(self.list[open].step) != selected => Ok(open),
+            (Some(open), _) if Some(StepId(self.list[open].step as u32)) != selected => Ok(open),
             (Some(open), Direction::Next) => Ok((open + 1) % count),
             (Some(open), Direction::Previous) => Ok((open + count - 1) % count),
         }

@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, view: &mut View) {
                 }
             }
             let (is_open, (ink, tint)) = (findings.open == Some(index), inks(finding.kind));
-            let (kind, step) = (finding.kind.name(), grouped(finding.step.0.into()));
+            let (kind, step) = (finding.kind.name(), grouped(finding.step));
             let title = format!("{kind} at step {step}: {}", finding.message);
             let title = entry(ui, view, &title, ink, is_open.then_some(tint));
             if title.clicked() {

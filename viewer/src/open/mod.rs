@@ -99,19 +99,19 @@ pub fn browse(purpose: Purpose) -> Option<Message> {
 }
 
 pub fn warnings(trace: &Trace, is_growing: bool) -> Vec<Notice> {
-    remarks(trace, is_growing)
+    remarks(&trace.summary(), is_growing)
         .into_iter()
         .map(Notice::Warning)
         .collect()
 }
 
 /// What a reader of the trace should know. One that grows is bound to lack its end.
-pub fn remarks(trace: &Trace, is_growing: bool) -> Vec<String> {
-    let warnings = trace.warnings.iter();
+pub fn remarks(summary: &trace::Summary, is_growing: bool) -> Vec<String> {
+    let warnings = summary.warnings.iter();
     (warnings.filter(|warning| !(is_growing && is_cut(warning))))
         .map(ToString::to_string)
-        .chain(trace.run.why_unfinished())
-        .chain(trace.run.sampling().map(trace::Sampling::caveat))
+        .chain(summary.run.why_unfinished())
+        .chain(summary.run.sampling().map(trace::Sampling::caveat))
         .collect()
 }
 

@@ -1,22 +1,23 @@
 //! Puts each analysis's result as a sentence and a table.
 
-use analysis::questions::{self, Observe, Query, QueryError, Table, UnknownVariable};
+use analysis::questions::{self, Listing, Observe, Query, QueryError, QuestionError, Table};
 use figure::text::grouped;
 use rustc_hash::FxHashSet;
-use trace::Trace;
+use trace::{Exploration, Progress};
 
 use super::{Answer, Mistake, ProfileForm, Question, QuestionInput};
 use crate::open;
 
-/// Up to this many outcomes are compared, to leave out the columns in which all agree.
-const COMPARED_OUTCOMES: usize = 2000;
+/// The execution of each listed outcome has to be read, for its values.
+const MOST_OUTCOMES: usize = 2000;
+const MOST_STEPS: usize = 1_000_000;
 const MOST_COLUMNS: usize = 64;
 const MOST_SHARED: usize = 12;
 
-pub fn answer(input: &QuestionInput) -> Result<Answer, Mistake> {
-    let trace = &*input.trace;
-    match (&input.question, &input.other) {
-        (Question::Profile(form), _) => Ok(profile(trace, *form)),
+pub fn answer(input: &QuestionInput, progress: &Progress) -> Result<Answer, Mistake> {
+    let (run, other) = (&*input.trace, input.other.as_deref());
+    match (&input.question, other) {
+        (Question::Profile(form), _) => profile(run, *form, progress),
         (
             Question::Outcomes {
                 variables,
@@ -30,16 +31,21 @@ pub fn answer(input: &QuestionInput) -> Result<Answer, Mistake> {
                 ignore_reads: !reads,
                 ignore_final_values: !final_values,
             };
-            outcomes(trace, &observe)
+            outcomes(run, &observe, progress)
         }
-        (Question::Find { query }, _) if !query.trim().is_empty() => find(trace, query),
-        (Question::Diff { variables }, Some(other)) => diff(trace, other, &names(variables)),
+        (Question::Find { query }, _) if !query.trim().is_empty() => find(run, query, progress),
+        (Question::Diff { variables }, Some(other)) => {
+            diff(run, other, &names(variables), progress)
+        }
         (Question::Find { .. } | Question::Diff { .. }, _) => Ok(Answer::default()),
     }
 }
 
-impl From<UnknownVariable> for Mistake {
-    fn from(error: UnknownVariable) -> Mistake {
+impl From<QuestionError> for Mistake {
+    fn from(error: QuestionError) -> Mistake {
+        if let QuestionError::Query(error) = error {
+            return error.into();
+        }
         let (message, span) = (error.to_string(), None);
         Mistake { message, span }
     }
@@ -57,35 +63,54 @@ fn names(list: &str) -> Vec<String> {
     names.map(String::from).collect()
 }
 
-fn profile(trace: &Trace, form: ProfileForm) -> Answer {
-    let (profile, calls) = questions::profile_with_calls(trace);
-    let has_lines = !profile.lines.is_empty();
+/// A note for a list that stops short.
+fn unlisted(count: u64, listed: usize, which: &str) -> Option<String> {
+    (count > listed as u64)
+        .then(|| format!("only the {} {which} are listed", grouped(listed as u64)))
+}
+
+fn profile(
+    run: &impl Exploration,
+    form: ProfileForm,
+    progress: &Progress,
+) -> Result<Answer, Mistake> {
+    let profile = questions::profile_run(run, progress).map_err(QuestionError::from)?;
+    let (run, has_lines) = (&run.summary().run, !profile.lines.is_empty());
     let table = match form {
-        ProfileForm::Flame | ProfileForm::Calls if has_lines => calls.table(usize::MAX, grouped),
-        ProfileForm::Lines if has_lines => profile.line_table(trace, grouped),
-        _ => profile.variable_table(grouped),
+        ProfileForm::Flame | ProfileForm::Calls if has_lines => {
+            profile.calls.table(usize::MAX, grouped)
+        }
+        ProfileForm::Lines if has_lines => profile.line_table(run, grouped),
+        _ => profile.variable_table(run, grouped),
     };
-    let mut summary = profile.summary(trace, grouped);
-    if table.row_count == 0 && trace.run.has_tree() {
+    let mut summary = profile.summary(run, grouped);
+    if table.row_count == 0 && run.has_tree() {
         summary += "; no choice was revisited";
     }
-    Answer {
+    Ok(Answer {
         summary,
         remark: profile.stop_remark(),
         notes: profile.notes,
-        calls: (form == ProfileForm::Flame && has_lines).then_some(calls),
+        calls: (form == ProfileForm::Flame && has_lines).then_some(profile.calls),
         table: Some(table),
         ..Answer::default()
-    }
+    })
 }
 
-fn outcomes(trace: &Trace, observe: &Observe) -> Result<Answer, Mistake> {
-    let mut found = questions::outcomes(trace, observe)?;
-    let (count, mut notes) = (found.outcomes.len(), std::mem::take(&mut found.notes));
+fn outcomes(
+    run: &impl Exploration,
+    observe: &Observe,
+    progress: &Progress,
+) -> Result<Answer, Mistake> {
+    let mut found =
+        questions::count_outcomes(run, observe, Listing::first(MOST_OUTCOMES), progress)?;
+    let rows = found.rows(run, progress).map_err(QuestionError::from)?;
+    let mut notes = std::mem::take(&mut found.notes);
+    notes.extend(unlisted(found.count, found.listed.len(), "commonest"));
     let mut columns: Vec<_> = (0..found.columns().len()).collect();
     let mut summary = found.summary(grouped);
-    if (2..=COMPARED_OUTCOMES).contains(&count) {
-        let table = found.table(&trace.tree, count);
+    if (2..=MOST_OUTCOMES as u64).contains(&found.count) {
+        let table = rows.side_by_side();
         let differing: FxHashSet<_> = table.columns.iter().map(|c| &c.name).collect();
         columns.retain(|&index| differing.contains(&found.columns()[index].name));
         let shared = table.shared.iter().take(MOST_SHARED);
@@ -117,7 +142,7 @@ fn outcomes(trace: &Trace, observe: &Observe) -> Result<Answer, Mistake> {
             _ => column.name.clone(),
         })
         .collect();
-    let mut table = found.into_table(columns, grouped);
+    let mut table = rows.into_table(columns, grouped);
     table.headings.splice(table.numeric_columns.., headings);
     Ok(Answer {
         summary,
@@ -127,44 +152,53 @@ fn outcomes(trace: &Trace, observe: &Observe) -> Result<Answer, Mistake> {
     })
 }
 
-fn find(trace: &Trace, query: &str) -> Result<Answer, Mistake> {
-    let mut found = questions::find(trace, &query.parse::<Query>()?)?;
+fn find(run: &impl Exploration, query: &str, progress: &Progress) -> Result<Answer, Mistake> {
+    let mut found = questions::search(run, &query.parse::<Query>()?, MOST_STEPS, progress)?;
+    let mut notes = std::mem::take(&mut found.notes);
+    notes.extend(unlisted(found.count, found.listed.len(), "earliest"));
     Ok(Answer {
         summary: found.summary(grouped),
-        notes: std::mem::take(&mut found.notes),
-        table: Some(found.into_table(grouped)),
+        notes,
+        table: Some(found.into_table(run.summary(), grouped)),
         ..Answer::default()
     })
 }
 
-fn diff(own: &Trace, other: &Trace, variables: &[String]) -> Result<Answer, Mistake> {
-    let found = questions::diff(own, other, variables)?;
-    let (only_own, only_other) = (found.a.only, found.b.only);
-    let other_notes = open::remarks(other, false).into_iter().chain(found.b.notes);
+fn diff<E: Exploration>(
+    own: &E,
+    other: &E,
+    variables: &[String],
+    progress: &Progress,
+) -> Result<Answer, Mistake> {
+    let found = questions::compare(own, other, variables, Listing::first(MOST_STEPS), progress)?;
+    let (only_own, only_other) = (found.a.listed, found.b.listed);
+    let other_notes = open::remarks(&other.summary(), false)
+        .into_iter()
+        .chain(found.b.notes);
     let other_notes = other_notes.map(|note| format!("the other run: {note}"));
+    let rest = unlisted(
+        found.a.only.max(found.b.only),
+        MOST_STEPS,
+        "earliest of each run",
+    );
     let count = only_own.len() + only_other.len();
     Ok(Answer {
         summary: format!(
             "{} common, {} only in this run, {} only in the other",
             grouped(found.common),
-            grouped(only_own.len() as u64),
-            grouped(only_other.len() as u64)
+            grouped(found.a.only),
+            grouped(found.b.only)
         ),
         remark: None,
         calls: None,
-        notes: found.a.notes.into_iter().chain(other_notes).collect(),
+        notes: (found.a.notes.into_iter().chain(other_notes).chain(rest)).collect(),
         other_run_from: Some(only_own.len()),
-        table: Some(Table::new(
-            &["step"],
-            &["only in"],
-            count,
-            move |_, index| {
-                let (step, side) = match index.checked_sub(only_own.len()) {
-                    None => (only_own[index], "this run"),
-                    Some(index) => (only_other[index], "the other run"),
-                };
-                (step, vec![grouped(step.0.into()), side.into()])
-            },
-        )),
+        table: Some(Table::new(&["step"], &["only in"], count, move |index| {
+            let (step, side) = match index.checked_sub(only_own.len()) {
+                None => (only_own[index], "this run"),
+                Some(index) => (only_other[index], "the other run"),
+            };
+            (step, vec![grouped(step), side.into()])
+        })),
     })
 }

@@ -62,11 +62,11 @@ fn caption(ui: &mut Ui, view: &mut View, calls: &CallTree, zoomed: Option<usize>
         QuestionMessage::ZoomFlame(None),
     );
     let step = node.cost.step;
-    let text = format!("Costliest choice: step {}", grouped(step.0.into()));
+    let text = format!("Costliest choice: step {}", grouped(step));
     if link(ui, view, text).clicked() {
         view.send(QuestionMessage::Choose(
             Tool::Profile,
-            StepOf::ThisRun(step),
+            StepOf::ThisRun(trace::StepId(step as u32)),
         ));
     }
     ui.add(Label::new(in_words(calls, node)).truncate());

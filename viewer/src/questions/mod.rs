@@ -104,7 +104,7 @@ pub enum QuestionMessage {
 pub struct Answer {
     pub summary: String,
     /// A sentence about one step, such as where a run went round a loop.
-    pub remark: Option<(String, StepId)>,
+    pub remark: Option<(String, u64)>,
     pub notes: Vec<String>,
     pub table: Option<Table>,
     /// To draw as a flame graph.
@@ -155,10 +155,10 @@ impl Answered {
     /// The step that a row of the table is about, and its texts.
     pub fn row(&self, index: usize) -> Option<(StepOf, Vec<String>)> {
         let table = self.table().filter(|table| index < table.row_count)?;
-        let row = table.row(&self.input.trace, index);
+        let row = table.row(index);
         let step = match self.result.as_ref().ok()?.other_run_from {
-            Some(first) if index >= first => StepOf::OtherRun(row.step),
-            _ => StepOf::ThisRun(row.step),
+            Some(first) if index >= first => StepOf::OtherRun(StepId(row.step as u32)),
+            _ => StepOf::ThisRun(StepId(row.step as u32)),
         };
         Some((step, row.cells))
     }
@@ -267,7 +267,9 @@ impl Questions {
             && self.answered(tool).is_none_or(|old| old.input != input)
         {
             let asked = input.clone();
-            let job = Job::start(waker, move |_| Ok(answers::answer(&asked)));
+            let job = Job::start(waker, move |_| {
+                Ok(answers::answer(&asked, &Default::default()))
+            });
             self.pending = Some((input, job));
         }
     }

@@ -109,7 +109,10 @@ pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<StepOf>) 
     if let Some((remark, step)) = &answer.remark
         && ui.link(printable(remark)).clicked()
     {
-        view.send(QuestionMessage::Choose(tool, StepOf::ThisRun(*step)));
+        view.send(QuestionMessage::Choose(
+            tool,
+            StepOf::ThisRun(trace::StepId(*step as u32)),
+        ));
     }
     for note in &answer.notes {
         ui.add(Label::new(tinted(view, &format!("Note: {note}"), Ink::Blocked)).truncate());

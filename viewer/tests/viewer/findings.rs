@@ -69,7 +69,10 @@ fn the_key_goes_round_the_findings() {
         press(&mut window, Key::N);
         let findings = &debugger(&window).findings;
         assert_eq!(findings.open, Some(index));
-        assert_eq!(window.document().selected, Some(findings.list[index].step));
+        assert_eq!(
+            window.document().selected,
+            window.document().trace.tree.step(findings.list[index].step)
+        );
     }
     window.send(FindingsMessage::Next(Direction::Previous));
     assert_eq!(debugger(&window).findings.open, Some(count - 1));
@@ -116,7 +119,7 @@ fn each_fix_leads_to_its_line_and_is_drawn() {
 fn marks_come_and_go_with_the_selected_step() {
     let mut state = example("stack-bug");
     let leak = state.debugger.findings.list[1].clone();
-    state.send(TreeMessage::Select(leak.step));
+    state.send(TreeMessage::Select(trace::StepId(leak.step as u32)));
     assert_eq!(state.debugger.marked_finding(), Some(&leak));
     state.send(TreeMessage::Select(StepId(3)));
     assert_eq!(state.debugger.marked_finding(), None);

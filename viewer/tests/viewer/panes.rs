@@ -36,7 +36,8 @@ fn graph(window: &Window) -> Rect {
 fn a_failure_opens_on_its_execution_and_escape_leads_to_the_tree() {
     for name in ["stack-bug", "deadlock"] {
         let mut window = window(opened(name, None));
-        let finding = window.state().state.debugger.marked_finding().unwrap().step;
+        let finding =
+            trace::StepId(window.state().state.debugger.marked_finding().unwrap().step as u32);
         assert_eq!(window.document().selected, Some(finding));
         assert!(
             window

@@ -35,10 +35,11 @@ impl From<Ordering> for EventOrders {
 }
 
 impl KnownFailure {
-    /// There is one for each finding of `trace` that was searched for fixes.
+    /// There is one for each finding that was searched for fixes. `trace` holds its step.
     pub fn of(trace: &Trace, finding: &Explanation) -> Option<Self> {
         let (failure, mut cursor) = (finding.failure.as_ref()?, Cursor::default());
-        let case = Case::new(&trace.run, cursor.seek(&trace.tree, finding.step), failure);
+        let graph = cursor.seek(&trace.tree, trace.tree.step(finding.step)?);
+        let case = Case::new(&trace.run, graph, failure);
         Some(Self {
             events: case.events,
             failure: failure.clone(),

@@ -68,8 +68,9 @@ pub fn add(finding: &mut Explanation, tree: &Tree, graph: Graph, step: StepId) {
         whose(graph, send)
     ));
     finding.note(format!(
-        "{execution} {} (step {other}) passes: there it {}{agreement}",
+        "{execution} {} (step {}) passes: there it {}{agreement}",
         ordinal(tree, other),
+        tree.number(other),
         parting.instead
     ));
     (finding.help).extend(vocabulary.advice(Topic::Choice).map(String::from));

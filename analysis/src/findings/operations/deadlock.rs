@@ -4,7 +4,7 @@ use super::phrases::{name, threads, title};
 use crate::findings::blocked::last_events;
 use crate::findings::{Explanation, FindingKind, MarkRole, words};
 use rustc_hash::{FxHashMap, FxHashSet};
-use trace::{Event, Graph, Operation, OperationRole, StepId, TieKind, Topic};
+use trace::{Event, Graph, Operation, OperationRole, TieKind, Topic};
 
 type Pending<'a> = (&'a Event, &'a Operation);
 
@@ -44,7 +44,7 @@ pub fn summary(graph: Graph) -> String {
     Deadlock::of(graph).message()
 }
 
-pub fn finding(graph: Graph, step: StepId) -> Explanation {
+pub fn finding(graph: Graph, step: u64) -> Explanation {
     let deadlock = Deadlock::of(graph);
     let mut finding = Explanation::new(FindingKind::Deadlock, step, deadlock.message());
     for &wait in &deadlock.waits {

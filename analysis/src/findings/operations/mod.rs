@@ -12,9 +12,15 @@ mod reports;
 
 use super::{Explanation, FindingKind, vacuous, words};
 use groups::{Group, Groups, Subject};
-use trace::{Cursor, StepId, Trace};
+use std::borrow::Cow;
+use trace::{Cursor, Error, Exploration, Progress, StepId, Summary, Trace};
 
-pub fn explain(trace: &Trace) -> Vec<Explanation> {
+/// The whole tree, since the execution that a failure is set against may be anywhere in it.
+pub fn load<'a>(run: &'a impl Exploration, summary: &Summary) -> Result<Cow<'a, Trace>, Error> {
+    run.paths_to(&Vec::from_iter(0..summary.steps))
+}
+
+pub fn explain(trace: &Trace, progress: &Progress) -> Result<Vec<Explanation>, Error> {
     let Trace { tree, run, .. } = trace;
     let total = tree.total();
     let total = words::count(total.complete + total.blocked, run.vocabulary().execution);
@@ -30,10 +36,10 @@ pub fn explain(trace: &Trace) -> Vec<Explanation> {
     };
     let mut findings: Vec<_> = Groups::of(tree, tree.steps()).iter().map(counted).collect();
     if tree.failing_steps().is_empty() && (run.sample || !run.is_finished()) {
-        findings.extend(vacuous::of_run(trace, &[]));
+        findings.extend(vacuous::of_run(trace, &trace.summary(), &[], progress)?);
     }
     findings.sort_by_key(|finding| (finding.kind, finding.step));
-    findings
+    Ok(findings)
 }
 
 pub fn explain_step(trace: &Trace, step: StepId) -> Vec<Explanation> {
@@ -50,7 +56,7 @@ fn finding(trace: &Trace, subject: &Subject, step: StepId) -> Explanation {
     let (tree, mut cursor) = (&trace.tree, Cursor::default());
     let graph = cursor.seek(tree, step);
     let mut finding = match subject {
-        Subject::Deadlock(_) => deadlock::finding(graph, step),
+        Subject::Deadlock(_) => deadlock::finding(graph, tree.number(step)),
         Subject::Report { .. } => {
             let reports = tree.reports_at(step);
             let reports = reports.filter(|report| Subject::of_report(graph, report) == *subject);

@@ -18,7 +18,7 @@ pub fn finding(trace: &Trace, graph: Graph, step: StepId, reports: &[&Report]) -
 }
 
 fn leak(trace: &Trace, graph: Graph, step: StepId, reports: &[&Report], what: &str) -> Explanation {
-    let mut finding = Explanation::new(FindingKind::Leak, step, String::new());
+    let mut finding = Explanation::new(FindingKind::Leak, trace.tree.number(step), String::new());
     let thread = |report: &Report| report.event.map_or(0, |pos| pos.thread);
     let (mut reports, mut owners) = (reports.to_vec(), Vec::new());
     reports.sort_by_key(|report| thread(report));
@@ -48,7 +48,11 @@ fn restate(trace: &Trace, graph: Graph, step: StepId, report: &Report) -> Explan
         true => FindingKind::Error,
         false => FindingKind::Warning,
     };
-    let mut finding = Explanation::new(kind, step, printable(&report.kind).into());
+    let mut finding = Explanation::new(
+        kind,
+        trace.tree.number(step),
+        printable(&report.kind).into(),
+    );
     let message = printable(&report.message).into_owned();
     let event = report.event.and_then(|pos| graph.get(pos));
     let Some(event) = event.filter(|_| !has_own_place(trace, graph, step, report)) else {

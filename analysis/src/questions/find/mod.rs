@@ -8,50 +8,104 @@ mod tokens;
 
 pub use query::{MAX_NESTING, MAX_QUERY_BYTES, Query, QueryError};
 
+use super::QuestionError;
 use super::executions::{caveats, is_execution};
 use super::sum::{GraphSum, LinkEnds, PositionNumbers, Term, Weight, ZERO};
-use super::walk::{Observer, Series, walk};
+use super::walk::{Observer, WalkPlan};
+use crate::scan::scan_all;
 use events::event_matcher;
 use query::{Condition, Formula, Status};
 use rustc_hash::FxHashSet;
 use std::num::Wrapping;
-use trace::{End, Event, EventId, Link, StepId, Trace};
+use std::ops::Range;
+use trace::{
+    End, Event, EventId, Exploration, Leaf, Link, Progress, Slice, StepId, Summary, Tables, Tree,
+};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Match {
+    pub step: u64,
+    pub leaf: Option<Leaf>,
+}
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Matches {
-    /// In order.
-    pub steps: Vec<StepId>,
+#[non_exhaustive]
+pub struct SearchResult {
+    /// How many executions match.
+    pub count: u64,
+    /// The first of them, in order.
+    pub listed: Vec<Match>,
     /// The executions that were searched.
     pub executions: u64,
     pub notes: Vec<String>,
 }
 
-/// Fails where the query names a variable or a function that the trace lacks.
-pub fn find(trace: &Trace, query: &Query) -> Result<Matches, QueryError> {
-    let mut plan = Plan::new(trace);
-    let formula = query.0.try_map(&mut |condition| plan.test(condition))?;
-    let mut search = Search {
-        plan,
-        formula,
-        matches: Matches::default(),
-        inconsistent_matches: 0,
-    };
-    let tree = &trace.tree;
-    walk(tree, |step| is_execution(tree, step), &mut search);
+/// Counts the matches, and lists the first `limit`. Fails where the query names a variable or a
+/// function that the run lacks.
+pub fn search(
+    run: &impl Exploration,
+    query: &Query,
+    limit: usize,
+    progress: &Progress,
+) -> Result<SearchResult, QuestionError> {
+    let mut listed = Vec::new();
+    let result = search_each(run, query, limit, progress, |more| {
+        listed.extend_from_slice(more);
+        Ok(())
+    })?;
+    Ok(SearchResult { listed, ..result })
+}
 
-    let (mut notes, mut said) = (search.plan.notes, FxHashSet::default());
-    notes.retain(|note| said.insert(note.clone()));
-    if search.inconsistent_matches > 0 {
-        notes.push(format!(
-            "graphs that the memory model rejects are left out, and {} would match; add `and \
-             inconsistent` for those",
-            search.inconsistent_matches
+/// Like [`search`], but gives the listed matches to `take` as they are found, and keeps none.
+pub fn search_each(
+    run: &impl Exploration,
+    query: &Query,
+    limit: usize,
+    progress: &Progress,
+    mut take: impl FnMut(&[Match]) -> Result<(), QuestionError>,
+) -> Result<SearchResult, QuestionError> {
+    let (summary, events) = (run.summary(), run.events(progress)?);
+    let mut plan = Plan::new(&summary, &events);
+    let formula = query.0.try_map(&mut |condition| plan.test(condition))?;
+    // A query ignores ranks, so all events are in one series.
+    let walk = WalkPlan::new(&events, |id| {
+        (!plan.terms[id.index()].is_empty()).then_some(0)
+    });
+    let examine = |Slice { trace, .. }: Slice| {
+        let mut search = Search::new(&plan, &formula, &trace.tree, limit);
+        walk.walk(
+            &trace.tree,
+            |step| is_execution(&trace.tree, step),
+            &mut search,
+        );
+        (search.result, search.inconsistent_matches)
+    };
+    let (mut result, mut inconsistent_matches) = (SearchResult::default(), 0);
+    scan_all(
+        run,
+        Some(&events),
+        progress,
+        examine,
+        |(more, inconsistent)| {
+            let room = (limit as u64).saturating_sub(result.count);
+            result.count += more.count;
+            result.executions += more.executions;
+            inconsistent_matches += inconsistent;
+            take(&more.listed[..more.listed.len().min(room as usize)])
+        },
+    )?;
+
+    let mut said = FxHashSet::default();
+    result.notes = plan.notes;
+    result.notes.retain(|note| said.insert(note.clone()));
+    if inconsistent_matches > 0 {
+        result.notes.push(format!(
+            "graphs that the memory model rejects are left out, and {inconsistent_matches} would \
+             match; add `and inconsistent` for those"
         ));
     }
-    Ok(Matches {
-        notes,
-        ..search.matches
-    })
+    Ok(result)
 }
 
 enum Test {
@@ -60,10 +114,12 @@ enum Test {
     Counted(usize),
 }
 
-/// A query's conditions in the terms of one trace.
+/// A query's conditions in the terms of one run.
 struct Plan<'a> {
-    trace: &'a Trace,
-    sums: Vec<GraphSum>,
+    summary: &'a Summary,
+    events: &'a Tables,
+    /// What each sum is for an empty graph.
+    first_totals: Vec<Weight>,
     /// For each event, the sums that it counts in, with the three weights of its [`Term`].
     terms: Vec<Vec<(u32, [i8; 3])>>,
     ends: Vec<LinkEnds>,
@@ -72,10 +128,10 @@ struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn new(trace: &'a Trace) -> Self {
-        let (events, mut positions) = (trace.tree.tables().events(), PositionNumbers::default());
-        let mut notes = caveats(trace);
-        if !trace.run.has_ends() {
+    fn new(summary: &'a Summary, events: &'a Tables) -> Self {
+        let mut positions = PositionNumbers::default();
+        let mut notes = caveats(summary);
+        if !summary.run.has_ends() {
             notes.push(
                 "a text log does not say how its leaves ended, so all are searched, even \
                  inconsistent ones, and words such as `complete` fit none"
@@ -83,17 +139,21 @@ impl<'a> Plan<'a> {
             );
         }
         Self {
-            trace,
-            sums: Vec::new(),
-            terms: vec![Vec::new(); events.len()],
-            ends: events.map(|(_, event)| positions.ends(event)).collect(),
+            summary,
+            events,
+            first_totals: Vec::new(),
+            terms: vec![Vec::new(); events.events().len()],
+            ends: events
+                .events()
+                .map(|(_, event)| positions.ends(event))
+                .collect(),
             names_inconsistent: false,
             notes,
         }
     }
 
     fn test(&mut self, condition: &Condition) -> Result<Test, QueryError> {
-        let tables = self.trace.tree.tables();
+        let tables = self.events;
         Ok(match condition {
             Condition::Status(status) => self.status(*status),
             Condition::Event(pattern) => {
@@ -124,7 +184,7 @@ impl<'a> Plan<'a> {
     /// its co predecessor does, so that only the last write counts. The count starts with the
     /// variables whose initial value fits, which only a read from INIT can show.
     fn final_value(&mut self, pattern: &query::Pattern) -> Result<Test, QueryError> {
-        let tables = self.trace.tree.tables();
+        let tables = self.events;
         let fits = event_matcher(tables, pattern, &mut self.notes)?;
         let is_ordered = |event: &Event| event.kind.is_write() && event.link != Link::None;
         let writes = tables
@@ -148,16 +208,16 @@ impl<'a> Plan<'a> {
             let cancels = i8::from(is_write && written.contains(&event.location));
             [fits - ends_initial, -cancels, fits]
         });
-        if let Some(sum) = self.sums.last_mut() {
-            *sum = GraphSum::starting_at(Wrapping(fit_at_first.len() as u128));
+        if let Some(total) = self.first_totals.last_mut() {
+            *total = Wrapping(fit_at_first.len() as u128);
         }
         Ok(test)
     }
 
     fn count(&mut self, weights: impl Fn(EventId, &Event) -> [i8; 3]) -> Test {
-        let sum = self.sums.len();
-        self.sums.push(GraphSum::default());
-        for (id, event) in self.trace.tree.tables().events() {
+        let sum = self.first_totals.len();
+        self.first_totals.push(ZERO);
+        for (id, event) in self.events.events() {
             let weights = weights(id, event);
             if weights != [0; 3] {
                 self.terms[id.index()].push((sum as u32, weights));
@@ -167,10 +227,10 @@ impl<'a> Plan<'a> {
     }
 
     fn status(&mut self, status: Status) -> Test {
-        let run = &self.trace.run;
+        let run = &self.summary.run;
         self.names_inconsistent |= status == Status::Ended(End::Inconsistent);
         match status {
-            Status::Witness if self.trace.tree.total().witnesses == 0 => {
+            Status::Witness if self.summary.tally.witnesses == 0 => {
                 (self.notes).push("no execution is marked as satisfying a litmus condition".into());
             }
             Status::Ended(End::Moot | End::Inconsistent | End::Superseded) if !run.has_tree() => {
@@ -180,38 +240,57 @@ impl<'a> Plan<'a> {
         }
         Test::Status(status)
     }
+}
 
-    fn holds(&self, test: &Test, step: StepId) -> bool {
-        let tree = &self.trace.tree;
-        let leaf = tree.leaf(step);
+/// The search of one slice.
+struct Search<'a> {
+    plan: &'a Plan<'a>,
+    formula: &'a Formula<Test>,
+    tree: &'a Tree,
+    sums: Vec<GraphSum>,
+    /// The subtrees of the steps with a warning.
+    warned: Vec<Range<u32>>,
+    limit: usize,
+    result: SearchResult,
+    inconsistent_matches: u64,
+}
+
+impl<'a> Search<'a> {
+    fn new(plan: &'a Plan, formula: &'a Formula<Test>, tree: &'a Tree, limit: usize) -> Self {
+        let warnings = (plan.summary.reports.iter()).filter(|(_, report)| !report.is_error);
+        let warned = warnings.filter_map(|&(number, _)| Some(tree.subtree(tree.step(number)?)));
+        Self {
+            plan,
+            formula,
+            tree,
+            sums: (plan.first_totals.iter().copied().map(GraphSum::starting_at)).collect(),
+            warned: warned.collect(),
+            limit,
+            result: SearchResult::default(),
+            inconsistent_matches: 0,
+        }
+    }
+
+    #[inline]
+    fn has_status(&self, status: Status, step: StepId, leaf: Option<Leaf>) -> bool {
         let end = leaf.filter(|leaf| !leaf.halted).map(|leaf| leaf.end);
-        match *test {
-            Test::Counted(sum) => self.sums[sum].total() != ZERO,
-            Test::Status(Status::Ended(wanted)) => end == Some(wanted) && !tree.is_failing(step),
-            Test::Status(Status::Unfinished) => {
-                end.is_none() && self.trace.run.has_ends() && !tree.is_failing(step)
+        let is_failing = || self.tree.is_failing(step);
+        match status {
+            Status::Ended(wanted) => end == Some(wanted) && !is_failing(),
+            Status::Unfinished => {
+                end.is_none() && self.plan.summary.run.has_ends() && !is_failing()
             }
-            Test::Status(Status::Error) => tree.is_failing(step),
-            Test::Status(Status::Warning) => (tree.reports().iter())
-                .any(|(at, report)| !report.is_error && tree.subtree(*at).contains(&step.0)),
-            Test::Status(Status::Witness) => leaf.is_some_and(|leaf| leaf.witness),
+            Status::Error => is_failing(),
+            Status::Warning => self.warned.iter().any(|steps| steps.contains(&step.0)),
+            Status::Witness => leaf.is_some_and(|leaf| leaf.witness),
         }
     }
 }
 
-struct Search<'a> {
-    plan: Plan<'a>,
-    formula: Formula<Test>,
-    matches: Matches,
-    inconsistent_matches: u64,
-}
-
 impl Observer for Search<'_> {
-    /// A query ignores ranks, so all events are in one series.
-    fn series(&self, event: EventId) -> Option<Series> {
-        (!self.plan.terms[event.index()].is_empty()).then_some(0)
-    }
+    const NEEDS_RANKS: bool = false;
 
+    #[inline]
     fn count(&mut self, event: EventId, _: u32, sign: Weight) {
         for &(sum, weights) in &self.plan.terms[event.index()] {
             let [alone, as_source, as_target] = weights.map(|weight| Wrapping(weight as u128));
@@ -220,19 +299,28 @@ impl Observer for Search<'_> {
                 as_source,
                 as_target,
             };
-            self.plan.sums[sum as usize].add(self.plan.ends[event.index()], term, sign);
+            self.sums[sum as usize].add(self.plan.ends[event.index()], term, sign);
         }
     }
 
+    #[inline]
     fn reach(&mut self, step: StepId) {
-        let fits = self.formula.evaluate(&|test| self.plan.holds(test, step));
+        let leaf = self.tree.leaf(step);
+        let fits = self.formula.evaluate(&|test| match *test {
+            Test::Counted(sum) => self.sums[sum].total() != ZERO,
+            Test::Status(status) => self.has_status(status, step, leaf),
+        });
         // The program cannot do what an inconsistent graph shows.
-        let is_inconsistent = self.plan.trace.tree.end(step) == Some(End::Inconsistent);
+        let is_inconsistent = leaf.is_some_and(|leaf| leaf.end == End::Inconsistent);
         if is_inconsistent && !self.plan.names_inconsistent {
             self.inconsistent_matches += u64::from(fits);
-        } else {
-            self.matches.executions += 1;
-            self.matches.steps.extend(fits.then_some(step));
+            return;
+        }
+        self.result.executions += 1;
+        self.result.count += u64::from(fits);
+        if self.result.listed.len() < self.limit && fits {
+            let step = self.tree.number(step);
+            self.result.listed.push(Match { step, leaf });
         }
     }
 }

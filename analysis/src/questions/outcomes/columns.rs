@@ -6,7 +6,7 @@ use crate::questions::Line;
 use crate::questions::variables::Selection;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use trace::{Event, EventId, Graph, Link, Name, Pos, Tables, Value};
+use trace::{EventId, Link, Name, Pos, Tables, Value};
 
 /// One thread's reads of a variable on one line in one call, or a variable's final value.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -192,12 +192,15 @@ impl ColumnSet {
         self.initial_values.get(&column).copied()
     }
 
-    pub fn values(&self, graph: Graph) -> Vec<(usize, Value)> {
-        let overwritten: FxHashSet<_> = graph.events().filter_map(Event::co_predecessor).collect();
+    /// The values in a graph of the events that the columns were made from, each with the index of
+    /// its column. They are sorted by column, and within one in program order.
+    pub fn values(&self, tables: &Tables, graph: &[EventId]) -> Vec<(usize, Value)> {
+        let predecessor = |&id| tables.event(id).co_predecessor();
+        let overwritten: FxHashSet<_> = graph.iter().filter_map(predecessor).collect();
         let mut final_values = self.initial_values.clone();
         let mut values = Vec::new();
-        for id in graph.ids() {
-            let event = graph.tables().event(id);
+        for &id in graph {
+            let event = tables.event(id);
             match self.column_of(id) {
                 Some(column) if event.kind.is_read() => values.push((column, event.value)),
                 Some(column) if !overwritten.contains(&event.pos) => {

@@ -1,24 +1,26 @@
 //! The distinct results of the complete executions: the values read, and the final values.
 
 mod columns;
-mod table;
+mod rows;
 mod unnamed;
 
-pub use super::sum::Group as Outcome;
 pub use columns::Column;
-pub use table::OutcomeTable;
-pub(super) use table::cell;
+pub(super) use columns::ColumnSet;
+pub(super) use rows::cell;
+pub use rows::{OutcomeRows, SideBySide};
 
 use super::executions::{caveats_on_complete, counts_as_complete};
+use super::groups::{Groups, Shortlist, SliceGroups};
 use super::sum::{
-    GraphSum, Groups, LinkEnds, ONE, PositionNumbers, RankWeights, Term, Weight, ZERO,
+    GraphSum, LinkEnds, ONE, PositionNumbers, RankWeights, SeriesNames, Term, Weight, ZERO,
     random_weight,
 };
-use super::variables::{Selection, UnknownVariable};
-use super::walk::{Observer, Series, walk};
-use columns::ColumnSet;
+use super::variables::Selection;
+use super::walk::{Observer, Series, WalkPlan};
+use super::{Listing, QuestionError};
+use crate::scan::scan_all;
 use std::cmp::Reverse;
-use trace::{EventId, Graph, StepId, Tables, Trace, Value};
+use trace::{EventId, Exploration, Progress, Slice, StepId, Tables};
 use unnamed::Unnamed;
 
 /// What tells outcomes apart. By default, everything.
@@ -30,43 +32,60 @@ pub struct Observe {
     pub ignore_final_values: bool,
 }
 
+/// The executions that have one outcome.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct OutcomeCount {
+    pub executions: u64,
+    /// The number of the first of them.
+    pub step: u64,
+}
+
 #[derive(Debug, Clone)]
-pub struct Outcomes {
-    /// The commonest first. There may be millions, so their values are worked out on demand.
-    pub outcomes: Vec<Outcome>,
+pub struct OutcomeCounts {
+    /// How many outcomes there are.
+    pub count: u64,
+    /// The commonest first. Their values are worked out on demand, from their first executions.
+    pub listed: Vec<OutcomeCount>,
     /// The complete executions.
     pub executions: u64,
     pub notes: Vec<String>,
-    column_set: ColumnSet,
+    pub(super) column_set: ColumnSet,
 }
 
-pub fn outcomes(trace: &Trace, observe: &Observe) -> Result<Outcomes, UnknownVariable> {
-    let tables = trace.tree.tables();
-    let [selection] = Selection::in_each([tables], &observe.variables)?;
+pub fn count_outcomes(
+    run: &impl Exploration,
+    observe: &Observe,
+    listing: Listing,
+    progress: &Progress,
+) -> Result<OutcomeCounts, QuestionError> {
+    let (summary, events) = (run.summary(), run.events(progress)?);
+    let [selection] = Selection::in_each([&events], &observe.variables)?;
     // Whoever asks for a made-up name gets just that.
-    let unnamed = match observe.variables.is_empty() {
-        true => Unnamed::of(trace),
+    let unnamed = match observe.variables.is_empty() && !summary.run.has_tree() {
+        true => Unnamed::of(run, &events, progress)?,
         false => Unnamed::default(),
     };
-    let column_set = ColumnSet::new(tables, observe, &selection, &unnamed);
-    let mut grouper = OutcomeGrouper::new(tables, &column_set);
-    let is_complete = |step| counts_as_complete(trace, step);
-    walk(&trace.tree, is_complete, &mut grouper);
-
-    let executions = grouper.groups.executions();
-    let mut outcomes: Vec<_> = grouper.groups.0.into_values().collect();
-    outcomes.sort_unstable_by_key(|outcome| (Reverse(outcome.executions), outcome.step));
-    let mut notes = caveats_on_complete(trace, executions);
+    let column_set = ColumnSet::new(&events, observe, &selection, &unnamed);
+    let groups = group(run, &events, &column_set, listing, progress)?;
+    let (executions, mut groups) = (groups.executions, groups.into_sorted(progress)?);
+    let mut commonest = Shortlist::new(listing.limit);
+    while let Some(group) = groups.next_group()? {
+        commonest.add((Reverse(group.executions), group.step));
+    }
+    let mut notes = caveats_on_complete(&summary, executions);
     notes.extend(unnamed.note());
-    Ok(Outcomes {
-        outcomes,
+    let outcome = |(Reverse(executions), step)| OutcomeCount { executions, step };
+    Ok(OutcomeCounts {
+        count: commonest.count,
+        listed: commonest.into_sorted().into_iter().map(outcome).collect(),
         executions,
         notes,
         column_set,
     })
 }
 
-impl Outcomes {
+impl OutcomeCounts {
     /// The reads by thread and line, then the final values by name.
     pub fn columns(&self) -> &[Column] {
         &self.column_set.columns
@@ -79,12 +98,6 @@ impl Outcomes {
             .get(&column.name)
             .map_or(&[], Vec::as_slice)
     }
-
-    /// The values in the graph of an outcome's step, each with the index of its column. They are
-    /// sorted by column, and within one in program order.
-    pub fn values(&self, graph: Graph) -> Vec<(usize, Value)> {
-        self.column_set.values(graph)
-    }
 }
 
 struct ObservedAccess {
@@ -94,41 +107,58 @@ struct ObservedAccess {
     value: Weight,
 }
 
-#[derive(Default)]
-struct OutcomeGrouper {
-    events: Vec<Option<ObservedAccess>>,
-    ranks: RankWeights,
+struct OutcomeGrouper<'a> {
+    events: &'a [Option<ObservedAccess>],
+    ranks: RankWeights<'a>,
     sum: GraphSum,
-    groups: Groups,
+    groups: SliceGroups,
 }
 
-impl OutcomeGrouper {
-    fn new(tables: &Tables, column_set: &ColumnSet) -> Self {
-        let (mut grouper, mut positions) = (Self::default(), PositionNumbers::default());
-        for column in 0..column_set.columns.len() {
-            grouper.ranks.series(column.to_string());
-        }
-        let observed = tables.events().map(|(id, event)| {
-            let column = column_set.column_of(id)?;
-            let weigh = |value| random_weight(&format!("{column} {}", tables.value_text(value)), 0);
-            // A write of the initial value weighs 0, so that it gives the same outcome as no write.
-            let initial = column_set.initial_value(column).map_or(ZERO, weigh);
-            Some(ObservedAccess {
-                column: column as Series,
-                ends: positions.ends(event),
-                is_read: event.kind.is_read(),
-                value: weigh(event.value) - initial,
-            })
-        });
-        grouper.events = observed.collect();
-        grouper
+fn group(
+    run: &impl Exploration,
+    events: &Tables,
+    column_set: &ColumnSet,
+    listing: Listing,
+    progress: &Progress,
+) -> Result<Groups, QuestionError> {
+    let (mut names, mut positions) = (SeriesNames::default(), PositionNumbers::default());
+    for column in 0..column_set.columns.len() {
+        names.series(column.to_string());
     }
+    let observed = events.events().map(|(id, event)| {
+        let column = column_set.column_of(id)?;
+        let weigh = |value| random_weight(&format!("{column} {}", events.value_text(value)), 0);
+        // A write of the initial value weighs 0, so that it gives the same outcome as no write.
+        let initial = column_set.initial_value(column).map_or(ZERO, weigh);
+        Some(ObservedAccess {
+            column: column as Series,
+            ends: positions.ends(event),
+            is_read: event.kind.is_read(),
+            value: weigh(event.value) - initial,
+        })
+    });
+    let observed: Vec<_> = observed.collect();
+    let plan = WalkPlan::new(events, |id| Some(observed[id.index()].as_ref()?.column));
+    let examine = |Slice { trace, .. }: Slice| {
+        let mut grouper = OutcomeGrouper {
+            events: &observed,
+            ranks: RankWeights::new(&names),
+            sum: GraphSum::default(),
+            groups: SliceGroups::default(),
+        };
+        let is_complete = |step| counts_as_complete(trace, step);
+        plan.walk(&trace.tree, is_complete, &mut grouper);
+        grouper.groups.into_sorted(&trace.tree)
+    };
+    let mut groups = Groups::new(listing.spill_after);
+    scan_all(run, Some(events), progress, examine, |more| {
+        groups.add(&more)
+    })?;
+    Ok(groups)
 }
 
-impl Observer for OutcomeGrouper {
-    fn series(&self, event: EventId) -> Option<Series> {
-        Some(self.events[event.index()].as_ref()?.column)
-    }
+impl Observer for OutcomeGrouper<'_> {
+    const NEEDS_RANKS: bool = true;
 
     fn count(&mut self, event: EventId, rank: u32, sign: Weight) {
         let Some(event) = &self.events[event.index()] else {

@@ -4,8 +4,9 @@
 //! Such a difference must not count as another outcome.
 
 use crate::questions::executions::counts_as_complete;
+use crate::scan::scan_all;
 use rustc_hash::FxHashSet;
-use trace::{Cursor, Name, Omissions, Trace};
+use trace::{Cursor, Error, Exploration, Graph, Name, Omissions, Progress, Slice, Tables};
 
 #[derive(Default)]
 pub struct Unnamed {
@@ -15,26 +16,27 @@ pub struct Unnamed {
 }
 
 impl Unnamed {
-    pub fn of(trace: &Trace) -> Self {
-        let (tree, tables) = (&trace.tree, trace.tree.tables());
-        if trace.run.has_tree() {
-            return Self::default();
-        }
-        let (mut unnamed, mut cursor) = (Self::default(), Cursor::default());
-        let mut first_written = None;
-        for step in tree.steps().filter(|&step| counts_as_complete(trace, step)) {
-            let mut written = FxHashSet::default();
-            let events = cursor.seek(tree, step).events();
-            for access in events.filter(|event| Omissions::is_unnamed(tables, event)) {
-                unnamed.locations.insert(access.location);
-                written.extend(access.kind.is_write().then_some(access.location));
+    /// For a flat list of printed executions. `events` are all those of the run.
+    pub fn of(run: &impl Exploration, events: &Tables, progress: &Progress) -> Result<Self, Error> {
+        let examine = |slice: Slice| {
+            let (trace, mut seen, mut cursor) = (slice.trace, Seen::default(), Cursor::default());
+            for step in slice
+                .own_steps()
+                .filter(|&step| counts_as_complete(trace, step))
+            {
+                seen.merge(Seen::in_graph(cursor.seek(&trace.tree, step)));
             }
-            let first = first_written.get_or_insert_with(|| written.clone());
-            unnamed
-                .unsteady
-                .extend(first.symmetric_difference(&written));
-        }
-        unnamed
+            seen
+        };
+        let mut seen = Seen::default();
+        scan_all(run, Some(events), progress, examine, |more| {
+            seen.merge(more);
+            Ok::<_, Error>(())
+        })?;
+        Ok(Self {
+            unsteady: &seen.written - &seen.always_written.unwrap_or_default(),
+            locations: seen.accessed,
+        })
     }
 
     /// A thread's reads of all unnamed locations share one column, which has no name.
@@ -60,5 +62,36 @@ impl Unnamed {
                  them all, in order{finals}"
             )
         })
+    }
+}
+
+/// The unnamed locations of some executions.
+#[derive(Default)]
+struct Seen {
+    accessed: FxHashSet<Name>,
+    written: FxHashSet<Name>,
+    /// `None` for no executions.
+    always_written: Option<FxHashSet<Name>>,
+}
+
+impl Seen {
+    fn in_graph(graph: Graph) -> Self {
+        let mut seen = Self::default();
+        for access in (graph.events()).filter(|event| Omissions::is_unnamed(graph.tables(), event))
+        {
+            seen.accessed.insert(access.location);
+            (seen.written).extend(access.kind.is_write().then_some(access.location));
+        }
+        seen.always_written = Some(seen.written.clone());
+        seen
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.accessed.extend(other.accessed);
+        self.written.extend(other.written);
+        self.always_written = match (self.always_written.take(), other.always_written) {
+            (Some(own), Some(others)) => Some(&own & &others),
+            (own, others) => own.or(others),
+        };
     }
 }

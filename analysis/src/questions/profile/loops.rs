@@ -4,17 +4,20 @@
 //! often in its deepest execution than in those that ended early on.
 
 use crate::questions::Line;
+use crate::questions::executions::is_execution;
+use crate::scan::loaded_step;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt;
-use trace::{Cursor, Graph, Source, StepId, Tree};
+use trace::{Cursor, Error, Exploration, Graph, Slice, Source, StepId, Tree};
 
 /// A loop with fewer rounds than this is never reported.
 const MIN_ROUNDS: u64 = 10;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Loop {
+#[non_exhaustive]
+pub struct EndlessLoop {
     pub thread: u32,
     /// The function that the thread runs.
     pub function: Option<String>,
@@ -22,11 +25,11 @@ pub struct Loop {
     pub lines: Vec<Line>,
     /// How often the busiest of them made the same kind of event.
     pub rounds: u64,
-    /// The deepest step of the run.
-    pub step: StepId,
+    /// The number of the deepest step of the run.
+    pub step: u64,
 }
 
-impl fmt::Display for Loop {
+impl fmt::Display for EndlessLoop {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let lines: Vec<_> = self.lines.iter().map(Line::to_string).collect();
         let function = self.function.as_ref().map(|name| format!(" ({name})"));
@@ -43,8 +46,8 @@ impl fmt::Display for Loop {
     }
 }
 
-pub fn endless(tree: &Tree) -> Option<Loop> {
-    let (deepest, early) = deepest_steps(tree);
+/// Compares the deepest step with an execution that ended early on.
+fn endless(tree: &Tree, deepest: StepId, early: Option<StepId>) -> Option<EndlessLoop> {
     let mut cursor = Cursor::default();
     let usual = early.map(|step| rounds(cursor.seek(tree, step)));
     let usual = usual.unwrap_or_default();
@@ -71,30 +74,61 @@ pub fn endless(tree: &Tree) -> Option<Loop> {
     });
     let (rounds, Reverse(thread), body) = candidates.max()?;
     let lines = body.iter().filter_map(|&at| Line::of(tree.tables(), at));
-    Some(Loop {
+    Some(EndlessLoop {
         thread,
         function: graph.thread_name(thread).map(String::from),
         lines: BTreeSet::from_iter(lines).into_iter().collect(),
         rounds,
-        step: deepest,
+        step: tree.number(deepest),
     })
 }
 
-/// The deepest step, and the deepest execution that ended in the first half of the run or else the
-/// first that ended at all.
-fn deepest_steps(tree: &Tree) -> (StepId, Option<StepId>) {
-    let (mut deepest, mut early) = ((0, StepId::ROOT), None);
-    let mut subtree_ends = Vec::new();
-    for step in tree.steps() {
-        while subtree_ends.pop_if(|end| *end <= step.0).is_some() {}
-        subtree_ends.push(tree.subtree(step).end);
-        let here = (subtree_ends.len(), step);
-        deepest = deepest.max(here);
-        if tree.leaf(step).is_some() && (early.is_none() || step.index() < tree.step_count() / 2) {
-            early = early.max(Some(here));
+/// Where a run that was cut short got to, as step numbers. Depths come before them.
+#[derive(Default)]
+pub struct Extremes {
+    deepest: (usize, u64),
+    first_ended: Option<u64>,
+    /// Of the executions that ended in the first half of the run.
+    deepest_early: Option<(usize, u64)>,
+    /// The last execution that has no end.
+    pub last_unfinished: Option<u64>,
+}
+
+impl Extremes {
+    pub fn of(slice: &Slice, steps_of_run: u64) -> Self {
+        let (tree, mut found) = (&slice.trace.tree, Self::default());
+        let mut subtree_ends = Vec::new();
+        for step in tree.steps() {
+            while subtree_ends.pop_if(|end| *end <= step.0).is_some() {}
+            subtree_ends.push(tree.subtree(step).end);
+            if is_execution(tree, step) {
+                let (number, has_ended) = (tree.number(step), tree.leaf(step).is_some());
+                let here = (subtree_ends.len(), number);
+                found.merge(Self {
+                    deepest: here,
+                    first_ended: has_ended.then_some(number),
+                    deepest_early: (has_ended && number < steps_of_run / 2).then_some(here),
+                    last_unfinished: (!has_ended).then_some(number),
+                });
+            }
         }
+        found
     }
-    (deepest.1, early.map(|(_, step)| step))
+
+    pub fn merge(&mut self, later: Self) {
+        self.deepest = self.deepest.max(later.deepest);
+        self.first_ended = self.first_ended.or(later.first_ended);
+        self.deepest_early = self.deepest_early.max(later.deepest_early);
+        self.last_unfinished = later.last_unfinished.or(self.last_unfinished);
+    }
+
+    pub fn endless_loop(&self, run: &impl Exploration) -> Result<Option<EndlessLoop>, Error> {
+        let deepest = self.deepest.1;
+        let early = (self.deepest_early.map(|(_, step)| step)).or(self.first_ended);
+        let trace = run.paths_to(&Vec::from_iter(early.into_iter().chain([deepest])))?;
+        let step = |number| loaded_step(&trace.tree, number);
+        Ok(endless(&trace.tree, step(deepest), early.map(step)))
+    }
 }
 
 /// How often each thread ran each line. The read and the write of one update are one round.

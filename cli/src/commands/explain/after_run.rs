@@ -9,8 +9,9 @@ use anyhow::Result;
 use runner::{Counts, Ending};
 use std::io::{IsTerminal, Write, stderr};
 use std::path::Path;
+use trace::Exploration;
 
-/// A larger run that GenMC passed is analysed only for `--fail-on`, as the user would have to wait.
+/// A larger run is scanned only if `--fail-on` needs that, as the user would have to wait.
 const MAX_UNASKED_STEPS: u64 = 5_000_000;
 
 /// The grave findings of a run, rendered, and the findings that `--fail-on` judges.
@@ -30,9 +31,16 @@ impl AfterRun {
             return Ok(Self::default());
         }
         anyhow::ensure!(outcome.wrote_trace, "--fail-on has no trace to judge");
-        let trace = input::load_recorded(path)?;
-        let findings = input::with_progress("analysing", || None, || findings::explain(&trace));
-        let printer = Printer::new(&trace.run, wants_colour(&stderr()));
+        // If GenMC has failed, so has the run, and a scan would only keep its errors waiting.
+        let scans = outcome.status == 0 || counts.steps <= MAX_UNASKED_STEPS;
+        let (findings, run) = input::with_recorded_store(path, |store| {
+            let findings = input::scanning(path, "analysing", |progress| match scans {
+                true => findings::explain_run(store, progress),
+                false => findings::explain_errors(store),
+            })?;
+            Ok((findings, store.summary().run))
+        })?;
+        let printer = Printer::new(&run, wants_colour(&stderr()));
         let is_shown = |kind| kind <= FindingKind::Vacuous || fail_on.includes(kind);
         let shown = findings.iter().filter(|finding| is_shown(finding.kind));
         let text = shown

@@ -5,7 +5,7 @@ use analysis::findings::{
 };
 use serde_json::{Value, json};
 use trace::relations::Edge;
-use trace::{Pos, Tables};
+use trace::{Pos, Tree};
 
 /// Causes of blocking are no faults, so they have a list of their own.
 pub fn findings(found: &[Explanation]) -> Value {
@@ -16,12 +16,12 @@ pub fn findings(found: &[Explanation]) -> Value {
     json!({ "findings": list(false), "blocked": list(true) })
 }
 
-pub fn choices(tables: &Tables, choices: &[Choice]) -> Value {
+pub fn choices(tree: &Tree, choices: &[Choice]) -> Value {
     let choice = |choice: &Choice| {
         json!({
             "write": choice.write.pos().map(position),
-            "value": tables.value_text(choice.value),
-            "step": choice.step.0,
+            "value": tree.tables().value_text(choice.value),
+            "step": tree.number(choice.step),
         })
     };
     choices.iter().map(choice).collect()
@@ -39,7 +39,7 @@ fn position(pos: Pos) -> Value {
 fn finding(finding: &Explanation) -> Value {
     json!({
         "kind": finding.kind.name(),
-        "step": finding.step.0,
+        "step": finding.step,
         "message": finding.message,
         "lines": finding.lines(),
         "marks": finding.marks.iter().map(mark).collect::<Value>(),

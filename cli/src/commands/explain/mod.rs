@@ -13,9 +13,9 @@ use analysis::findings::{self, Explanation, FindingKind, MarkRole};
 use anyhow::{Context, Result};
 use diagnostic::Printer;
 use std::io::{IsTerminal, Write, stdout};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use trace::{Cursor, Link, Run, StepId, Trace};
+use trace::{Cursor, End, Exploration, Link, Run, Store, Summary};
 
 /// Say what went wrong and why, or what one step changed
 #[derive(clap::Args)]
@@ -39,60 +39,86 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let trace = input::load(&args.file)?;
-    let step = args.step.map(|number| {
-        trace.tree.step(number).with_context(|| {
-            let (file, last) = (input::name(&args.file), trace.tree.step_count() - 1);
-            format!("{file} has no step {number}; its steps are 0 to {last}")
-        })
-    });
-    let step = step.transpose()?;
-    let found = match step {
-        Some(step) => findings::explain_step(&trace, step),
-        None => {
-            input::warn_if_no_ends(&args.file, &trace.run);
-            input::with_progress("analysing", || None, || findings::explain(&trace))
-        }
-    };
-    let printer = Printer::new(&trace.run, wants_colour(&stdout()));
-    output::ignore_closed_pipe(match step {
-        _ if args.sarif => output::print_json(&sarif::log(&trace, &found)),
-        Some(step) => explain_step(&trace, step, &found, args.json, &printer),
-        None if args.json => output::print_json(&json::findings(&found)),
-        None => print_all(&trace, &found, args.blocked, &printer),
+    // If the index turns out to be stale, the work begins again, but what was printed stands.
+    let mut printed = Vec::new();
+    let found = input::with_store(&args.file, |store| {
+        let summary = store.summary();
+        let printer = Printer::new(&summary.run, wants_colour(&stdout()));
+        let found = match args.step {
+            Some(number) => {
+                input::check_step(&args.file, store, number)?;
+                input::scanning(&args.file, "reading", |_| {
+                    findings::explain_number(store, number)
+                })?
+            }
+            None => {
+                input::warn_if_no_ends(&args.file, &summary.run);
+                let errors =
+                    input::scanning(&args.file, "reading", |_| findings::explain_errors(store))?;
+                if !args.json && !args.sarif {
+                    output::ignore_closed_pipe(print_new(&errors, &mut printed, &printer))?;
+                }
+                input::scanning(&args.file, "analysing", |progress| {
+                    findings::explain_rest(store, errors, progress)
+                })?
+            }
+        };
+        output::ignore_closed_pipe(match args.step {
+            _ if args.sarif => print_sarif(&args.file, store, &found),
+            Some(number) => explain_step(&args, store, number, &found, &printer),
+            None if args.json => output::print_json(&json::findings(&found)),
+            None => print_all(store, &found, args.blocked, &mut printed, &printer),
+        })?;
+        Ok(found)
     })?;
     Ok(args.fail_on.status(&found).into())
+}
+
+fn print_sarif(path: &Path, store: &Store, found: &[Explanation]) -> Result<()> {
+    let faults = (found.iter()).filter(|finding| finding.kind != FindingKind::Blocked);
+    let steps: Vec<_> = faults.map(|finding| finding.step).collect();
+    let trace = input::scanning(path, "reading", |_| store.load_paths(&steps))?;
+    output::print_json(&sarif::log(&trace, found))
 }
 
 fn wants_colour(stream: &impl IsTerminal) -> bool {
     std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) && stream.is_terminal()
 }
 
-fn print_all(
-    trace: &Trace,
+/// Prints the findings that are not among `printed`, and adds them.
+fn print_new(
     found: &[Explanation],
-    shows_blocked: bool,
+    printed: &mut Vec<Explanation>,
     printer: &Printer,
 ) -> Result<()> {
     let mut out = stdout().lock();
-    let (faults, blocked) =
-        found.split_at(found.partition_point(|finding| finding.kind < FindingKind::Blocked));
-    for (index, finding) in if shows_blocked { found } else { faults }
-        .iter()
-        .enumerate()
-    {
+    let printed_before = printed.len();
+    for finding in found {
+        if printed[..printed_before].contains(finding) {
+            continue;
+        }
         let has_same_fix =
             |earlier: &&Explanation| !finding.fixes.is_empty() && earlier.help == finding.help;
-        let shortened = found[..index]
-            .iter()
-            .find(has_same_fix)
-            .map(|earlier| shortened(finding, earlier));
-        writeln!(
-            out,
-            "{}\n",
-            printer.render(shortened.as_ref().unwrap_or(finding))
-        )?;
+        let shortened =
+            (printed.iter().find(has_same_fix)).map(|earlier| shortened(finding, earlier));
+        let text = printer.render(shortened.as_ref().unwrap_or(finding));
+        writeln!(out, "{text}\n")?;
+        printed.push(finding.clone());
     }
+    Ok(out.flush()?)
+}
+
+fn print_all(
+    store: &Store,
+    found: &[Explanation],
+    shows_blocked: bool,
+    printed: &mut Vec<Explanation>,
+    printer: &Printer,
+) -> Result<()> {
+    let (faults, blocked) =
+        found.split_at(found.partition_point(|finding| finding.kind < FindingKind::Blocked));
+    print_new(if shows_blocked { found } else { faults }, printed, printer)?;
+    let mut out = stdout().lock();
     // Correct programs have blocked executions too, so they must not bury the findings.
     if let [first, others @ ..] = blocked
         && !shows_blocked
@@ -109,7 +135,23 @@ fn print_all(
             first.message
         )?;
     }
-    Ok(writeln!(out, "{}", summary(trace, faults))?)
+    let stopped = complete_but_failing(store)?;
+    Ok(writeln!(
+        out,
+        "{}",
+        summary(&store.summary(), stopped, faults)
+    )?)
+}
+
+/// GenMC counts the execution that an error stopped, but leaks and outcomes leave it out.
+fn complete_but_failing(store: &Store) -> Result<usize> {
+    let reports = store.summary().reports.into_iter();
+    let errors = reports.filter(|(_, report)| report.is_error);
+    let tree = &store
+        .load_paths(&Vec::from_iter(errors.map(|(step, _)| step)))?
+        .tree;
+    let ends = tree.failing_steps().iter().map(|&step| tree.end(step));
+    Ok(ends.filter(|&end| end == Some(End::Complete)).count())
 }
 
 /// One weak order often gives a warning too, which need not be explained a second time.
@@ -130,22 +172,14 @@ fn shortened(finding: &Explanation, earlier: &Explanation) -> Explanation {
     finding
 }
 
-fn summary(trace: &Trace, faults: &[Explanation]) -> String {
-    let Trace { tree, run, .. } = trace;
+fn summary(Summary { run, tally, .. }: &Summary, stopped: usize, faults: &[Explanation]) -> String {
     let kinds = faults.chunk_by(|a, b| a.kind == b.kind);
     let counts = kinds.map(|kind| format!("{} {}", kind[0].kind.name(), kind.len()));
     let found = match counts.collect::<Vec<_>>().join(", ") {
         counts if counts.is_empty() => "No findings".into(),
         counts => format!("Findings: {counts}"),
     };
-    let tally = tree.total();
     let (complete, blocked) = (tally.complete, tally.blocked);
-    // GenMC counts the execution that an error stopped, but leaks and outcomes leave it out.
-    let stopped = tree
-        .failing_steps()
-        .iter()
-        .filter(|&&step| tree.end(step) == Some(trace::End::Complete))
-        .count();
     let complete = match stopped {
         0 => format!("{complete} complete"),
         _ => format!("{complete} complete ({stopped} of them failing)"),
@@ -173,34 +207,38 @@ fn executions_heading(run: &Run) -> String {
 }
 
 fn explain_step(
-    trace: &Trace,
-    step: StepId,
+    args: &Args,
+    store: &Store,
+    number: u64,
     found: &[Explanation],
-    as_json: bool,
     printer: &Printer,
 ) -> Result<()> {
+    let trace = input::scanning(&args.file, "reading", |_| {
+        findings::load_choices(store, number)
+    })?;
     let (tree, mut cursor) = (&trace.tree, Cursor::default());
+    let step = tree.step(number).context("the step is not in the trace")?;
     let sentence = findings::sentence(tree, &mut cursor, step);
     let event = tree.delta(step).event;
     let choices = findings::choices(tree, step).remove(&event);
     let choices = choices.unwrap_or_default();
     let round = findings::barrier_round(cursor.graph(tree), event);
-    if as_json {
+    if args.json {
         let mut value = json::findings(found);
-        value["step"] = step.0.into();
+        value["step"] = number.into();
         value["sentence"] = sentence.into();
-        value["choices"] = json::choices(tree.tables(), &choices);
+        value["choices"] = json::choices(tree, &choices);
         value["barrier_round"] = round.as_ref().map(json::barrier_round).into();
         return output::print_json(&value);
     }
     let mut out = stdout().lock();
-    writeln!(out, "Step {step}: {sentence}")?;
+    writeln!(out, "Step {number}: {sentence}")?;
     for choice in choices {
         if let Some(send) = choice.write.pos()
             && !trace.run.vocabulary().has_memory
         {
             let sender = tree.tables().thread_title(send.thread, None);
-            let step = choice.step;
+            let step = tree.number(choice.step);
             writeln!(
                 out,
                 "At step {step} it matches {sender} instead, the send {send}."
@@ -215,7 +253,7 @@ fn explain_step(
         writeln!(
             out,
             "At step {} it reads {value} instead, {write}.",
-            choice.step
+            tree.number(choice.step)
         )?;
     }
     if let Some(round) = round {

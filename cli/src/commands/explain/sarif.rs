@@ -23,7 +23,7 @@ const RULES: [(FindingKind, &str); 5] = [
     (FindingKind::Warning, "The model checker gave a warning"),
 ];
 
-/// Ordinary blocked executions are left out.
+/// Ordinary blocked executions are left out. `trace` holds the steps of the other findings.
 pub fn log(trace: &Trace, findings: &[Explanation]) -> Value {
     let writer = Writer {
         trace,
@@ -102,10 +102,12 @@ impl Writer<'_> {
             "locations": Vec::from_iter(place.or_else(|| self.whole_program())),
             "relatedLocations": self.related_locations(finding),
             "stacks": without_repeats(stacks),
-            "properties": { "step": finding.step.0 },
+            "properties": { "step": finding.step },
         });
         let mut cursor = Cursor::default();
-        if let Some(flow) = self.code_flow(cursor.seek(&self.trace.tree, finding.step), finding) {
+        if let Some(step) = self.trace.tree.step(finding.step)
+            && let Some(flow) = self.code_flow(cursor.seek(&self.trace.tree, step), finding)
+        {
             result["codeFlows"] = json!([flow]);
         }
         result

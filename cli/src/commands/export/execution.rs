@@ -1,6 +1,6 @@
 //! The figures that show one execution with its source lines.
 
-use super::{Args, notable_step};
+use super::{Args, load_step};
 use crate::{input, output};
 use analysis::findings::{self, Explanation};
 use analysis::questions::{check_variable, counted};
@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use figure::{Drawing, ExecutionView, Focus, Form, GraphStyle, Picture};
 use std::num::NonZeroUsize;
 use trace::relations::Relations;
-use trace::{Cursor, Graph, Pos, StepId, Trace, printable};
+use trace::{Cursor, Exploration, Graph, Pos, Store, printable};
 
 /// Any of these chooses the picture with source lines.
 #[derive(clap::Args, Default, PartialEq)]
@@ -63,63 +63,56 @@ impl ExecutionArgs {
 }
 
 /// Returns the drawing, and a remark on what it shows if the command line left that open.
-pub fn drawing(
-    trace: &Trace,
-    step: Option<StepId>,
-    args: &Args,
-    style: GraphStyle,
-) -> Result<(Drawing, Option<String>)> {
-    let (chosen_step, options) = (step, &args.execution);
-    let finding = options
-        .finding
-        .map(|number| finding(trace, step, number, args));
-    let finding = finding.transpose()?;
-    let step = (finding.as_ref().map(|finding| finding.step).or(step))
-        .unwrap_or_else(|| notable_step(&trace.tree));
-    // The default figure shows what went wrong at its step, and folds nothing.
-    let own_finding = || findings::explain_step(trace, step).into_iter().next();
-    let is_chosen = finding.is_some() || chosen_step.is_some();
-    let finding = if options.is_wanted() {
-        finding
-    } else {
-        own_finding()
-    };
-    let mut cursor = Cursor::default();
+pub fn drawing(store: &Store, args: &Args, style: GraphStyle) -> Result<(Drawing, Option<String>)> {
+    let options = &args.execution;
+    let finding = (options.finding.map(|number| finding(store, number, args))).transpose()?;
+    let chosen = finding.as_ref().map(|finding| finding.step).or(args.step);
+    let (trace, step) = load_step(store, chosen, args)?;
+    let (number, mut cursor) = (trace.tree.number(step), Cursor::default());
     let graph = cursor.seek(&trace.tree, step);
-    let mut view = view(graph, step, options, style)?;
+    // A variable that this execution lacks may be in another, and is then no mistake.
+    if let Some(name) = &options.variable
+        && check_variable(graph.tables(), name).is_err()
+    {
+        let events = input::scanning(&args.file, "reading", |progress| store.events(progress))?;
+        check_variable(&events, name)?;
+    }
+    let mut view = view(graph, number, options, style)?;
     view.show_other_matches(&trace.tree, step);
     if options.across_ranks {
         let relations = Relations::of(graph, trace.run.model());
         view.overlay.arrows = figure::order_across(graph, &relations);
     }
+    // The default figure shows what went wrong at its step, and folds nothing.
+    let finding = match options.is_wanted() {
+        true => finding,
+        false => findings::explain_step(&trace, step).into_iter().next(),
+    };
     let (focus, title) = match &finding {
         Some(finding) => {
             let title = format!("{}: {}", finding.kind.name(), finding.message);
-            (Focus::of(trace, finding), title)
+            (Focus::of(&trace, finding), title)
         }
-        None => (Focus::default(), format!("Step {step}")),
+        None => (Focus::default(), format!("Step {number}")),
     };
-    let remark = (!is_chosen).then(|| super::step_remark(step));
     Ok((
-        Picture::new(trace, graph, &focus, &view).figure(&title),
-        remark,
+        Picture::new(&trace, graph, &focus, &view).figure(&title),
+        chosen.is_none().then(|| super::step_remark(number)),
     ))
 }
 
-fn finding(
-    trace: &Trace,
-    step: Option<StepId>,
-    number: NonZeroUsize,
-    args: &Args,
-) -> Result<Explanation> {
+fn finding(store: &Store, number: NonZeroUsize, args: &Args) -> Result<Explanation> {
+    let found = input::scanning(&args.file, "analysing", |progress| {
+        if let Some(step) = args.step {
+            return findings::explain_number(store, step);
+        }
+        match findings::explain_errors(store)? {
+            errors if errors.len() >= number.get() => Ok(errors),
+            errors => findings::explain_rest(store, errors, progress),
+        }
+    })?;
     let name = input::name(&args.file);
-    let (found, subject) = match step {
-        Some(step) => (
-            findings::explain_step(trace, step),
-            format!("step {step} of {name}"),
-        ),
-        None => (findings::explain(trace), name),
-    };
+    let subject = (args.step).map_or(name.clone(), |step| format!("step {step} of {name}"));
     let count = counted(found.len() as u64, "finding", |count| count.to_string());
     if found.is_empty() {
         bail!("{subject} has no findings; --sites draws an execution without one");
@@ -130,14 +123,11 @@ fn finding(
 
 fn view(
     graph: Graph,
-    step: StepId,
+    step: u64,
     options: &ExecutionArgs,
     style: GraphStyle,
 ) -> Result<ExecutionView> {
     let tables = graph.tables();
-    if let Some(name) = &options.variable {
-        check_variable(tables, name)?;
-    }
     if let Some(event) = options.causes_of {
         ensure!(
             graph.get(event).is_some(),

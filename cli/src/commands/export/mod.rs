@@ -2,7 +2,8 @@ mod execution;
 mod report;
 
 use crate::{input, output};
-use analysis::questions::profile_with_calls;
+use analysis::first_leaves;
+use analysis::questions::profile_run;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use execution::ExecutionArgs;
 use export::{Format, Options, Subtree};
@@ -11,7 +12,8 @@ use std::io::{IsTerminal, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::str::FromStr;
-use trace::{StepId, Trace, Tree};
+use std::sync::Arc;
+use trace::{End, Exploration, Leaf, Progress, StepId, Store, Trace};
 
 const FLAME_WIDTH: f64 = 1200.0;
 
@@ -111,30 +113,23 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if format == Format::Png && args.output == Path::new("-") && stdout().is_terminal() {
         bail!("a PNG is binary; name a file with -o");
     }
-    let trace = input::load(&args.file)?;
-    let step = args.step.map(|number| {
-        trace.tree.step(number).with_context(|| {
-            let (name, last) = (input::name(&args.file), trace.tree.step_count() - 1);
-            format!("{name} has no step {number}; its last is {last}")
-        })
-    });
-    let step = step.transpose()?;
+    let ((drawing, remark), has_own_key) = input::with_store(&args.file, |store| {
+        if let Some(number) = args.step {
+            input::check_step(&args.file, store, number)?;
+        }
+        Ok((drawing(store, &args)?, has_source_lines(store, &args)))
+    })
+    .map_err(|error| with_advice(error, &args, format))?;
     let options = Options {
         theme: if args.dark { Theme::Dark } else { Theme::Light },
         // The picture of an execution always has its own key.
-        legend: args.legend && !has_source_lines(&trace, &args),
+        legend: args.legend && !has_own_key,
         transparent: args.transparent,
         scale: args.scale,
     };
-    let draw = || -> Result<_> {
-        let (drawing, remark) = drawing(&trace, step, &args)?;
-        Ok((export::render_drawing(drawing, format, &options)?, remark))
-    };
-    let with_advice = |error: anyhow::Error| match error.is::<export::Error>() {
-        true => anyhow!("{error}{}", advice(&args, format)),
-        false => error,
-    };
-    let (bytes, remark) = input::with_progress("drawing", || None, draw).map_err(with_advice)?;
+    let render = || export::render_drawing(drawing, format, &options);
+    let bytes = input::with_progress("drawing", || None, render)
+        .map_err(|error| with_advice(error.into(), &args, format))?;
     output::write_to(Some(&args.output), &args.file, |out| {
         Ok(out.write_all(&bytes)?)
     })?;
@@ -145,25 +140,46 @@ pub fn run(args: Args) -> Result<ExitCode> {
 }
 
 /// Operations are known by their lines, and only that picture sets a collective's members level.
-fn has_source_lines(trace: &Trace, args: &Args) -> bool {
+fn has_source_lines(store: &Store, args: &Args) -> bool {
     let is_one_graph = !args.tree && !args.flame;
-    args.execution.is_wanted() || (is_one_graph && !trace.run.vocabulary().has_memory)
+    args.execution.is_wanted() || (is_one_graph && !store.summary().run.vocabulary().has_memory)
 }
 
-fn step_remark(step: StepId) -> String {
-    format!("step {step}; choose another with --step")
+fn step_remark(number: u64) -> String {
+    format!("step {number}; choose another with --step")
 }
 
-fn notable_step(tree: &Tree) -> StepId {
-    let error = tree.failing_steps().first().copied();
-    error
-        .or_else(|| tree.steps().find(|&step| tree.ran_to_completion(step)))
-        .or_else(|| tree.steps().find(|&step| tree.is_leaf(step)))
-        .unwrap_or_default()
+/// Loads the path to the step with this number, or else to the one that is most worth a look.
+fn load_step(store: &Store, number: Option<u64>, args: &Args) -> Result<(Arc<Trace>, StepId)> {
+    input::scanning(&args.file, "reading", |progress| {
+        let number = number.map_or_else(|| notable_step(store, progress), Ok)?;
+        // The picture of operations shows the matches that they have in other executions.
+        let trace = match store.summary().run.vocabulary().has_memory {
+            true => store.load_paths(&[number])?,
+            false => store.load_all_with(progress)?,
+        };
+        let step = trace.tree.step(number).unwrap_or_default();
+        Ok::<_, trace::Error>((trace, step))
+    })
+}
+
+/// The first error, else the first complete execution, else the first leaf.
+fn notable_step(store: &Store, progress: &Progress) -> Result<u64, trace::Error> {
+    let mut reports = store.summary().reports.into_iter();
+    if let Some((number, _)) = reports.find(|(_, report)| report.is_error) {
+        return Ok(number);
+    }
+    let is_complete = |leaf: Leaf| leaf.end == End::Complete && !leaf.halted;
+    match store.next_leaf(0..store.step_count(), false, is_complete)? {
+        Some(number) => Ok(number),
+        None => Ok(first_leaves(store, 1, progress, |_, _| true)?
+            .pop()
+            .unwrap_or(0)),
+    }
 }
 
 /// Returns the drawing, and a remark on what it shows if the command line left that open.
-fn drawing(trace: &Trace, step: Option<StepId>, args: &Args) -> Result<(Drawing, Option<String>)> {
+fn drawing(store: &Store, args: &Args) -> Result<(Drawing, Option<String>)> {
     let shows = |relation| args.hide.iter().all(|hidden| hidden != relation);
     let graph = GraphStyle {
         po: shows("po"),
@@ -174,14 +190,14 @@ fn drawing(trace: &Trace, step: Option<StepId>, args: &Args) -> Result<(Drawing,
         ..GraphStyle::default()
     };
     if args.flame {
-        return Ok((flame(trace, args)?, None));
-    } else if has_source_lines(trace, args) {
-        return execution::drawing(trace, step, args, graph);
+        return Ok((flame(store, args)?, None));
+    } else if has_source_lines(store, args) {
+        return execution::drawing(store, args, graph);
     } else if !args.tree {
-        return Ok(whole_graph(trace, step, &graph));
+        return whole_graph(store, args, &graph);
     }
-    let part = Subtree {
-        root: step.unwrap_or(StepId::ROOT),
+    let mut part = Subtree {
+        root: StepId::ROOT,
         depth: args.depth,
         compact: args.compact,
         hide_graphs: args.no_graphs,
@@ -190,35 +206,47 @@ fn drawing(trace: &Trace, step: Option<StepId>, args: &Args) -> Result<(Drawing,
             ..TreeStyle::default()
         },
     };
-    Ok((export::subtree_drawing(&trace.tree, &part)?, None))
+    let load = |_: &Progress| export::load_subtree(store, args.step.unwrap_or(0), &mut part);
+    let trace = input::scanning(&args.file, "reading", load)?;
+    let draw = || export::subtree_drawing(&trace.tree, &part);
+    Ok((input::with_progress("drawing", || None, draw)?, None))
 }
 
 fn whole_graph(
-    trace: &Trace,
-    chosen_step: Option<StepId>,
+    store: &Store,
+    args: &Args,
     style: &GraphStyle,
-) -> (Drawing, Option<String>) {
-    let tree = &trace.tree;
-    let step = chosen_step.unwrap_or_else(|| notable_step(tree));
-    let hint = match tree.is_failing(step) {
+) -> Result<(Drawing, Option<String>)> {
+    let (trace, step) = load_step(store, args.step, args)?;
+    let hint = match trace.tree.is_failing(step) {
         true => ", or draw only the error's cause with --finding",
         false => "",
     };
-    (
-        figure::step_drawing_with_findings(trace, step, style),
-        chosen_step.is_none().then(|| step_remark(step) + hint),
-    )
+    let remark = || step_remark(trace.tree.number(step)) + hint;
+    Ok((
+        figure::step_drawing_with_findings(&trace, step, style),
+        args.step.is_none().then(remark),
+    ))
 }
 
-fn flame(trace: &Trace, args: &Args) -> Result<Drawing> {
-    let (profile, calls) = profile_with_calls(trace);
+fn flame(store: &Store, args: &Args) -> Result<Drawing> {
+    let profile = input::scanning(&args.file, "counting", |progress| {
+        profile_run(store, progress)
+    })?;
     super::answer::warn_of(&args.file, &profile.notes);
     let name = input::name(&args.file);
     ensure!(
-        !calls.nodes.is_empty(),
+        !profile.calls.nodes.is_empty(),
         "{name} has no choice with a source line, so its flame graph is empty"
     );
-    Ok(Flame::new(&calls, None, FLAME_WIDTH).drawing())
+    Ok(Flame::new(&profile.calls, None, FLAME_WIDTH).drawing())
+}
+
+fn with_advice(error: anyhow::Error, args: &Args, format: Format) -> anyhow::Error {
+    match error.is::<export::Error>() {
+        true => anyhow!("{error}{}", advice(args, format)),
+        false => error,
+    }
 }
 
 fn advice(args: &Args, format: Format) -> String {

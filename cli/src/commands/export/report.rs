@@ -16,9 +16,12 @@ pub fn write(args: &Args) -> Result<ExitCode> {
         "a report is about the whole run, and follows its reader's theme; the options for figures \
          do not apply to it"
     );
-    let trace = input::load(&args.file)?;
-    let make = || export::html_report(&trace, &findings::explain(&trace), &input::name(&args.file));
-    let page = input::with_progress("analysing", || None, make);
+    let page = input::with_store(&args.file, |store| {
+        input::scanning(&args.file, "analysing", |progress| {
+            let findings = findings::explain_run(store, progress)?;
+            export::html_report(store, &findings, &input::name(&args.file), progress)
+        })
+    })?;
     output::write_to(Some(&args.output), &args.file, |out| {
         Ok(out.write_all(page.as_bytes())?)
     })?;

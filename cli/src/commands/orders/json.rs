@@ -53,7 +53,7 @@ fn problem(problem: &Problem) -> Value {
     json!({ "message": problem.message, "notes": problem.notes, "trace": trace, "step": step })
 }
 
-fn evidence(evidence: &Option<Evidence>) -> (Option<String>, Option<u32>) {
-    let parts = |evidence: &Evidence| (evidence.trace.to_string_lossy().into(), evidence.step.0);
+fn evidence(evidence: &Option<Evidence>) -> (Option<String>, Option<u64>) {
+    let parts = |evidence: &Evidence| (evidence.trace.to_string_lossy().into(), evidence.step);
     evidence.as_ref().map(parts).unzip()
 }

@@ -89,7 +89,10 @@ fn the_profile_ranks_lines_and_variables() {
         .clone()
         .unwrap();
     choose(&mut window, &remark);
-    assert_eq!(window.document().selected, Some(step));
+    assert_eq!(
+        window.document().selected,
+        window.document().trace.tree.step(step)
+    );
 }
 
 #[test]
@@ -111,7 +114,10 @@ fn the_flame_graph_zooms_and_leads_to_lines_and_steps() {
         expected.line.as_ref().map(|at| at.line)
     );
     click_containing(&mut window, "Costliest choice");
-    assert_eq!(window.document().selected, Some(expected.cost.step));
+    assert_eq!(
+        window.document().selected,
+        window.document().trace.tree.step(expected.cost.step)
+    );
     choose(&mut window, "All calls");
     assert_eq!(answered(&window.state().state).zoomed, None);
     choose(&mut window, "By call");

@@ -1,0 +1,243 @@
+//! Looks at how each execution ended, and groups what executions have in common.
+
+use super::blocked::{self, Reason, Site, last_events, site};
+use super::census::{Census, CensusPlan};
+use super::{Explanation, FindingKind, deadlock, hang, leak, vacuous, words};
+use crate::scan::scan_all;
+use indexmap::IndexMap;
+use indexmap::map::Entry;
+use rustc_hash::FxBuildHasher;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use trace::{
+    End, Error, Event, Exploration, Kind, Progress, Slice, StepId, Summary, Tables, Trace,
+};
+
+/// Each group's finding, with the number of its executions. `events` are all those of the run.
+pub fn of_run(
+    run: &impl Exploration,
+    summary: &Summary,
+    events: &Tables,
+    progress: &Progress,
+) -> Result<Vec<Explanation>, Error> {
+    let (blocked, has_kills) = (summary.tally.blocked, has(events, Kind::ThreadKill));
+    if blocked == 0 && !has_kills && !has(events, Kind::Malloc) {
+        return Ok(Vec::new());
+    }
+    let (plan, earlier) = (CensusPlan::new(events), EarlierSlices::default());
+    let examine = |Slice { trace, .. }: Slice| {
+        let (mut census, mut survey) =
+            (Census::new(&plan), Survey::new(trace, has_kills, &earlier));
+        for step in trace.tree.steps().skip(1) {
+            census.enter(&trace.tree, step);
+            survey.visit(&census, step);
+        }
+        survey.groups
+    };
+    scan_all(run, Some(events), progress, examine, |groups| {
+        earlier.groups().merge(groups);
+        Ok::<_, Error>(())
+    })?;
+    let all = std::mem::take(&mut *earlier.groups());
+    Ok(all.counted_findings(blocked).collect())
+}
+
+pub fn of_step(trace: &Trace, step: StepId) -> Vec<Explanation> {
+    let (tree, tables) = (&trace.tree, trace.tree.tables());
+    let mut path: Vec<_> = std::iter::successors(Some(step), |&at| tree.parent(at)).collect();
+    path.pop();
+    let (plan, earlier) = (CensusPlan::new(tables), EarlierSlices::default());
+    let mut census = Census::new(&plan);
+    path.iter().rev().for_each(|&at| census.enter(tree, at));
+    let mut survey = Survey::new(trace, has(tables, Kind::ThreadKill), &earlier);
+    survey.visit(&census, step);
+    let groups = survey.groups.by_key.into_values();
+    groups.filter_map(|group| group.finding).collect()
+}
+
+fn has(tables: &Tables, kind: Kind) -> bool {
+    tables.events().any(|(_, event)| event.kind == kind)
+}
+
+/// What the executions of a group have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Deadlock(Vec<(Site, Option<Site>)>),
+    Hang(Vec<Site>),
+    /// With the thread.
+    Blocked(u32, Reason, Site),
+    Leak(Site),
+    CutOff(Site),
+}
+
+struct Group {
+    /// That of the first execution. A slice leaves it out if an earlier one has it.
+    finding: Option<Explanation>,
+    executions: u64,
+    /// The last step that was counted.
+    last: StepId,
+    /// The threads that the first execution's message names.
+    threads: Vec<u32>,
+    has_other_threads: bool,
+}
+
+#[derive(Default)]
+struct Groups {
+    by_key: IndexMap<Key, Group, FxBuildHasher>,
+    complete: u64,
+}
+
+impl Groups {
+    fn merge(&mut self, later: Self) {
+        self.complete += later.complete;
+        for (key, more) in later.by_key {
+            match self.by_key.entry(key) {
+                Entry::Vacant(entry) => drop(entry.insert(more)),
+                Entry::Occupied(entry) => {
+                    let group = entry.into_mut();
+                    group.executions += more.executions;
+                    group.has_other_threads |=
+                        more.has_other_threads || more.threads != group.threads;
+                }
+            }
+        }
+    }
+
+    fn counted_findings(self, blocked: u64) -> impl Iterator<Item = Explanation> {
+        self.by_key.into_values().filter_map(move |group| {
+            let mut finding = group.finding?;
+            let (total, noun) = match finding.kind {
+                FindingKind::Leak => (self.complete, "complete execution"),
+                FindingKind::Vacuous => (self.complete + blocked, "execution"),
+                _ => (blocked, "blocked execution"),
+            };
+            let share = format!("{} of {}", group.executions, words::count(total, noun));
+            finding.message += &match group.has_other_threads {
+                true => format!("; these or other threads do so in {share}"),
+                false => format!(", in {share}"),
+            };
+            finding.executions = Some(group.executions);
+            Some(finding)
+        })
+    }
+}
+
+/// The groups of the slices that have been merged. A finding may take a search for fixes, so a
+/// slice looks here before it makes one.
+#[derive(Default)]
+struct EarlierSlices(Mutex<Groups>);
+
+impl EarlierSlices {
+    fn groups(&self) -> MutexGuard<'_, Groups> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Groups the executions of one slice.
+struct Survey<'a> {
+    trace: &'a Trace,
+    has_kills: bool,
+    earlier: &'a EarlierSlices,
+    groups: Groups,
+}
+
+impl<'a> Survey<'a> {
+    fn new(trace: &'a Trace, has_kills: bool, earlier: &'a EarlierSlices) -> Self {
+        Self {
+            trace,
+            has_kills,
+            earlier,
+            groups: Groups::default(),
+        }
+    }
+
+    fn count(
+        &mut self,
+        key: Key,
+        step: StepId,
+        threads: &[u32],
+        finding: impl FnOnce() -> Explanation,
+    ) {
+        let group = self.groups.by_key.entry(key).or_insert_with_key(|key| {
+            let is_new = !self.earlier.groups().by_key.contains_key(key);
+            Group {
+                finding: is_new.then(finding),
+                executions: 0,
+                last: StepId::ROOT,
+                threads: threads.to_vec(),
+                has_other_threads: false,
+            }
+        });
+        if std::mem::replace(&mut group.last, step) != step {
+            group.executions += 1;
+            group.has_other_threads |= group.threads != threads;
+        }
+    }
+
+    fn visit(&mut self, census: &Census, step: StepId) {
+        let Trace { tree, run, .. } = self.trace;
+        let Some(leaf) = tree.leaf(step).filter(|leaf| !leaf.halted) else {
+            return;
+        };
+        let is_complete = tree.ran_to_completion(step);
+        if !is_complete && leaf.end != End::Blocked {
+            return;
+        }
+        self.groups.complete += u64::from(is_complete);
+        let graph = census.graph(tree);
+        let mut is_cut = false;
+        if self.has_kills {
+            for kill in last_events(graph).filter(|last| last.kind == Kind::ThreadKill) {
+                is_cut = true;
+                let finding =
+                    || vacuous::cut_off(graph, tree.number(step), kill, run.header.unroll);
+                self.count(Key::CutOff(site(kill)), step, &[], finding);
+            }
+        }
+        if !is_complete {
+            return self.visit_blocked(census, step);
+        }
+        // A thread that was cut off had no chance to free. A printed graph names no allocation.
+        if !is_cut && run.has_tree() {
+            for site in census.leaking_sites() {
+                self.count(Key::Leak(site), step, &[], || {
+                    leak::finding(graph, tree.number(step), site)
+                });
+            }
+        }
+    }
+
+    fn visit_blocked(&mut self, census: &Census, step: StepId) {
+        let trace @ Trace { tree, run, .. } = self.trace;
+        let graph = census.graph(tree);
+        let waits: Vec<_> = blocked::waits(graph).collect();
+        let is_stale = |read: &Event| census.is_stale(tree, read);
+        let deadlocks = deadlock::find(graph, &waits, run.has_tree(), is_stale);
+        for deadlock in &deadlocks {
+            let finding = || deadlock.finding(graph, tree.number(step));
+            self.count(
+                Key::Deadlock(deadlock.key()),
+                step,
+                &deadlock.threads(),
+                finding,
+            );
+        }
+        if !deadlocks.is_empty() || tree.is_failing(step) {
+            return;
+        }
+        if hang::is_hang(run, graph, &waits, is_stale) {
+            let finding = || hang::finding(trace, graph, step, &waits);
+            return self.count(
+                Key::Hang(hang::key(&waits)),
+                step,
+                &hang::threads(&waits),
+                finding,
+            );
+        }
+        // A join is only ever the consequence of something else.
+        let only_joins = waits.iter().all(|wait| wait.reason == Reason::Join);
+        for wait in (waits.iter()).filter(|wait| only_joins || wait.reason != Reason::Join) {
+            let key = Key::Blocked(wait.thread(), wait.reason, site(wait.subject()));
+            self.count(key, step, &[], || wait.finding(graph, tree.number(step)));
+        }
+    }
+}

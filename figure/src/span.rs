@@ -30,6 +30,12 @@ impl Span {
         self.first.0..self.last.0 + 1
     }
 
+    /// The numbers of its steps, which stay the same whatever part of the run is loaded.
+    pub fn numbers(self, tree: &Tree) -> Range<u64> {
+        let first = tree.number(self.first);
+        first..first + self.range().len() as u64
+    }
+
     /// The step that a click on the box means: one with a report, a leaf, or the last real change.
     pub fn main_step(self, tree: &Tree) -> StepId {
         if has_report(tree, self.first) {

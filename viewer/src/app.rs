@@ -10,6 +10,8 @@ use crate::{Message, Panel, State, open, update};
 
 /// How often the progress of a task is drawn.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(30);
+/// Likewise for a scan, from which frames take the processor.
+const SCAN_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct App {
@@ -66,6 +68,8 @@ impl App {
             ui.ctx().request_repaint();
         } else if self.state.task.is_some() {
             ui.ctx().request_repaint_after(PROGRESS_INTERVAL);
+        } else if self.state.is_scanning() {
+            ui.ctx().request_repaint_after(SCAN_INTERVAL);
         }
     }
 

@@ -12,7 +12,7 @@ use crate::outbox::Outbox;
 use crate::source::{ExternalEditor, Source};
 use crate::stack::{Stack, StackMessage};
 use crate::stepping::{Execution, Order};
-use crate::{Document, Message, Notice, TreeMessage};
+use crate::{Document, Message, Notice, Reading, TreeMessage};
 
 #[derive(Debug, Default)]
 pub struct Debugger {
@@ -23,8 +23,8 @@ pub struct Debugger {
     pub execution: Option<Execution>,
     pub order: Order,
     pub editor: ExternalEditor,
-    /// The document and the trace that all this is about.
-    subject: (Option<u64>, Weak<Trace>),
+    /// The document, the reading and the loaded steps that all this is about.
+    subject: (Option<u64>, Weak<Reading>, Weak<Trace>),
     program: String,
     /// Those by which the site in `stack` was chosen.
     wrappers: Wrappers,
@@ -40,9 +40,9 @@ impl Debugger {
 
     /// The open finding, unless another step than its own is selected.
     pub fn marked_finding(&self) -> Option<&Explanation> {
-        let step = self.execution.as_ref().map(|execution| execution.step);
+        let step = self.execution.as_ref().map(|execution| execution.number);
         let finding = self.findings.opened()?;
-        step.is_none_or(|step| u64::from(step.0) == finding.step)
+        step.is_none_or(|step| step == finding.step)
             .then_some(finding)
     }
 
@@ -67,10 +67,12 @@ impl Debugger {
     }
 
     /// Catches up with the document's trace and selection.
-    fn follow(&mut self, document: &Document) {
+    pub(crate) fn follow(&mut self, document: &Document) {
         let is_new_document = self.subject.0 != Some(document.id);
+        let is_new_reading =
+            is_new_document || self.subject.1.as_ptr() != Arc::as_ptr(&document.reading);
         let is_new_trace =
-            is_new_document || self.subject.1.as_ptr() != Arc::as_ptr(&document.trace);
+            is_new_reading || self.subject.2.as_ptr() != Arc::as_ptr(&document.trace);
         if is_new_document {
             // The panes must not flicker while a program is edited and run again.
             let program = &document.trace.run.header.program;
@@ -84,10 +86,22 @@ impl Debugger {
             self.source.is_wanted &= is_rerun;
             (self.execution, self.stack) = Default::default();
         }
-        if is_new_trace {
-            self.subject = (Some(document.id), Arc::downgrade(&document.trace));
+        if is_new_reading {
             self.findings.outdate();
             self.source.load(&document.trace, is_new_document);
+        } else if is_new_trace {
+            self.source.add_events(document.trace.tree.tables());
+        }
+        if let Some(events) = document.reading.events.get() {
+            self.source.set_run_events(events);
+        }
+        if is_new_trace {
+            let (reading, trace) = (&document.reading, &document.trace);
+            self.subject = (
+                Some(document.id),
+                Arc::downgrade(reading),
+                Arc::downgrade(trace),
+            );
         }
         let step = self.execution.as_ref().map(|execution| execution.step);
         if !is_new_trace && step == document.selected {
@@ -99,7 +113,7 @@ impl Debugger {
             return;
         };
         let mut execution = Execution::new(&document.trace, step, self.order);
-        // In a trace that grows, the same execution may come back under another number.
+        // The same execution has another id once more is loaded, or the trace has grown.
         if is_new_trace && before.is_some_and(|before| execution.resume(&before)) {
             self.execution = Some(execution);
             if document.trace.tree.tables().wrappers() != &self.wrappers {
@@ -107,9 +121,9 @@ impl Debugger {
             }
             return;
         }
-        self.execution = Some(execution);
         self.findings.is_picked = false;
-        self.findings.open_at(step);
+        self.findings.open_at(execution.number);
+        self.execution = Some(execution);
         self.show_line(document);
     }
 
@@ -179,17 +193,19 @@ impl Debugger {
         self.source.margins = margins;
     }
 
-    /// Runs after every message and before every frame. A trace that grows keeps its
-    /// `Document::id`, but is a new `Arc` in which steps may have other numbers.
+    /// Runs after every message and before every frame.
     pub(crate) fn catch_up(&mut self, document: &mut Document, is_growing: bool, out: &mut Outbox) {
         if let Some(reason) = self.editor.take_failure() {
             out.fail(&reason);
         }
         self.follow(document);
-        match self.findings.poll(&document.trace, is_growing, &out.waker) {
+        match self
+            .findings
+            .poll(&document.reading, is_growing, &out.waker)
+        {
             Ok(false) => {}
             Ok(true) => {
-                if let Some(step) = document.selected {
+                if let Some(step) = document.selected_number() {
                     self.findings.open_at(step);
                 }
                 self.source.is_wanted |= self.findings.is_shown;

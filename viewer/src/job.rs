@@ -34,7 +34,7 @@ pub struct Job<R, N = ()> {
 /// The thread's side of a [`Job`].
 pub struct JobContext<N> {
     pub stop: Stop,
-    /// For reading a trace. Stopping the job cancels the reading.
+    /// For reading or scanning a trace. Stopping the job cancels that.
     pub progress: Progress,
     news: Mutex<N>,
     waker: Waker,

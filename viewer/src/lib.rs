@@ -39,6 +39,7 @@ pub use debugger::Debugger;
 pub use inspector::InspectorMessage;
 pub use message::{Message, Panel, Purpose};
 pub use notices::{Confirmation, Notice};
+pub use open::reading::{Limits, Loaded, Reading};
 pub use state::{Arrangement, Settings, State};
 pub use tree::{Control, Direction, Document, Move, Sought, TreeMessage};
 pub use update::update;

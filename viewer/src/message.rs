@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use figure::Theme;
-use trace::{StepId, Trace};
 
 use crate::export::ExportMessage;
 use crate::findings::FindingsMessage;
@@ -19,7 +18,7 @@ use crate::stepping::SteppingMessage;
 use crate::tools::Tool;
 use crate::tree::TreeMessage;
 use crate::wrappers::WrappersMessage;
-use crate::{Arrangement, Confirmation, Notice};
+use crate::{Arrangement, Confirmation, Loaded, Notice, Reading};
 
 #[derive(Clone, Debug)]
 pub enum Message {
@@ -39,7 +38,7 @@ pub enum Message {
     Loaded {
         path: PathBuf,
         stamp: Option<Stamp>,
-        trace: Arc<Trace>,
+        loaded: Loaded,
         step: Option<u64>,
     },
     /// Shows the trace that a run is writing, and goes to `step` when it is whole.
@@ -58,7 +57,7 @@ pub enum Message {
     /// Shows a trace in place of the current one.
     Show {
         name: String,
-        trace: Arc<Trace>,
+        loaded: Loaded,
         step: Option<u64>,
     },
     /// Goes back to the run and the finding from which a fix was tried.
@@ -66,7 +65,7 @@ pub enum Message {
     /// Goes to a step, given by its number or its graph's hash as a user typed it.
     GoTo(String),
     /// Goes to a step of an earlier reading of the trace on show, whatever its number is now.
-    GoToStepOf(Arc<Trace>, StepId),
+    GoToStepOf(Arc<Reading>, u64),
     /// Gives up the work in the background.
     Cancel,
     Notify(Notice),

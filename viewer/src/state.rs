@@ -13,7 +13,7 @@ use crate::run::Runs;
 use crate::task::Task;
 use crate::tools::Tool;
 use crate::wrappers::WrapperChoices;
-use crate::{Debugger, Document, Panel, update};
+use crate::{Debugger, Document, Limits, Panel, update};
 
 #[derive(Debug, Default)]
 pub struct State {
@@ -64,12 +64,24 @@ impl State {
     /// Whether work is pending that will end by itself. Following another's run may never end.
     pub fn is_busy(&self) -> bool {
         self.task.is_some()
-            || self.debugger.findings.is_pending()
+            || self.document.as_ref().is_some_and(Document::is_loading)
+            || self.debugger.findings.is_busy()
+            || self.wrappers.is_busy()
             || self.litmus.is_exploring()
             || self.run.is_running()
             || self.follow.as_ref().is_some_and(Follow::is_ending)
             || self.questions.is_busy()
             || self.export.writing().is_some()
+    }
+
+    /// Whether a large run is being gone through, for its findings, an answer or an export.
+    pub fn is_scanning(&self) -> bool {
+        self.debugger
+            .findings
+            .scanned()
+            .or(self.questions.scanned())
+            .or(self.export.scanned())
+            .is_some()
     }
 
     pub fn selected_step(&self) -> Option<StepId> {
@@ -112,6 +124,7 @@ impl State {
 pub struct Settings {
     pub theme: Theme,
     pub style: TreeStyle,
+    pub limits: Limits,
     shown: Vec<Panel>,
 }
 
@@ -120,6 +133,7 @@ impl Default for Settings {
         Settings {
             theme: Theme::default(),
             style: TreeStyle::default(),
+            limits: Limits::default(),
             shown: Panel::OPEN_AT_FIRST.into(),
         }
     }

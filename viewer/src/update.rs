@@ -1,20 +1,18 @@
 //! Applies messages to the state.
 
 use std::path::PathBuf;
-use std::sync::Arc;
-
-use trace::Trace;
 
 use crate::findings::FindingsMessage;
 use crate::follow::{Follow, Stamp};
-use crate::source::SourceMessage;
+use crate::source::{self, SourceMessage};
 use crate::stepping::SteppingMessage;
 use crate::task::Task;
 use crate::tools::Tool;
 use crate::tree::go_to;
+use crate::tree::loading::Errand;
 use crate::{
-    Arrangement, Debugger, Direction, Document, Message, Move, Notice, Panel, Sought, State,
-    TreeMessage, files, open,
+    Arrangement, Debugger, Direction, Document, Loaded, Message, Move, Notice, Panel, Sought,
+    State, TreeMessage, files, open,
 };
 
 pub fn update(state: &mut State, message: Message) {
@@ -27,15 +25,53 @@ pub(crate) fn poll(state: &mut State) {
     (state.task).take_if(|task| task.poll(state.document.as_ref(), &mut state.outbox));
     // A file that has just been loaded stops the other jobs, whose news must not follow it.
     catch_up(state);
+    take_in_steps(state);
     state.litmus.poll(&mut state.outbox);
     state.run.poll(&mut state.outbox);
     state.export.poll(&mut state.outbox);
-    let (document, style) = (&mut state.document, &state.settings.style);
+    let (document, settings) = (&mut state.document, &state.settings);
     (state.follow)
-        .take_if(|follow| follow.poll(document, style, &mut state.notices, &mut state.outbox));
+        .take_if(|follow| follow.poll(document, settings, &mut state.notices, &mut state.outbox));
     catch_up(state);
     let tool = state.tool_on_show();
-    (state.questions).poll(state.document.as_ref(), tool, &state.outbox.waker);
+    let is_growing = state.follow.as_ref().is_some_and(Follow::has_grown);
+    (state.questions).poll(
+        state.document.as_ref(),
+        tool,
+        is_growing,
+        &state.outbox.waker,
+    );
+    reopen_if_index_is_stale(state);
+}
+
+/// This is the only place where steps get new ids, so those in a frame's messages hold.
+fn take_in_steps(state: &mut State) {
+    let Some(document) = &mut state.document else {
+        return;
+    };
+    match document.poll(&state.outbox.waker) {
+        Ok(waiting) => {
+            state.debugger.follow(document);
+            waiting
+                .into_iter()
+                .for_each(|message| apply(state, message));
+        }
+        Err(reason) => state.fail(&reason),
+    }
+}
+
+/// Whichever read has noticed it, the file is scanned anew, and its error is taken back.
+fn reopen_if_index_is_stale(state: &mut State) {
+    if let Some(document) = &mut state.document
+        && let Some(path) = document.path.clone()
+        && document.reading.store.has_stale_index()
+        && !std::mem::replace(&mut document.is_given_up, true)
+    {
+        let (step, mut limits) = (document.wanted_number(), state.settings.limits.clone());
+        limits.store.use_index = false;
+        state.clear_errors_and_hints();
+        state.task = open::open(path, step, limits, &mut state.outbox);
+    }
 }
 
 /// Applies what the features have sent, and leaves the state ready to be drawn.
@@ -49,6 +85,7 @@ fn catch_up(state: &mut State) {
             let out = &mut state.outbox;
             state.wrappers.apply_to(document, is_growing, out);
             state.debugger.catch_up(document, is_growing, out);
+            document.start_loading(&out.waker);
         }
         if state.outbox.messages.is_empty() {
             break;
@@ -60,6 +97,12 @@ fn catch_up(state: &mut State) {
 }
 
 fn apply(state: &mut State, message: Message) {
+    if let Some(document) = &mut state.document
+        && let Some(number) = state.debugger.findings.step_needed_by(&message, document)
+        && document.trace.tree.step(number).is_none()
+    {
+        return document.set_errand(Some(Errand::Path(number, message)));
+    }
     if matches!(
         message,
         Message::Findings(
@@ -74,7 +117,18 @@ fn apply(state: &mut State, message: Message) {
     }
     match message {
         Message::Findings(message) => debug(state, message, Debugger::update_findings),
-        Message::Source(message) => debug(state, message, Debugger::update_source),
+        Message::Source(message) => {
+            debug(state, message, Debugger::update_source);
+            if let Some((line, document)) = state
+                .debugger
+                .source
+                .sought
+                .take()
+                .zip(state.document.as_ref())
+            {
+                state.task = Some(source::search::scan_for(line, document, &state.outbox));
+            }
+        }
         Message::Stepping(message) => debug(state, message, Debugger::update_stepping),
         Message::Stack(message) => debug(state, message, Debugger::update_stack),
         Message::Wrappers(message) => state.wrappers.update(message),
@@ -98,7 +152,7 @@ fn apply(state: &mut State, message: Message) {
         Message::Open { path, step } => {
             state.settings.show(Panel::Open, false);
             state.clear_errors_and_hints();
-            state.task = open::open(path, step, &mut state.outbox);
+            state.task = open::open(path, step, state.settings.limits.clone(), &mut state.outbox);
         }
         Message::OpenSeveral { files, step } => {
             state.clear_errors_and_hints();
@@ -106,7 +160,11 @@ fn apply(state: &mut State, message: Message) {
         }
         Message::Compare(path) => {
             state.clear_errors_and_hints();
-            state.task = Some(open::compare(path, &state.outbox));
+            state.task = Some(open::compare(
+                path,
+                state.settings.limits.clone(),
+                &state.outbox,
+            ));
         }
         Message::Browse(purpose) => {
             let browse = move |_: &_| Ok(open::browse(purpose));
@@ -115,12 +173,12 @@ fn apply(state: &mut State, message: Message) {
         Message::Loaded {
             path,
             stamp,
-            trace,
+            loaded,
             step,
-        } => show_file(state, path, stamp, trace, step),
-        Message::Show { name, trace, step } => show(state, name, trace, step),
+        } => show_file(state, path, stamp, loaded, step),
+        Message::Show { name, loaded, step } => show(state, name, loaded, step),
         Message::ShowAgain(trial) => {
-            show(state, trial.name, trial.trace, Some(trial.finding.step));
+            show(state, trial.name, trial.loaded, Some(trial.finding.step));
             if let Some(document) = &mut state.document {
                 document.path = trial.path;
             }
@@ -130,17 +188,20 @@ fn apply(state: &mut State, message: Message) {
         }
         Message::MakeWayFor(tool) => make_way(state, Some(tool)),
         Message::Follow { path, name, step } => {
-            state.follow = Some(Follow::start(&state.outbox.waker, path, name, None, step));
+            let (waker, limits) = (&state.outbox.waker, state.settings.limits.clone());
+            state.follow = Some(Follow::start(waker, path, name, None, limits, step));
         }
         Message::FollowToEnd => state.follow.iter().for_each(Follow::end),
         Message::StopFollowing => {
             if let Some((_, document)) = state.follow.take().zip(state.document.as_ref()) {
-                state.notices = open::warnings(&document.trace, false);
+                state.notices = open::warnings(&document.reading.summary, false);
             }
         }
-        Message::GoToStepOf(trace, step) => {
-            if let Some(document) = &state.document {
-                go_to::step_of(&trace, step, document, &mut state.outbox);
+        Message::GoToStepOf(reading, step) => {
+            if let Some(document) = &state.document
+                && let Some(search) = go_to::step_of(reading, step, document, &mut state.outbox)
+            {
+                state.task = Some(search);
             }
         }
         Message::GoTo(text) => {
@@ -258,30 +319,32 @@ fn show_file(
     state: &mut State,
     path: PathBuf,
     stamp: Option<Stamp>,
-    trace: Arc<Trace>,
+    loaded: Loaded,
     step: Option<u64>,
 ) {
     make_way(state, None);
     state.run.forget_other_files();
     let name = files::name(&path);
-    show(state, name.clone(), trace.clone(), step);
+    let reading = loaded.reading.clone();
+    show(state, name.clone(), loaded, step);
     if let Some(document) = &mut state.document {
         document.path = Some(path.clone());
     }
-    if let Some(stamp) = stamp.filter(|_| trace.warnings.iter().any(open::is_cut)) {
-        let known = Some((trace, stamp));
-        state.follow = Some(Follow::start(&state.outbox.waker, path, name, known, None));
+    if let Some(stamp) = stamp.filter(|_| reading.summary.warnings.iter().any(open::is_cut)) {
+        let (known, waker) = (Some((reading.file.clone(), stamp)), &state.outbox.waker);
+        let limits = reading.limits.clone();
+        state.follow = Some(Follow::start(waker, path, name, known, limits, None));
     }
 }
 
-fn show(state: &mut State, name: String, trace: Arc<Trace>, step: Option<u64>) {
-    state.notices = open::warnings(&trace, false);
-    let selected = step.and_then(|number| trace.tree.step(number));
-    if let Some(number) = step.filter(|_| selected.is_none()) {
-        state.fail(&go_to::no_such_step(&trace, number));
+fn show(state: &mut State, name: String, loaded: Loaded, step: Option<u64>) {
+    let summary = &loaded.reading.summary;
+    state.notices = open::warnings(summary, false);
+    if let Some(number) = step.filter(|&number| number >= summary.steps) {
+        state.fail(&go_to::no_such_step(&loaded.reading, number));
     }
     let style = state.settings.style.clone();
-    state.document = Some(Document::new(name, trace, style, selected));
+    state.document = Some(Document::new(name, loaded, style, step));
 }
 
 fn restyle(state: &mut State, change: impl FnOnce(&mut figure::TreeStyle)) {

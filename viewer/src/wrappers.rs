@@ -1,7 +1,9 @@
 //! The user's word on which functions are wrappers. It holds for every trace that is opened.
 
-use trace::{Wrappers, printable};
+use trace::{Exploration, Wrappers, printable};
 
+use crate::job::Job;
+use crate::open::reading::unreadable;
 use crate::outbox::Outbox;
 use crate::{Document, Notice};
 
@@ -21,6 +23,8 @@ pub struct WrapperChoices {
     rules: Wrappers,
     /// The rules were typed, and no whole trace has shown yet that they match something.
     may_be_mistyped: bool,
+    /// Finds those that do not, which takes a pass through a large run.
+    check: Option<Job<Vec<String>>>,
 }
 
 impl WrapperChoices {
@@ -32,6 +36,10 @@ impl WrapperChoices {
             format!("--{negation}wrappers {glob}")
         };
         self.rules.rules().map(flag).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(crate) fn is_busy(&self) -> bool {
+        self.check.is_some()
     }
 
     pub(crate) fn update(&mut self, message: WrappersMessage) {
@@ -53,9 +61,23 @@ impl WrapperChoices {
         if *document.trace.tree.tables().wrappers() != self.rules {
             document.set_wrappers(&self.rules);
         }
-        if !is_growing && std::mem::take(&mut self.may_be_mistyped) {
-            for glob in self.rules.unmatched(document.trace.tree.tables()) {
-                let glob = printable(glob);
+        let has_rules = self.rules.rules().next().is_some();
+        if !is_growing && std::mem::take(&mut self.may_be_mistyped) && has_rules {
+            let (rules, reading) = (self.rules.clone(), document.reading.clone());
+            self.check = Some(Job::start(&out.waker, move |context| {
+                reading.give_way();
+                let tables = reading
+                    .store
+                    .events(&context.progress)
+                    .map_err(unreadable)?;
+                Ok(rules.unmatched(&tables).map(Into::into).collect())
+            }));
+        }
+        if let Some(result) = self.check.as_ref().and_then(|check| check.poll().1) {
+            self.check = None;
+            // The scan for findings reads the same, and reports what cannot be read.
+            for glob in result.unwrap_or_default() {
+                let glob = printable(&glob);
                 let text = format!("`{glob}` matches no file or function of this trace");
                 out.send(Notice::Warning(text));
             }

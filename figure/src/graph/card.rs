@@ -52,7 +52,7 @@ impl Card {
         overlay: &Overlay,
     ) -> Card {
         let diagram = Diagram::with_overlay(tree, cursor, span, style, overlay);
-        let (title, notes) = (title(span), notes(tree, span));
+        let (title, notes) = (title(tree, span), notes(tree, span));
         let widths = notes.iter().map(|note| text::width(&note.text, CAPTION));
         let width = widths
             .fold(diagram.size().x, f64::max)
@@ -79,8 +79,8 @@ impl Card {
     pub fn without_graph(tree: &Tree, span: Span) -> Card {
         let outcome = Outcome::of_span(tree, span);
         let title = outcome.map_or_else(
-            || title(span),
-            |outcome| format!("{} {}", outcome.sign(), title(span)),
+            || title(tree, span),
+            |outcome| format!("{} {}", outcome.sign(), title(tree, span)),
         );
         let size = point(
             PADDING + text::width(&title, CAPTION) + BUTTON_ROOM + 6.0,
@@ -165,7 +165,8 @@ impl Card {
     }
 }
 
-fn title(Span { first, last }: Span) -> String {
+fn title(tree: &Tree, span: Span) -> String {
+    let (first, last) = (tree.number(span.first), tree.number(span.last));
     if first == last {
         format!("#{first}")
     } else {

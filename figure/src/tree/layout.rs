@@ -35,7 +35,7 @@ impl Default for TreeStyle {
     }
 }
 
-/// A box, or a stub for siblings that are too many to show.
+/// A box, or a stub for siblings that are too many to show or not loaded.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Node {
     pub span: Span,
@@ -44,6 +44,8 @@ pub struct Node {
     /// One past the index of its last descendant.
     pub subtree_end: usize,
     pub is_stub: bool,
+    /// The stub is a placeholder, whose steps will get boxes once they are loaded.
+    pub is_awaited: bool,
     /// The box is there, but not its graph.
     pub is_hidden: bool,
     pub is_revisit: bool,

@@ -23,15 +23,18 @@ use crate::text::LABEL;
 const FAN: f64 = 40.0;
 /// The straight end of an edge.
 const HEAD: f64 = 16.0;
+/// Past this many, the sizes of boxes that are no longer loaded are forgotten.
+const REMEMBERED_SIZES: usize = 100_000;
 
 /// Lays out and draws one tree. It remembers the sizes of boxes, so a second layout is quick.
 #[derive(Clone, Debug, Default)]
 pub struct TreeLayouter {
     cursor: Cursor,
     style: GraphStyle,
-    card_sizes: FxHashMap<(Span, bool), Point>,
-    summary_sizes: FxHashMap<Range<u32>, Point>,
-    caption_widths: FxHashMap<trace::DeltaId, f64>,
+    // These go by the steps' numbers, so that they outlast a partial tree.
+    card_sizes: FxHashMap<(Range<u64>, bool), Point>,
+    summary_sizes: FxHashMap<Range<u64>, Point>,
+    caption_widths: FxHashMap<u64, f64>,
 }
 
 impl TreeLayouter {
@@ -53,7 +56,7 @@ impl TreeLayouter {
         for (node, parent) in nodes.iter().filter_map(|node| Some((node, node.parent?))) {
             children[parent] += 1;
             if node.is_revisit {
-                let known = self.caption_widths.entry(tree.delta_id(node.span.first));
+                let known = self.caption_widths.entry(tree.number(node.span.first));
                 captions[parent] = captions[parent]
                     .max(*known.or_insert_with(|| caption_width(tree, node.span.first)) * scale);
             }
@@ -105,6 +108,17 @@ impl TreeLayouter {
             nodes[parent].subtree_end = nodes[parent].subtree_end.max(subtree_end);
         }
         Layout { nodes, scale }
+    }
+
+    /// Goes on with `tree`, which has other steps of the same run loaded than the last one had.
+    pub fn carry_over(&mut self, tree: &Tree) {
+        self.cursor = Cursor::default();
+        if self.card_sizes.len() + self.summary_sizes.len() > REMEMBERED_SIZES {
+            let is_loaded = |number| tree.step(number).is_some();
+            (self.card_sizes).retain(|(numbers, _), _| is_loaded(numbers.start));
+            (self.summary_sizes).retain(|numbers, _| is_loaded(numbers.start));
+            self.caption_widths.retain(|&number, _| is_loaded(number));
+        }
     }
 
     /// What the graphs of the latest layout show.
@@ -180,7 +194,7 @@ impl TreeLayouter {
         if node.is_stub {
             return Point::default();
         }
-        let key = (node.span, node.is_hidden);
+        let key = (node.span.numbers(tree), node.is_hidden);
         self.card_sizes.get(&key).copied().unwrap_or_else(|| {
             let size = self.card(tree, node).size;
             self.card_sizes.insert(key, size);
@@ -195,7 +209,7 @@ impl TreeLayouter {
         let steps = node.summarised.clone();
         *self
             .summary_sizes
-            .entry(steps.clone())
+            .entry(tree.numbers(steps.clone()))
             .or_insert_with(|| Summary::new(tree, steps).size() + point(1.0, 0.0))
     }
 }
@@ -206,6 +220,8 @@ fn visible_nodes(tree: &Tree, folding: &Folding) -> Vec<Node> {
     // A parent, a first step, and for a stub the end of its steps.
     let mut pending = vec![(None, folding.root(), None)];
     while let Some((parent, first, stub_end)) = pending.pop() {
+        let is_awaited = stub_end.is_none() && tree.unloaded(first).is_some();
+        let stub_end = stub_end.or(is_awaited.then_some(first.0 + 1));
         let is_stub = stub_end.is_some();
         let span = if is_stub {
             Span { first, last: first }
@@ -236,6 +252,7 @@ fn visible_nodes(tree: &Tree, folding: &Folding) -> Vec<Node> {
             parent,
             subtree_end: nodes.len() + 1,
             is_stub,
+            is_awaited,
             is_hidden: folding.is_hidden(span.range()),
             is_revisit: !is_stub && parent.is_some() && tree.delta(first).kind.is_revisit(),
             outcome: Outcome::of_span(tree, span).filter(|_| !is_stub),

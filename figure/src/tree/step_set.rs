@@ -16,6 +16,10 @@ impl StepSet {
             .map_or(step, |(_, &end)| end.max(step))
     }
 
+    pub fn ranges(&self) -> impl Iterator<Item = Range<u32>> {
+        self.0.iter().map(|(&start, &end)| start..end)
+    }
+
     pub fn covers(&self, steps: Range<u32>) -> bool {
         self.first_missing(steps.start) >= steps.end
     }

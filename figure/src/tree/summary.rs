@@ -21,7 +21,8 @@ pub struct Summary(Vec<(String, Ink)>);
 
 impl Summary {
     pub fn new(tree: &Tree, steps: Range<u32>) -> Summary {
-        let size = (text::counted(steps.len() as u64, "step"), Ink::Text);
+        let Range { start, end } = tree.numbers(steps.clone());
+        let size = (text::counted(end - start, "step"), Ink::Text);
         let tally = tree.tally(steps);
         let witnesses = (tally.witnesses > 0).then_some((Outcome::Witness, tally.witnesses));
         let ends = Outcome::counts(tally)

@@ -3,6 +3,7 @@
 mod assemble;
 mod cache;
 mod file;
+mod keep;
 mod options;
 mod parallel;
 mod reader;
@@ -141,6 +142,20 @@ impl Store {
         match &self.0 {
             Source::Memory(whole) => Ok(whole.clone()),
             Source::File(reader) => Ok(reader.load_more(partial, wanted)?.into()),
+        }
+    }
+
+    /// A copy of a tree with only these steps and their ancestors, and placeholders for the rest.
+    /// No id keeps its meaning.
+    ///
+    /// If the run has one worker, the tree may be of an earlier store, from which this one has grown.
+    pub fn keep_only(&self, partial: &Trace, kept: &[StepId]) -> Result<Arc<Trace>, Error> {
+        match &self.0 {
+            Source::Memory(whole) => Ok(whole.clone()),
+            Source::File(reader) => {
+                let (shape, empty) = (reader.shape(), reader.assembler(None, kept.len()));
+                Ok(keep::keep_only(shape, empty, &partial.tree, kept)?.into())
+            }
         }
     }
 

@@ -235,7 +235,7 @@ impl Reader {
         )
     }
 
-    fn assembler(&self, tables: Option<&Tables>, steps: usize) -> Assembler<'_> {
+    pub fn assembler(&self, tables: Option<&Tables>, steps: usize) -> Assembler<'_> {
         let tables = tables.cloned().unwrap_or_else(|| self.empty_tables());
         Assembler::new(&self.file, &self.reports, tables, steps)
     }

@@ -2,6 +2,7 @@
 //!
 //! `cargo bench -p genmc-trace-viewer --bench speed -- [TRACE]...`
 
+mod browse;
 #[path = "../../tests/viewer/generated.rs"]
 mod generated;
 mod window;
@@ -14,13 +15,15 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use genmc_trace_viewer::camera::{Camera, Motion};
+use genmc_trace_viewer::findings::FindingsMessage;
 use genmc_trace_viewer::inspector::Form;
 use genmc_trace_viewer::{Arrangement, Control, InspectorMessage, Message, Pane, TreeMessage};
-use trace::StepId;
 use window::{Window, cpu_milliseconds};
 
 /// Frames are measured with at least this many boxes laid out, if the tree has them.
 const BOXES: usize = 20_000;
+/// Or with as many as can be loaded in this time.
+const EXPANDING_SECONDS: u64 = 20;
 const ZOOMS: [f64; 10] = [2.0, 1.0, 0.6, 0.45, 0.3, 0.15, 0.1, 0.03, 0.01, 0.001];
 
 fn main() -> Result<()> {
@@ -68,31 +71,26 @@ fn main() -> Result<()> {
 fn measure(path: &Path) -> Result<()> {
     let mut window = Window::default();
     window.settle();
-    let empty = peak_bytes()?;
 
     let (began, cpu) = (Instant::now(), cpu_milliseconds());
     window.send(Message::Open {
         path: path.into(),
         step: None,
     });
-    window.app.state.finish_tasks();
-    ensure!(
-        window.app.state.document.is_some(),
-        "{:?}",
-        window.app.state.notices
-    );
-    window.settle();
+    window.draw_until(|window| window.app.state.document.is_some());
+    let first = began.elapsed().as_secs_f64();
+    window.draw_until(|window| {
+        !window.app.state.debugger.findings.is_pending() && !window.document().is_loading()
+    });
     let (wall, cpu) = (
         began.elapsed().as_secs_f64(),
         (cpu_milliseconds() - cpu) / 1e3,
     );
-    let steps = window.document().trace.tree.step_count();
+    let steps = window.document().reading.summary.steps;
     println!("\n{}: {steps} steps", window.document().name);
-    println!("  first picture        {wall:.2} s ({cpu:.2} s of CPU)");
-    println!(
-        "  peak memory          {:.1} bytes a step",
-        (peak_bytes()? - empty) / steps as f64
-    );
+    println!("  first picture        {first:.2} s");
+    println!("  complete, explained  {wall:.2} s ({cpu:.2} s of CPU)");
+    println!("  peak memory          {:.0} MB", peak_bytes()? / 1e6);
 
     // A trace with an error opens on that execution. This goes back to the tree.
     window.send(TreeMessage::Reset);
@@ -102,6 +100,20 @@ fn measure(path: &Path) -> Result<()> {
         }
     }
     window.settle();
+    if window.app.state.is_scanning() {
+        println!("  while it is scanned for findings");
+        browse::jump(&mut window);
+        println!("    peak memory {:.0} MB", peak_bytes()? / 1e6);
+        window.send(FindingsMessage::StopScan);
+        // The scan's threads end with the slices that they are in.
+        std::thread::sleep(std::time::Duration::from_secs(1));
+    }
+    println!("  at rest");
+    window.send(TreeMessage::Reset);
+    browse::jump(&mut window);
+    browse::open_largest(&mut window);
+    window.send(TreeMessage::Reset);
+    window.finish_loading();
     for _ in 0..2 {
         println!(
             "  with compact mode {}",
@@ -115,12 +127,10 @@ fn measure(path: &Path) -> Result<()> {
         draw(&mut window);
         window.send(TreeMessage::Reset);
         window.send(TreeMessage::ToggleCompact);
+        window.finish_loading();
     }
-    inspect(&mut window, StepId(steps as u32 - 1));
-    println!(
-        "  peak memory by now   {:.0} MB",
-        (peak_bytes()? - empty) / 1e6
-    );
+    inspect(&mut window, steps - 1);
+    println!("  peak memory by now   {:.0} MB", peak_bytes()? / 1e6);
     println!(
         "  repaints while idle  {}",
         if window.settle() { "none" } else { "YES" }
@@ -128,16 +138,16 @@ fn measure(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Times each action together with the frame that shows it.
+/// Times each action until the frame that shows all of it.
 fn expand(window: &mut Window) {
-    let use_control = |window: &mut Window, control, step| {
-        let began = cpu_milliseconds();
-        window.send(TreeMessage::Use(control, step));
-        window.frame(Vec::new());
-        cpu_milliseconds() - began
+    let use_control = |window: &mut Window, control, number| {
+        let step = window.document().trace.tree.step(number);
+        browse::wait_for(window, TreeMessage::Use(control, step.unwrap_or_default()))
     };
     let mut deep = Vec::new();
+    let began = Instant::now();
     while window.document().layout.nodes.len() < BOXES
+        && began.elapsed().as_secs() < EXPANDING_SECONDS
         && window
             .document()
             .layout
@@ -145,14 +155,14 @@ fn expand(window: &mut Window) {
             .iter()
             .any(|node| node.is_collapsed())
     {
-        deep.push(use_control(window, Control::ExpandBelow, StepId::ROOT));
+        deep.push(use_control(window, Control::ExpandBelow, 0));
     }
     let nodes = &window.document().layout.nodes;
     println!("    {} boxes laid out", nodes.len());
     let steps: Vec<_> = nodes
         .iter()
         .step_by(nodes.len().div_ceil(40))
-        .map(|node| node.span.first)
+        .map(|node| window.document().trace.tree.number(node.span.first))
         .collect();
     let toggles = steps.into_iter().flat_map(|step| [step; 2]);
     report(
@@ -198,10 +208,10 @@ fn look_at_a_crowd(window: &mut Window, zoom: f64) {
     )));
 }
 
-fn inspect(window: &mut Window, step: StepId) {
+fn inspect(window: &mut Window, number: u64) {
     let began = cpu_milliseconds();
-    window.send(TreeMessage::Select(step));
-    window.frame(Vec::new());
+    window.send(TreeMessage::SelectNumber(number));
+    window.finish_loading();
     let events = window
         .document()
         .inspector

@@ -1,7 +1,11 @@
 //! The whole application at 1080p, up to tessellation, driven by pointer events.
 
+use std::time::{Duration, Instant};
+
 use eframe::egui::{Context, Event, Modifiers, PointerButton, Pos2, RawInput, Rect, vec2};
-use genmc_trace_viewer::{App, Document, Message, update};
+use genmc_trace_viewer::{App, Document, Message, Notice, update};
+
+const LONGEST_SLEEP: Duration = Duration::from_millis(30);
 
 #[derive(Default)]
 pub struct Window {
@@ -41,6 +45,32 @@ impl Window {
             .any(|viewport| viewport.repaint_delay.as_secs() < 3600);
         output.drop_without_applying_deltas();
         cpu_milliseconds() - began
+    }
+
+    /// Draws a frame whenever there is something new, as a window that a job wakes does. Returns the
+    /// wall time of each, with that of taking in what was loaded.
+    pub fn draw_until(&mut self, is_reached: impl Fn(&Window) -> bool) -> Vec<f64> {
+        let mut frames = Vec::new();
+        loop {
+            let began = Instant::now();
+            self.frame(Vec::new());
+            frames.push(began.elapsed().as_secs_f64() * 1e3);
+            let notices = &self.app.state.notices;
+            assert!(
+                !notices.iter().any(|it| matches!(it, Notice::Error(_))),
+                "{notices:?}"
+            );
+            if is_reached(self) {
+                return frames;
+            }
+            while !self.context.has_requested_repaint() && began.elapsed() < LONGEST_SLEEP {
+                std::thread::sleep(Duration::from_micros(500));
+            }
+        }
+    }
+
+    pub fn finish_loading(&mut self) -> Vec<f64> {
+        self.draw_until(|window| !window.document().is_loading())
     }
 
     /// Draws until no further frame is asked for. False if that does not happen.

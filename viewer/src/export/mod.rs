@@ -4,16 +4,19 @@ pub(crate) mod panel;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use export::{Format, Options, Subtree};
+use figure::text::grouped;
 use figure::{Drawing, TreeLayouter};
 use runner::Stop;
-use trace::Tree;
+use trace::Progress;
 
 use crate::job::Job;
 use crate::outbox::Outbox;
-use crate::{Document, files};
+use crate::{Document, Loaded, files};
+
+/// They are written from the whole tree, which must fit in memory beside the window.
+const MOST_JSON_STEPS: u64 = 50_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
@@ -66,6 +69,11 @@ impl Exports {
         self.running.first().map(|(path, _)| path.as_path())
     }
 
+    /// The share of the run that has been gone through for that file.
+    pub fn scanned(&self) -> Option<f32> {
+        self.running.first()?.1.fraction()
+    }
+
     pub(crate) fn update(&mut self, message: ExportMessage, document: &Document, out: &mut Outbox) {
         let (request, may_overwrite) = match message {
             ExportMessage::Write(request) => (request, false),
@@ -79,9 +87,11 @@ impl Exports {
                 out.ask_to_overwrite(&path, ExportMessage::Overwrite(request));
             }
             Ok(write) => {
+                let reading = document.reading.clone();
                 let job = Job::start(&out.waker, move |context| {
+                    reading.give_way();
                     files::write(&request.path, |file| {
-                        write(&mut Stoppable(file, &context.stop))
+                        write(&mut Stoppable(file, &context.stop), &context.progress)
                     })
                 });
                 self.running.push((path, job));
@@ -102,36 +112,50 @@ impl Exports {
     }
 }
 
-type Writer = Box<dyn FnOnce(&mut dyn Write) -> io::Result<()> + Send>;
-type Painter = Box<dyn FnOnce(&Tree) -> Result<Drawing, export::Error> + Send>;
+type Writer = Box<dyn FnOnce(&mut dyn Write, &Progress) -> io::Result<()> + Send>;
+type Painter = Box<dyn FnOnce(&Loaded) -> io::Result<Drawing> + Send>;
 
 /// Takes what it needs from the document, which may change while the file is written.
 fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
     if (document.path.as_ref()).is_some_and(|input| safe_file::is_same(input, &request.path)) {
         return Err("it is the file on show".into());
     }
-    let (trace, folding) = (Arc::clone(&document.trace), document.folding.clone());
+    let (loaded, folding) = (document.loaded(), document.folding.clone());
+    let store = loaded.reading.store.clone();
     let selected = document.selected.ok_or("no step is selected");
     let mut style = document.style().clone();
     style.graph.bookkeeping = folding.bookkeeping;
     let paint: Painter = match request.content {
         Content::Report => {
             let name = document.name.clone();
-            return Ok(Box::new(move |out| {
-                let findings = analysis::findings::explain(&trace);
-                let page = export::html_report(&*trace, &findings, &name, &Default::default());
-                out.write_all(page.map_err(io::Error::other)?.as_bytes())
+            return Ok(Box::new(move |out, progress| {
+                let findings = analysis::findings::explain_run(&store, progress);
+                let report = export::html_report(
+                    &store,
+                    &findings.map_err(io::Error::other)?,
+                    &name,
+                    progress,
+                );
+                out.write_all(report.map_err(io::Error::other)?.as_bytes())
             }));
+        }
+        Content::JsonLines if store.step_count() > MOST_JSON_STEPS => {
+            let limit = grouped(MOST_JSON_STEPS);
+            return Err(format!(
+                "the window writes JSON Lines for at most {limit} steps; use `genmc-trace convert`"
+            ));
         }
         Content::JsonLines => {
             let all_events = folding.bookkeeping;
-            return Ok(Box::new(move |out| {
-                export::write_jsonl(&trace.tree, all_events, out)
+            return Ok(Box::new(move |out, progress| {
+                let whole = store.load_all_with(progress).map_err(io::Error::other)?;
+                export::write_jsonl(&whole.tree, all_events, out)
             }));
         }
         Content::Trace => {
-            return Ok(Box::new(move |out| {
-                trace::file::save(&trace, out).map_err(io::Error::other)
+            return Ok(Box::new(move |out, progress| {
+                let run = &loaded.reading.summary.run;
+                trace::file::save_as(run, &store, progress, out).map_err(io::Error::other)?
             }));
         }
         Content::Graph => {
@@ -139,36 +163,40 @@ fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
             Box::new(move |_| Ok(drawing))
         }
         Content::Subtree => {
-            let part = Subtree {
-                root: (document.selected_box()).map_or(selected?, |node| node.span.first),
+            let root = (document.selected_box()).map_or(selected?, |node| node.span.first);
+            let root = document.trace.tree.number(root);
+            let mut part = Subtree {
                 compact: folding.compact,
                 style,
                 ..Subtree::default()
             };
-            Box::new(move |tree| export::subtree_drawing(tree, &part))
+            Box::new(move |_| {
+                let trace =
+                    export::load_subtree(&store, root, &mut part).map_err(io::Error::other)?;
+                export::subtree_drawing(&trace.tree, &part).map_err(with_advice)
+            })
         }
-        Content::VisibleTree => Box::new(move |tree| {
+        Content::VisibleTree => Box::new(move |Loaded { trace, .. }| {
             let mut layouter = TreeLayouter::default();
-            let layout = layouter.layout(tree, &folding, &style);
-            export::layout_drawing(tree, &mut layouter, &layout)
+            let layout = layouter.layout(&trace.tree, &folding, &style);
+            export::layout_drawing(&trace.tree, &mut layouter, &layout).map_err(with_advice)
         }),
     };
     let format = Format::from_path(&request.path).map_err(|error| error.to_string())?;
     let options = request.options;
-    Ok(Box::new(move |out| {
-        let bytes = paint(&trace.tree)
-            .and_then(|drawing| export::render_drawing(drawing, format, &options));
-        out.write_all(&bytes.map_err(|error| io::Error::other(with_advice(error)))?)
+    Ok(Box::new(move |out, _| {
+        let bytes = export::render_drawing(paint(&loaded)?, format, &options);
+        out.write_all(&bytes.map_err(with_advice)?)
     }))
 }
 
-fn with_advice(error: export::Error) -> String {
-    match error {
+fn with_advice(error: export::Error) -> io::Error {
+    io::Error::other(match error {
         export::Error::TooLarge { .. } => {
             format!("{error}; collapse parts of the tree, and export the visible tree")
         }
         _ => error.to_string(),
-    }
+    })
 }
 
 /// Fails once it is asked to stop, so that half a file replaces nothing.

@@ -6,10 +6,12 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use analysis::findings::{self, CallStack, Explanation, FindingKind, MarkRole};
-use trace::{Pos, StepId, Trace};
+use trace::{Exploration, Pos};
 
-use crate::job::{Job, Waker};
-use crate::{Debugger, Direction, Document, Notice};
+use crate::job::{Job, JobContext, Waker};
+use crate::open::reading::unreadable;
+use crate::run::RunMessage;
+use crate::{Arrangement, Debugger, Direction, Document, Message, Notice, Reading};
 
 const PENDING: &str = "the findings are not ready yet";
 
@@ -28,6 +30,9 @@ pub enum FindingsMessage {
     },
     /// Lists the causes of ordinary blocking, or sums them up in one line.
     ToggleBlocked,
+    /// Gives up the scan of a large run, and keeps the explorer's own errors.
+    StopScan,
+    RestartScan,
 }
 
 #[derive(Debug, Default)]
@@ -47,13 +52,58 @@ pub struct Findings {
     is_outdated: bool,
     /// The last search began while the trace was still being written.
     was_growing: bool,
-    search: Option<Job<Vec<Explanation>>>,
+    /// Of a large run, the explorer's own errors come first, as news.
+    search: Option<Job<Vec<Explanation>, Option<Vec<Explanation>>>>,
+    /// Those errors are in the list, and the rest of the run has not been scanned yet.
+    has_only_errors: bool,
+    /// The last search was only for those errors.
+    skips_scan: bool,
 }
 
 impl Findings {
     /// Until the search ends, the steps in the list may be those of an earlier trace.
     pub fn is_pending(&self) -> bool {
+        self.is_outdated || (self.search.is_some() && !self.has_only_errors)
+    }
+
+    /// Whether the scan waits for the run to end.
+    pub fn is_put_off(&self) -> bool {
+        self.skips_scan
+    }
+
+    pub fn is_busy(&self) -> bool {
         self.is_outdated || self.search.is_some()
+    }
+
+    /// The share of a large run that has been scanned, while that goes on.
+    pub fn scanned(&self) -> Option<f32> {
+        let search = self
+            .search
+            .as_ref()
+            .filter(|_| self.has_only_errors && !self.skips_scan)?;
+        Some(search.fraction().unwrap_or(0.0))
+    }
+
+    /// Whether the scan of a large run was stopped or has failed.
+    pub fn is_incomplete(&self) -> bool {
+        self.has_only_errors && !self.is_busy() && !self.skips_scan
+    }
+
+    /// The number of the step that `message` would select.
+    pub(crate) fn step_needed_by(&self, message: &Message, document: &Document) -> Option<u64> {
+        let selected = document.selected_number();
+        let index = match *message {
+            Message::Findings(FindingsMessage::Pick(index)) => index,
+            Message::Findings(FindingsMessage::Next(to)) => self.next(selected, to).ok()?,
+            Message::Findings(FindingsMessage::PickMark(_) | FindingsMessage::PickFix { .. }) => {
+                self.open?
+            }
+            Message::Arrange(Arrangement::Execution) if selected.is_none() => self.open?,
+            Message::Run(RunMessage::TryFix(ref trial)) => return Some(trial.finding.step),
+            Message::ShowFailure => 0,
+            _ => return None,
+        };
+        Some(self.list.get(index).filter(|_| !self.is_pending())?.step)
     }
 
     /// How many there are, but for causes of blocking, which correct programs have too.
@@ -122,41 +172,67 @@ impl Findings {
         self.is_outdated = true;
     }
 
+    fn stop_scan(&mut self) {
+        self.search.take_if(|_| self.has_only_errors);
+    }
+
     /// Returns whether a new list has come. One search runs at a time, however fast a trace grows.
     pub(crate) fn poll(
         &mut self,
-        trace: &Arc<Trace>,
+        reading: &Arc<Reading>,
         is_growing: bool,
         waker: &Waker,
     ) -> Result<bool, String> {
         self.is_outdated |= self.was_growing && !is_growing;
-        let ended = self.search.as_ref().and_then(|search| search.poll().1);
+        let (errors, ended) = self.search.as_ref().map(Job::poll).unwrap_or_default();
+        self.has_only_errors |= errors.is_some();
+        let is_whole = matches!(ended, Some(Ok(_))) && !self.skips_scan;
+        self.has_only_errors &= !is_whole;
         self.search.take_if(|_| ended.is_some());
+        if self.is_outdated {
+            self.stop_scan();
+        }
         if self.search.is_none() && std::mem::take(&mut self.is_outdated) {
-            let trace = trace.clone();
-            self.was_growing = is_growing;
-            self.search = Some(Job::start(waker, move |_| {
-                let mut found = findings::explain(&trace);
+            // To scan a large run anew each time that it grows would never end.
+            let skips_scan = is_growing && reading.is_large();
+            let reading = reading.clone();
+            (self.was_growing, self.skips_scan) = (is_growing, skips_scan);
+            self.has_only_errors = false;
+            self.search = Some(Job::start(waker, move |context| {
+                let mut found = search(&reading, skips_scan, context).map_err(unreadable)?;
                 // That a run has proved little so far is no news while it goes on.
                 found.retain(|finding| !is_growing || finding.kind != FindingKind::Vacuous);
                 Ok(found)
             }));
         }
-        let Some(ended) = ended else { return Ok(false) };
-
-        self.list.clear();
-        let open = self.open.take();
-        (self.list, self.fix) = (ended?, 0);
-        self.is_shown |= !self.had_faults && self.faults() > 0;
-        self.had_faults = self.faults() > 0;
-        self.open = open
-            .filter(|&open| open < self.listed())
-            .or((self.faults() > 0).then_some(0));
-        Ok(true)
+        let (list, failure) = match ended {
+            Some(Ok(list)) => (Some(list), None),
+            Some(Err(reason)) if self.has_only_errors => (errors, Some(reason)),
+            Some(Err(reason)) => (Some(Vec::new()), Some(reason)),
+            None => (errors, None),
+        };
+        let has_come = list.map(|list| self.replace_list(list)).is_some();
+        failure.map_or(Ok(has_come), Err)
     }
 
-    /// Returns the finding's step.
-    pub(crate) fn open(&mut self, index: usize) -> Result<StepId, &'static str> {
+    fn replace_list(&mut self, list: Vec<Explanation>) {
+        let old = std::mem::replace(&mut self.list, list);
+        let same = self.open.and_then(|open| {
+            let mut list = self.list.iter();
+            list.position(|finding| Some(finding) == old.get(open))
+        });
+        if same.is_none() {
+            self.fix = 0;
+        }
+        self.is_shown |= !self.had_faults && self.faults() > 0;
+        self.had_faults = self.faults() > 0;
+        self.open = (same.or(self.open))
+            .filter(|&open| open < self.listed())
+            .or((self.faults() > 0).then_some(0));
+    }
+
+    /// Returns the number of the finding's step.
+    pub(crate) fn open(&mut self, index: usize) -> Result<u64, &'static str> {
         if self.is_pending() {
             return Err(PENDING);
         }
@@ -165,12 +241,11 @@ impl Findings {
             self.fix = 0;
         }
         self.lists_blocked |= index >= self.faults();
-        Ok(StepId(step as u32))
+        Ok(step)
     }
 
     /// Opens the gravest finding of a step, unless one of them is open.
-    pub(crate) fn open_at(&mut self, step: StepId) {
-        let step = u64::from(step.0);
+    pub(crate) fn open_at(&mut self, step: u64) {
         if self.opened().is_some_and(|finding| finding.step != step) || self.open.is_none() {
             let listed = &self.list[..self.listed()];
             if let Some(here) = listed.iter().position(|finding| finding.step == step) {
@@ -182,7 +257,7 @@ impl Findings {
     /// The open finding if the selection is elsewhere, or else its neighbour.
     pub(crate) fn next(
         &self,
-        selected: Option<StepId>,
+        selected: Option<u64>,
         direction: Direction,
     ) -> Result<usize, &'static str> {
         let count = self.listed();
@@ -190,11 +265,31 @@ impl Findings {
             _ if self.is_pending() => Err(PENDING),
             _ if count == 0 => Err("there are no findings"),
             (None, _) => Ok(0),
-            (Some(open), _) if Some(StepId(self.list[open].step as u32)) != selected => Ok(open),
+            (Some(open), _) if Some(self.list[open].step) != selected => Ok(open),
             (Some(open), Direction::Next) => Ok((open + 1) % count),
             (Some(open), Direction::Previous) => Ok((open + count - 1) % count),
         }
     }
+}
+
+fn search(
+    reading: &Reading,
+    skips_scan: bool,
+    context: &JobContext<Option<Vec<Explanation>>>,
+) -> Result<Vec<Explanation>, trace::Error> {
+    let errors = findings::explain_errors(&reading.store)?;
+    if reading.is_large() {
+        context.report(|news| *news = Some(errors.clone()));
+        reading.give_way();
+    }
+    if skips_scan {
+        return Ok(errors);
+    }
+    if reading.is_large() && reading.events.get().is_none() {
+        let events = reading.store.events(&context.progress)?.into_owned();
+        reading.events.get_or_init(|| events.into());
+    }
+    findings::explain_rest(&reading.store, errors, &context.progress)
 }
 
 impl Debugger {
@@ -207,7 +302,7 @@ impl Debugger {
             FindingsMessage::Toggle => self.findings.is_shown ^= true,
             FindingsMessage::Pick(index) => self.pick_finding(document, index)?,
             FindingsMessage::Next(direction) => {
-                let next = self.findings.next(document.selected, direction);
+                let next = self.findings.next(document.selected_number(), direction);
                 self.pick_finding(document, next.map_err(Notice::hint)?)?;
                 self.findings.is_shown = true;
             }
@@ -223,12 +318,15 @@ impl Debugger {
                 self.pick_place(document, None, calls)?;
             }
             FindingsMessage::ToggleBlocked => self.findings.toggle_blocked(),
+            FindingsMessage::StopScan => self.findings.stop_scan(),
+            FindingsMessage::RestartScan => self.findings.outdate(),
         }
         Ok(())
     }
 
     fn pick_finding(&mut self, document: &mut Document, index: usize) -> Result<(), Notice> {
         let step = self.findings.open(index).map_err(Notice::hint)?;
+        let step = (document.trace.tree.step(step)).ok_or(Notice::hint(PENDING))?;
         // Selecting it again would close the gaps that the user has opened.
         if document.selected != Some(step) {
             self.select_step(document, step)?;

@@ -16,8 +16,12 @@ const LISTED: usize = 100;
 
 pub fn show(ui: &mut Ui, view: &mut View) {
     let findings = &view.state.debugger.findings;
-    if findings.faults() == 0 {
-        ui.weak(match findings.is_pending() {
+    if findings.is_put_off() {
+        ui.weak("Only reported errors are listed until the run ends.");
+    } else if findings.is_incomplete() {
+        ui.weak("Only reported errors are listed, since the scan did not end.");
+    } else if findings.faults() == 0 {
+        ui.weak(match findings.is_busy() {
             true => "Looking for findings…",
             false => "No findings.",
         });
@@ -54,6 +58,24 @@ pub fn show(ui: &mut Ui, view: &mut View) {
         }
         more(ui, findings.list.len());
     });
+}
+
+/// For the status bar, since the list is closed while it has no faults.
+pub fn scan_status(ui: &mut Ui, view: &mut View) {
+    let findings = &view.state.debugger.findings;
+    let (text, verb, message) = if let Some(done) = findings.scanned() {
+        let text = format!("Scanning for findings: {:.0}%", (done * 100.0).floor());
+        (text, "Stop scanning", FindingsMessage::StopScan)
+    } else if findings.is_incomplete() {
+        let text = "Not scanned for findings.".into();
+        (text, "Scan", FindingsMessage::RestartScan)
+    } else {
+        return;
+    };
+    ui.weak(text);
+    if ui.link(verb).clicked() {
+        view.send(message);
+    }
 }
 
 /// A button as wide as the pane.
@@ -127,7 +149,7 @@ fn fix(ui: &mut Ui, view: &mut View, finding: &Explanation, index: usize, fix: &
             view.send(RunMessage::TryFix(Box::new(Trial {
                 name: document.name.clone(),
                 path: document.path.clone(),
-                trace: document.trace.clone(),
+                loaded: document.loaded(),
                 finding: finding.clone(),
                 fix: index,
             })));

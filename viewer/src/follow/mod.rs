@@ -1,4 +1,4 @@
-//! Reads a trace again whenever its file has grown.
+//! Reads what is new in a trace whenever its file has grown.
 
 pub(crate) mod growth;
 
@@ -7,18 +7,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, SystemTime};
 
-use figure::TreeStyle;
-use trace::Trace;
+use trace::{Exploration, Growth, Store};
 
-use self::growth::Growth;
 use crate::job::{Job, JobContext, Waker};
+use crate::open::reading::cannot_read;
 use crate::outbox::Outbox;
 use crate::tree::go_to;
-use crate::{Document, Notice, TreeMessage, open};
+use crate::{Document, Limits, Loaded, Notice, Settings, TreeMessage, open};
 
 const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 /// The pause after a reading, over the time that it took. The run gets the rest of the processor.
-const PAUSE_FACTOR: u32 = 4;
+pub(crate) const PAUSE_FACTOR: u32 = 4;
 
 /// A file's length and the time of its last change.
 pub type Stamp = (u64, SystemTime);
@@ -30,11 +29,18 @@ pub fn stamp(path: &Path) -> Option<Stamp> {
     (metadata.is_file() && metadata.len() > 0).then_some(stamp)
 }
 
-type Reading = (Arc<Trace>, Growth);
+#[derive(Debug)]
+enum News {
+    Grown(Store),
+    /// The first reading, or another run has overwritten the file.
+    Fresh(Loaded),
+}
 
 #[derive(Debug)]
 pub struct Follow {
-    job: Job<(), Option<Reading>>,
+    job: Job<(), Option<News>>,
+    /// How the job ended. It waits here until the document has caught up.
+    result: Option<Result<(), String>>,
     is_writer_gone: Arc<AtomicBool>,
     path: PathBuf,
     name: String,
@@ -42,6 +48,8 @@ pub struct Follow {
     step: Option<u64>,
     /// The last reading's warnings, so that dismissed ones do not come back.
     warnings: Vec<Notice>,
+    /// The document's id and its count of readings at that time.
+    warned_of: Option<(u64, u64)>,
     /// The document on show is one of our readings.
     has_grown: bool,
 }
@@ -52,18 +60,23 @@ impl Follow {
         waker: &Waker,
         path: PathBuf,
         name: String,
-        known: Option<(Arc<Trace>, Stamp)>,
+        known: Option<(Store, Stamp)>,
+        limits: Limits,
         step: Option<u64>,
     ) -> Follow {
         let is_writer_gone = Arc::<AtomicBool>::default();
         let flag = is_writer_gone.clone();
         Follow {
             path: path.clone(),
-            job: Job::start(waker, move |context| watch(&path, known, &flag, context)),
+            job: Job::start(waker, move |context| {
+                watch(&path, known, &limits, &flag, context)
+            }),
+            result: None,
             is_writer_gone,
             name,
             step,
             warnings: Vec::new(),
+            warned_of: None,
             has_grown: false,
         }
     }
@@ -86,72 +99,82 @@ impl Follow {
     pub(crate) fn poll(
         &mut self,
         document: &mut Option<Document>,
-        style: &TreeStyle,
+        settings: &Settings,
         notices: &mut Vec<Notice>,
         out: &mut Outbox,
     ) -> bool {
-        let (reading, result) = self.job.poll();
-        if reading.is_none() && result.is_none() {
-            return false;
+        let (news, result) = self.job.poll();
+        self.result = self.result.take().or(result);
+        self.has_grown |= news.is_some();
+        match (news, &mut *document) {
+            (Some(News::Grown(file)), Some(document)) => document.grow(file),
+            (Some(News::Fresh(loaded)), _) => {
+                let (name, style) = (self.name.clone(), settings.style.clone());
+                *document = Some(Document::new(name, loaded, style, None));
+                (*notices, self.warnings) = Default::default();
+            }
+            _ => {}
         }
-        if let Some((trace, growth)) = reading {
-            self.has_grown = true;
-            match document {
-                Some(document) if growth != Growth::Replaced => document.grow(trace, growth),
-                _ => {
-                    *document = Some(Document::new(self.name.clone(), trace, style.clone(), None));
-                    (*notices, self.warnings) = Default::default();
-                }
+        let is_behind = document.as_ref().is_some_and(Document::is_catching_up);
+        let result = self.result.take_if(|_| !is_behind);
+        if let Some(document) = document.as_mut().filter(|_| self.has_grown) {
+            let reading = Some((document.id, document.readings));
+            if std::mem::replace(&mut self.warned_of, reading) != reading || result.is_some() {
+                document.path = Some(self.path.clone());
+                let warnings = open::warnings(&document.reading.summary, result.is_none());
+                self.replace_warnings(warnings, notices);
             }
         }
-        if let Some(document) = document.as_mut().filter(|_| self.has_grown) {
-            document.path = Some(self.path.clone());
-            let warnings = open::warnings(&document.trace, result.is_none());
-            let is_dismissed =
-                |warning: &Notice| self.warnings.contains(warning) && !notices.contains(warning);
-            let shown: Vec<_> = warnings
-                .iter()
-                .filter(|w| !is_dismissed(w))
-                .cloned()
-                .collect();
-            notices.retain(|notice| !matches!(notice, Notice::Warning(_)));
-            notices.extend(shown);
-            self.warnings = warnings;
-        }
         match (&result, self.step.zip(document.as_ref())) {
-            (Some(Ok(())), Some((number, document))) => match document.trace.tree.step(number) {
-                Some(step) => out.send(TreeMessage::Select(step)),
-                None => out.fail(&go_to::no_such_step(&document.trace, number)),
-            },
+            (Some(Ok(())), Some((number, Document { reading, .. }))) => {
+                match number < reading.summary.steps {
+                    true => out.send(TreeMessage::SelectNumber(number)),
+                    false => out.fail(&go_to::no_such_step(reading, number)),
+                }
+            }
             (Some(Err(reason)), _) => out.fail(reason),
             _ => {}
         }
         result.is_some()
     }
+
+    fn replace_warnings(&mut self, warnings: Vec<Notice>, notices: &mut Vec<Notice>) {
+        let is_dismissed =
+            |warning: &Notice| self.warnings.contains(warning) && !notices.contains(warning);
+        let shown = warnings.iter().filter(|warning| !is_dismissed(warning));
+        let shown: Vec<_> = shown.cloned().collect();
+        notices.retain(|notice| !matches!(notice, Notice::Warning(_)));
+        notices.extend(shown);
+        self.warnings = warnings;
+    }
 }
 
 fn watch(
     path: &Path,
-    known: Option<(Arc<Trace>, Stamp)>,
+    known: Option<(Store, Stamp)>,
+    limits: &Limits,
     is_writer_gone: &AtomicBool,
-    context: &JobContext<Option<Reading>>,
+    context: &JobContext<Option<News>>,
 ) -> Result<(), String> {
     let (mut latest, mut seen) = known.unzip();
     let mut due = Instant::now();
     while !context.stop.is_requested() {
         let is_last = is_writer_gone.load(Ordering::Relaxed);
-        // A hidden window takes no readings, and each one must follow on from the one before.
+        // A hidden window takes no news, and a fresh start must not be lost to later growth.
         if context.unread().is_none() && (is_last || Instant::now() >= due) {
-            let now = stamp(path);
+            let (now, started) = (stamp(path), Instant::now());
             if now.is_some() && now != seen {
-                let started = Instant::now();
-                let trace = Arc::new(open::load(path, &context.progress)?);
-                let growth = latest.map_or(Growth::Replaced, |old| Growth::between(&old, &trace));
-                context.report(|news| *news = Some((trace.clone(), growth)));
-                if trace.run.end.is_some() {
-                    break;
+                seen = now;
+                if let Some(news) = read_on(path, latest.as_ref(), limits, context)? {
+                    let file = latest.insert(match &news {
+                        News::Grown(file) => file.clone(),
+                        News::Fresh(loaded) => loaded.reading.file.clone(),
+                    });
+                    context.report(|unread| *unread = Some(news));
+                    if file.summary().run.end.is_some() {
+                        break;
+                    }
                 }
-                (latest, seen) = (Some(trace), now);
                 due = Instant::now() + started.elapsed() * PAUSE_FACTOR;
             }
             if is_last {
@@ -161,4 +184,18 @@ fn watch(
         std::thread::sleep(LOOK_INTERVAL);
     }
     Ok(())
+}
+
+fn read_on(
+    path: &Path,
+    latest: Option<&Store>,
+    limits: &Limits,
+    JobContext { progress, .. }: &JobContext<Option<News>>,
+) -> Result<Option<News>, String> {
+    let growth = latest.map(|file| file.catch_up(progress)).transpose();
+    Ok(match growth.map_err(|error| cannot_read(path, &error))? {
+        Some(Growth::Unchanged) => None,
+        Some(Growth::Grown(file)) => Some(News::Grown(file)),
+        _ => Some(News::Fresh(Loaded::open(path, None, limits, progress)?)),
+    })
 }

@@ -119,7 +119,7 @@ impl Inspector {
         self.start_afresh();
     }
 
-    /// The same execution has another number in a trace that has grown.
+    /// The same execution has another id in a tree that has grown, or has other steps loaded.
     pub(crate) fn renumber(&mut self, tree: &Tree, step: StepId) {
         (self.cursor, self.is_outdated) = (Cursor::default(), true);
         self.cursor.seek(tree, step);

@@ -193,8 +193,8 @@ impl LitmusEditor {
         match result {
             Ok(Ok(run)) => {
                 (self.verdict, self.notes) = (run.verdict, run.notes);
-                let (name, trace) = (self.name(), Arc::new(run.trace));
-                out.send(Message::Show { name, trace, step });
+                let (name, loaded) = (self.name(), Arc::new(run.trace).into());
+                out.send(Message::Show { name, loaded, step });
             }
             Ok(Err(error)) => {
                 // A mistake in mid-typing needs no banner, but one in a file does.

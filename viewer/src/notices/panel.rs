@@ -44,6 +44,12 @@ pub fn show(ui: &mut Ui, view: &mut View) {
             .show(ui, |ui| {
                 ui.horizontal(|ui| {
                     ui.label(format!("Writing {}…", files::name(path)));
+                    if let Some(done) = state.export.scanned() {
+                        let bar = ProgressBar::new(done)
+                            .desired_width(240.0)
+                            .show_percentage();
+                        ui.add(bar).accessible_name("Progress of the export");
+                    }
                     view.button(ui, "Cancel export", "Write nothing", ExportMessage::Cancel);
                 });
             });

@@ -1,12 +1,13 @@
 //! From a path to a document: a trace is loaded, a program is run, a litmus test is explored.
 
 pub(crate) mod panel;
+pub(crate) mod reading;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use trace::{Progress, Trace, Warning};
+use trace::{Summary, Warning};
 
+use self::reading::{Limits, Loaded};
 use crate::follow;
 use crate::litmus::{LitmusMessage, Test};
 use crate::outbox::Outbox;
@@ -17,7 +18,7 @@ use crate::tools::Tool;
 use crate::{Message, Notice, Purpose, files};
 
 /// Returns the task that reads the file, unless it is a program.
-pub fn open(path: PathBuf, step: Option<u64>, out: &mut Outbox) -> Option<Task> {
+pub fn open(path: PathBuf, step: Option<u64>, limits: Limits, out: &mut Outbox) -> Option<Task> {
     let description = format!("Loading {}", files::name(&path));
     if runner::is_litmus(&path) {
         out.send(Message::ShowTool(Tool::Litmus));
@@ -30,11 +31,11 @@ pub fn open(path: PathBuf, step: Option<u64>, out: &mut Outbox) -> Option<Task> 
     } else {
         Some(Task::start(description, out, move |context| {
             let stamp = follow::stamp(&path);
-            let trace = Arc::new(load(&path, &context.progress)?);
+            let loaded = Loaded::open(&path, step, &limits, &context.progress)?;
             Ok(Some(Message::Loaded {
                 path,
                 stamp,
-                trace,
+                loaded,
                 step,
             }))
         }))
@@ -65,18 +66,14 @@ pub fn message_for(mut files: Vec<PathBuf>) -> Option<Message> {
     }
 }
 
-pub fn compare(path: PathBuf, out: &Outbox) -> Task {
+pub fn compare(path: PathBuf, limits: Limits, out: &Outbox) -> Task {
     let name = files::name(&path);
     Task::start(format!("Loading {name}"), out, move |context| {
-        let trace = Arc::new(load(&path, &context.progress)?);
+        let loaded = Loaded::open(&path, None, &limits, &context.progress)?;
         Ok(Some(
-            QuestionMessage::CompareWith(NamedTrace { name, trace }).into(),
+            QuestionMessage::CompareWith(NamedTrace { name, loaded }).into(),
         ))
     })
-}
-
-pub fn load(path: &Path, progress: &Progress) -> Result<Trace, String> {
-    trace::load(path, progress).map_err(|error| format!("cannot read {}: {error}", path.display()))
 }
 
 pub fn browse(purpose: Purpose) -> Option<Message> {
@@ -98,15 +95,15 @@ pub fn browse(purpose: Purpose) -> Option<Message> {
     }
 }
 
-pub fn warnings(trace: &Trace, is_growing: bool) -> Vec<Notice> {
-    remarks(&trace.summary(), is_growing)
+pub fn warnings(summary: &Summary, is_growing: bool) -> Vec<Notice> {
+    remarks(summary, is_growing)
         .into_iter()
         .map(Notice::Warning)
         .collect()
 }
 
 /// What a reader of the trace should know. One that grows is bound to lack its end.
-pub fn remarks(summary: &trace::Summary, is_growing: bool) -> Vec<String> {
+pub fn remarks(summary: &Summary, is_growing: bool) -> Vec<String> {
     let warnings = summary.warnings.iter();
     (warnings.filter(|warning| !(is_growing && is_cut(warning))))
         .map(ToString::to_string)

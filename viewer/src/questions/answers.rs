@@ -15,7 +15,10 @@ const MOST_COLUMNS: usize = 64;
 const MOST_SHARED: usize = 12;
 
 pub fn answer(input: &QuestionInput, progress: &Progress) -> Result<Answer, Mistake> {
-    let (run, other) = (&*input.trace, input.other.as_deref());
+    let (run, other) = (
+        &input.reading.store,
+        input.other.as_ref().map(|it| &it.store),
+    );
     match (&input.question, other) {
         (Question::Profile(form), _) => profile(run, *form, progress),
         (

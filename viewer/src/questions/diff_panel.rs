@@ -7,7 +7,7 @@ use figure::text::grouped;
 use figure::{GraphStyle, Scene};
 use trace::{StepId, Trace, printable};
 
-use super::{Answered, QuestionMessage, StepOf, panel};
+use super::{QuestionMessage, StepOf, panel};
 use crate::camera::{Camera, Motion};
 use crate::tools::Tool;
 use crate::widgets::gestures::{self, Wheel};
@@ -30,16 +30,23 @@ struct Drawn {
 impl DiffTab {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View) {
         let state = &view.state.questions;
-        let shown = state.answered(Tool::Diff).and_then(difference);
-        if let Some((target, trace, step)) = shown {
+        let shown = state
+            .answered(Tool::Diff)
+            .and_then(|diff| diff.example.as_ref());
+        if let Some(example) = shown {
             right_half(ui, "difference").show(ui, |ui| {
-                let run = if target == StepOf::ThisRun(step) {
-                    "this run"
-                } else {
-                    "the other run"
+                let (run, number) = match example.target {
+                    StepOf::ThisRun(number) => ("this run", number),
+                    StepOf::OtherRun(number) => ("the other run", number),
                 };
-                ui.label(format!("Only in {run}: step {}", grouped(step.0.into())));
-                self.graph(ui, view, trace, step);
+                ui.label(format!("Only in {run}: step {}", grouped(number)));
+                match example.step() {
+                    Ok((trace, step)) => self.graph(ui, view, trace, step),
+                    Err(reason) => {
+                        ui.weak(printable(reason));
+                        ui.take_available_space();
+                    }
+                }
             });
         }
         ui.horizontal_wrapped(|ui| self.choose_other(ui, view));
@@ -48,7 +55,7 @@ impl DiffTab {
             return;
         };
         ui.horizontal_wrapped(|ui| {
-            let model = printable(&other.trace.run.header.model);
+            let model = printable(&other.loaded.trace.run.header.model);
             ui.label(format!("The other run: {} {model}", other.name).trim_end());
             view.button(
                 ui,
@@ -58,7 +65,7 @@ impl DiffTab {
             );
             panel::form(ui, view, Tool::Diff);
         });
-        panel::answer(ui, view, Tool::Diff, shown.map(|(target, ..)| target));
+        panel::answer(ui, view, Tool::Diff, shown.map(|example| example.target));
     }
 
     fn choose_other(&mut self, ui: &mut Ui, view: &mut View) {
@@ -100,14 +107,4 @@ impl DiffTab {
         brush.scene(scene, camera.to_screen());
         brush.finish(ui);
     }
-}
-
-/// The difference that was clicked, or else the first.
-fn difference(answered: &Answered) -> Option<(StepOf, &Arc<Trace>, StepId)> {
-    let first = answered.row(0)?.0;
-    let (target, input) = (answered.chosen.unwrap_or(first), &answered.input);
-    Some(match target {
-        StepOf::ThisRun(step) => (target, &input.trace, step),
-        StepOf::OtherRun(step) => (target, input.other.as_ref()?, step),
-    })
 }

@@ -66,7 +66,7 @@ fn caption(ui: &mut Ui, view: &mut View, calls: &CallTree, zoomed: Option<usize>
     if link(ui, view, text).clicked() {
         view.send(QuestionMessage::Choose(
             Tool::Profile,
-            StepOf::ThisRun(trace::StepId(step as u32)),
+            StepOf::ThisRun(step),
         ));
     }
     ui.add(Label::new(in_words(calls, node)).truncate());

@@ -3,6 +3,7 @@
 
 mod answers;
 pub(crate) mod diff_panel;
+mod example;
 mod flame;
 pub(crate) mod panel;
 mod table;
@@ -12,12 +13,12 @@ use std::sync::Arc;
 
 use analysis::questions::{CallTree, Table};
 use rustc_hash::FxHashMap;
-use trace::{StepId, Trace};
 
+use self::example::Example;
 use crate::job::{Job, Waker};
 use crate::outbox::Outbox;
 use crate::tools::Tool;
-use crate::{Document, Message};
+use crate::{Document, Loaded, Message, Reading};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Question {
@@ -76,14 +77,21 @@ impl Question {
 #[derive(Clone, Debug)]
 pub struct NamedTrace {
     pub name: String,
-    pub trace: Arc<Trace>,
+    pub loaded: Loaded,
 }
 
-/// A step of the run that was questioned, or of the one that it is compared with.
+/// The number of a step of the run that was questioned, or of the one that it is compared with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepOf {
-    ThisRun(StepId),
-    OtherRun(StepId),
+    ThisRun(u64),
+    OtherRun(u64),
+}
+
+impl StepOf {
+    pub fn number(self) -> u64 {
+        let (StepOf::ThisRun(number) | StepOf::OtherRun(number)) = self;
+        number
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -98,6 +106,10 @@ pub enum QuestionMessage {
     KeepAsOther,
     /// Shows the other run, and compares it with this one.
     Swap,
+    /// Gives up the answer that is being worked out.
+    Stop,
+    /// Answers a tool's question anew.
+    Repeat(Tool),
 }
 
 #[derive(Debug, Default)]
@@ -124,16 +136,26 @@ pub struct Mistake {
 #[derive(Clone, Debug)]
 pub struct QuestionInput {
     pub question: Question,
-    pub trace: Arc<Trace>,
-    pub other: Option<Arc<Trace>>,
+    pub reading: Arc<Reading>,
+    pub other: Option<Arc<Reading>>,
     document: u64,
+}
+
+impl QuestionInput {
+    fn is_large(&self) -> bool {
+        self.reading.is_large() || self.other.as_ref().is_some_and(|other| other.is_large())
+    }
+
+    /// Whether the two differ in no more than how far the run had come.
+    fn asks_the_same(&self, that: &QuestionInput) -> bool {
+        (&self.question, self.document) == (&that.question, that.document)
+            && self.other.as_ref().map(Arc::as_ptr) == that.other.as_ref().map(Arc::as_ptr)
+    }
 }
 
 impl PartialEq for QuestionInput {
     fn eq(&self, that: &QuestionInput) -> bool {
-        self.question == that.question
-            && Arc::ptr_eq(&self.trace, &that.trace)
-            && self.other.as_ref().map(Arc::as_ptr) == that.other.as_ref().map(Arc::as_ptr)
+        self.asks_the_same(that) && Arc::ptr_eq(&self.reading, &that.reading)
     }
 }
 
@@ -145,9 +167,34 @@ pub struct Answered {
     pub chosen: Option<StepOf>,
     /// The bar of the flame graph that was clicked.
     pub zoomed: Option<usize>,
+    /// The user gave up waiting, and `result` is empty.
+    pub is_stopped: bool,
+    /// For Diff, the row that was clicked, or else the first.
+    pub example: Option<Example>,
 }
 
 impl Answered {
+    fn new(input: QuestionInput, result: Result<Answer, Mistake>) -> Answered {
+        Answered {
+            input,
+            result,
+            chosen: None,
+            zoomed: None,
+            is_stopped: false,
+            example: None,
+        }
+    }
+
+    fn load_example(&mut self, waker: &Waker) {
+        let target = self.chosen.or_else(|| Some(self.row(0)?.0));
+        self.example
+            .take_if(|example| Some(example.target) != target);
+        if let Some(target) = target {
+            let start = || Example::start(target, &self.input, waker);
+            self.example.get_or_insert_with(start).poll();
+        }
+    }
+
     pub fn table(&self) -> Option<&Table> {
         self.result.as_ref().ok()?.table.as_ref()
     }
@@ -157,8 +204,8 @@ impl Answered {
         let table = self.table().filter(|table| index < table.row_count)?;
         let row = table.row(index);
         let step = match self.result.as_ref().ok()?.other_run_from {
-            Some(first) if index >= first => StepOf::OtherRun(StepId(row.step as u32)),
-            _ => StepOf::ThisRun(StepId(row.step as u32)),
+            Some(first) if index >= first => StepOf::OtherRun(row.step),
+            _ => StepOf::ThisRun(row.step),
         };
         Some((step, row.cells))
     }
@@ -170,13 +217,25 @@ pub struct Questions {
     pub other: Option<NamedTrace>,
     asked: FxHashMap<Tool, Question>,
     answered: FxHashMap<Tool, Answered>,
-    /// An analysis cannot be stopped, so the next one waits for it.
+    /// One runs at a time, since it takes every core.
     pending: Option<(QuestionInput, Job<Result<Answer, Mistake>>)>,
 }
 
 impl Questions {
     pub fn is_busy(&self) -> bool {
-        self.pending.is_some()
+        let example = self
+            .answered(Tool::Diff)
+            .and_then(|diff| diff.example.as_ref());
+        self.pending.is_some() || example.is_some_and(Example::is_loading)
+    }
+
+    /// The share of a large run that has been gone through for the pending answer.
+    pub fn scanned(&self) -> Option<f32> {
+        let (_, job) = self
+            .pending
+            .as_ref()
+            .filter(|(input, _)| input.is_large())?;
+        Some(job.fraction().unwrap_or(0.0))
     }
 
     pub fn question(&self, tool: Tool) -> Option<Question> {
@@ -196,7 +255,7 @@ impl Questions {
     ) {
         let on_show = document.map(|document| NamedTrace {
             name: document.name.clone(),
-            trace: document.trace.clone(),
+            loaded: document.loaded(),
         });
         match message {
             QuestionMessage::Ask(question) => {
@@ -209,7 +268,7 @@ impl Questions {
                 if let Some(answered) = answered.filter(|it| Some(it.input.document) == id) {
                     answered.chosen = Some(target);
                     if let StepOf::ThisRun(step) = target {
-                        out.send(Message::GoToStepOf(answered.input.trace.clone(), step));
+                        out.send(Message::GoToStepOf(answered.input.reading.clone(), step));
                     }
                 }
             }
@@ -222,53 +281,76 @@ impl Questions {
                 self.other = Some(other);
                 out.send(Message::ShowTool(Tool::Diff));
             }
+            QuestionMessage::Stop => {
+                if let Some((input, _)) = self.pending.take() {
+                    let (tool, answer) = (input.question.tool(), Ok(Answer::default()));
+                    let stopped = Answered {
+                        is_stopped: true,
+                        ..Answered::new(input, answer)
+                    };
+                    self.answered.insert(tool, stopped);
+                }
+            }
+            QuestionMessage::Repeat(tool) => drop(self.answered.remove(&tool)),
             QuestionMessage::KeepAsOther => self.other = on_show,
             QuestionMessage::Swap => {
                 let step = match self.answered(Tool::Diff).and_then(|diff| diff.chosen) {
-                    Some(StepOf::OtherRun(step)) => Some(step.0.into()),
+                    Some(StepOf::OtherRun(step)) => Some(step),
                     _ => None,
                 };
-                if let Some(NamedTrace { name, trace }) =
+                if let Some(NamedTrace { name, loaded }) =
                     std::mem::replace(&mut self.other, on_show)
                 {
                     out.send(Message::MakeWayFor(Tool::Diff));
-                    out.send(Message::Show { name, trace, step });
+                    out.send(Message::Show { name, loaded, step });
                 }
             }
         }
     }
 
     /// Takes in an answer that has come, and starts on the question of the tool on show.
-    pub(crate) fn poll(&mut self, document: Option<&Document>, tool: Option<Tool>, waker: &Waker) {
+    pub(crate) fn poll(
+        &mut self,
+        document: Option<&Document>,
+        tool: Option<Tool>,
+        is_growing: bool,
+        waker: &Waker,
+    ) {
         if let Some(result) = (self.pending.as_ref()).and_then(|(_, job)| job.poll().1)
             && let Some((input, _)) = self.pending.take()
         {
-            let result = result.unwrap_or_else(|message| {
-                Err(Mistake {
-                    message,
-                    span: None,
-                })
-            });
-            let (tool, chosen) = (input.question.tool(), None);
-            (self.answered).insert(
-                tool,
-                Answered {
-                    input,
-                    result,
-                    chosen,
-                    zoomed: None,
-                },
-            );
+            let span = None;
+            let result = result.unwrap_or_else(|message| Err(Mistake { message, span }));
+            (self.answered).insert(input.question.tool(), Answered::new(input, result));
         }
         let id = document.map(|document| document.id);
         (self.answered).retain(|_, answered| Some(answered.input.document) == id);
-        if let Some((document, tool)) = document.zip(tool).filter(|_| !self.is_busy())
-            && let Some(input) = self.input(document, tool)
-            && self.answered(tool).is_none_or(|old| old.input != input)
+        if let Some(diff) = self.answered.get_mut(&Tool::Diff) {
+            diff.load_example(waker);
+        }
+        let asked = document.zip(tool);
+        let asked = asked.and_then(|(document, tool)| self.input(document, tool));
+        // A small run is not interrupted, so that typing starts no more than one job at a time.
+        self.pending.take_if(|(pending, _)| {
+            let is_other = asked.as_ref().is_some_and(|it| !it.asks_the_same(pending));
+            pending.is_large() && (is_other || Some(pending.document) != id)
+        });
+        let Some(input) = asked.filter(|_| self.pending.is_none()) else {
+            return;
+        };
+        let still_holds = |old: &Answered| {
+            // To scan a large run anew each time that it grows would never end.
+            let may_be_old = old.is_stopped || (is_growing && input.is_large());
+            old.input == input || (may_be_old && old.input.asks_the_same(&input))
+        };
+        if !self
+            .answered(input.question.tool())
+            .is_some_and(still_holds)
         {
             let asked = input.clone();
-            let job = Job::start(waker, move |_| {
-                Ok(answers::answer(&asked, &Default::default()))
+            let job = Job::start(waker, move |context| {
+                asked.reading.give_way();
+                Ok(answers::answer(&asked, &context.progress))
             });
             self.pending = Some((input, job));
         }
@@ -276,12 +358,12 @@ impl Questions {
 
     fn input(&self, document: &Document, tool: Tool) -> Option<QuestionInput> {
         let other = match tool {
-            Tool::Diff => Some(self.other.as_ref()?.trace.clone()),
+            Tool::Diff => Some(self.other.as_ref()?.loaded.reading.clone()),
             _ => None,
         };
         Some(QuestionInput {
             question: self.question(tool)?,
-            trace: document.trace.clone(),
+            reading: document.reading.clone(),
             other,
             document: document.id,
         })

@@ -1,7 +1,8 @@
 //! The tabs for profile, outcomes and find, and how any answer is shown.
 
-use eframe::egui::{Label, RichText, ScrollArea, Ui};
+use eframe::egui::{Label, ProgressBar, RichText, ScrollArea, Ui};
 use figure::Ink;
+use figure::text::counted;
 use trace::printable;
 
 use super::{Answered, Mistake, ProfileForm, Question, QuestionMessage, StepOf, flame, table};
@@ -69,8 +70,29 @@ pub fn form(ui: &mut Ui, view: &mut View, tool: Tool) {
     if question != asked {
         view.send(QuestionMessage::Ask(question));
     }
-    if questions.is_busy() {
+    progress(ui, view, tool);
+}
+
+fn progress(ui: &mut Ui, view: &mut View, tool: Tool) {
+    let (questions, document) = (&view.state.questions, view.state.document.as_ref());
+    let again = QuestionMessage::Repeat(tool);
+    if let Some(done) = questions.scanned() {
+        let bar = ProgressBar::new(done)
+            .desired_width(160.0)
+            .show_percentage();
+        ui.add(bar).accessible_name("Progress of the answer");
+        view.button(ui, "Stop", "Give up this answer", QuestionMessage::Stop);
+    } else if questions.is_busy() {
         ui.weak("Working…");
+    } else if let Some((answered, document)) = questions.answered(tool).zip(document) {
+        let steps = answered.input.reading.summary.steps;
+        if answered.is_stopped {
+            ui.weak("Stopped.");
+            view.button(ui, "Start again", "Work out the answer", again);
+        } else if steps != document.reading.summary.steps && document.reading.is_large() {
+            ui.weak(format!("Of the first {}.", counted(steps, "step")));
+            view.button(ui, "Update", "Answer for all that has been explored", again);
+        }
     }
 }
 
@@ -82,6 +104,8 @@ pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<StepOf>) 
             result,
             chosen,
             zoomed,
+            is_stopped: false,
+            ..
         },
     ) = view.state.questions.answered(tool)
     else {
@@ -109,10 +133,7 @@ pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<StepOf>) 
     if let Some((remark, step)) = &answer.remark
         && ui.link(printable(remark)).clicked()
     {
-        view.send(QuestionMessage::Choose(
-            tool,
-            StepOf::ThisRun(trace::StepId(*step as u32)),
-        ));
+        view.send(QuestionMessage::Choose(tool, StepOf::ThisRun(*step)));
     }
     for note in &answer.notes {
         ui.add(Label::new(tinted(view, &format!("Note: {note}"), Ink::Blocked)).truncate());

@@ -129,7 +129,9 @@ impl Runs {
             }
             RunMessage::TryFix(trial) => {
                 if let Some(document) = document {
-                    self.try_fix(*trial, document, out);
+                    // The finding's step may have been loaded only since the click.
+                    let loaded = document.loaded();
+                    self.try_fix(Trial { loaded, ..*trial }, document, out);
                 }
             }
             RunMessage::TryFixWith(both) => {

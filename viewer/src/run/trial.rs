@@ -1,7 +1,6 @@
 //! Runs the program as it would be with a fix, and leaves its source as it is.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use analysis::findings::Explanation;
 use orders::TriedFix;
@@ -9,6 +8,7 @@ use runner::{Build, Ending, Job, Stop, Update};
 use trace::Trace;
 
 use super::Form;
+use crate::Loaded;
 
 /// One fix of one finding, with the run that has the finding.
 #[derive(Clone, Debug)]
@@ -16,7 +16,8 @@ pub struct Trial {
     /// As [`Document`](crate::Document) has them.
     pub name: String,
     pub path: Option<PathBuf>,
-    pub trace: Arc<Trace>,
+    /// It has the finding's step.
+    pub loaded: Loaded,
     pub finding: Explanation,
     pub fix: usize,
 }
@@ -90,7 +91,7 @@ impl Recipe {
             return runner::run_with(job, build, stop, update).map(Ending::from);
         }
         let fixes = self.trials.iter().map(|trial| TriedFix {
-            trace: &trial.trace,
+            trace: &trial.loaded.trace,
             finding: &trial.finding,
             fix: trial.fix,
         });

@@ -4,13 +4,15 @@ mod editor;
 mod highlight;
 pub(crate) mod panel;
 mod partner;
+pub(crate) mod search;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use analysis::findings::{Explanation, Line};
 use rustc_hash::{FxHashMap, FxHashSet};
-use trace::{Event, EventId, Graph, Pos, Run, StepId, Trace, Tree, printable};
+use trace::{Event, Graph, Pos, Run, Tables, Trace, Tree, printable};
 
 pub use self::editor::ExternalEditor;
 use self::highlight::{SourceLine, highlight};
@@ -71,6 +73,10 @@ pub struct Source {
     pub(crate) user_choice: Option<bool>,
     path: Option<String>,
     listings: FxHashMap<String, Listing>,
+    /// All the events of a large run, once the scan for findings has them.
+    run_events: Option<Arc<Tables>>,
+    /// A line that was clicked, whose events are in steps that are not loaded.
+    pub(crate) sought: Option<Line>,
 }
 
 impl Source {
@@ -97,7 +103,7 @@ impl Source {
         self.sides = event.and_then(|event| Sides::of(graph, event, thread));
         if let Some(Sides { line, .. }) = &self.sides {
             (self.listings.entry(line.file.clone()))
-                .or_insert_with(|| Listing::new(trace, &line.file));
+                .or_insert_with(|| Listing::new(trace, self.run_events.as_deref(), &line.file));
         }
     }
 
@@ -108,6 +114,7 @@ impl Source {
 
     pub(crate) fn load(&mut self, trace: &Trace, is_new_document: bool) {
         self.listings.clear();
+        self.run_events = None;
         self.sides = None;
         if is_new_document {
             (self.path, self.line) = (None, None);
@@ -122,13 +129,24 @@ impl Source {
         }
     }
 
+    /// Marks the lines of these events too. They are of the same reading as those known so far.
+    pub(crate) fn add_events(&mut self, tables: &Tables) {
+        (self.listings.values_mut()).for_each(|listing| listing.add_events(tables));
+    }
+
+    pub(crate) fn set_run_events(&mut self, events: &Arc<Tables>) {
+        if self.run_events.replace(events.clone()).is_none() {
+            self.add_events(events);
+        }
+    }
+
     pub(crate) fn open(&mut self, trace: &Trace, path: &str) {
         if self.path.as_deref() != Some(path) {
             (self.path, self.line) = (Some(path.into()), None);
         }
         self.listings
             .entry(path.into())
-            .or_insert_with(|| Listing::new(trace, path));
+            .or_insert_with(|| Listing::new(trace, self.run_events.as_deref(), path));
     }
 
     pub(crate) fn show(&mut self, trace: &Trace, line: Option<&Line>, column: u32) {
@@ -200,26 +218,27 @@ impl Source {
 }
 
 impl Listing {
-    fn new(trace: &Trace, path: &str) -> Listing {
-        let (tables, run) = (trace.tree.tables(), &trace.run);
+    fn new(trace: &Trace, run_events: Option<&Tables>, path: &str) -> Listing {
+        let run = &trace.run;
         let is_litmus = !run.header.condition.is_empty() || path.ends_with(".litmus");
-        let lines = run
-            .source_text(path)
-            .map(|text| highlight(&text, is_litmus));
-        let file = tables.find_name(path);
-        let sources = tables.events().map(|(_, event)| event.source);
-        Listing {
+        let mut listing = Listing {
             path: path.into(),
-            lines,
-            sites: sources
-                .filter(|source| Some(source.file) == file)
-                .map(|source| source.line)
-                .collect(),
-            frames: (tables.stacks().map(|stack| tables.frame(stack)))
-                .filter(|frame| Some(frame.file) == file)
-                .map(|frame| frame.line)
-                .collect(),
-        }
+            lines: (run.source_text(path)).map(|text| highlight(&text, is_litmus)),
+            sites: FxHashSet::default(),
+            frames: FxHashSet::default(),
+        };
+        listing.add_events(run_events.unwrap_or(trace.tree.tables()));
+        listing
+    }
+
+    fn add_events(&mut self, tables: &Tables) {
+        let file = tables.find_name(&self.path);
+        let sources = tables.events().map(|(_, event)| event.source);
+        let sources = sources.filter(|source| Some(source.file) == file);
+        self.sites.extend(sources.map(|source| source.line));
+        let frames = tables.stacks().map(|stack| tables.frame(stack));
+        let frames = frames.filter(|frame| Some(frame.file) == file);
+        self.frames.extend(frames.map(|frame| frame.line));
     }
 }
 
@@ -266,16 +285,14 @@ impl Debugger {
             file: listing.path.clone(),
             line,
         };
-        let (tables, file) = (tree.tables(), tree.tables().find_name(&place.file));
-        let is_here = |id: EventId| {
-            let mut frames = tables.frames(tables.stack(id));
-            frames.any(|frame| (Some(frame.file), frame.line) == (file, line))
-        };
+        let is_in_run = listing.frames.contains(&line) && document.reading.is_large();
+        let is_here = search::is_at(tree.tables(), &place);
         let next = |state: &Debugger| state.execution.as_ref()?.next_where(tree, is_here);
-        if next(self).is_none()
-            && let Some(step) = first_step_with(tree, is_here)
-        {
-            self.select_step(document, step)?;
+        if next(self).is_none() {
+            match search::first_step_at(tree, &place) {
+                Some(step) => self.select_step(document, step)?,
+                None => self.source.sought = is_in_run.then(|| place.clone()),
+            }
         }
         self.select_event(document, next(self));
         let mut frames = self.stack.calls.frames.iter();
@@ -286,14 +303,4 @@ impl Debugger {
         }
         Ok(())
     }
-}
-
-fn first_step_with(tree: &Tree, is_wanted: impl Fn(EventId) -> bool) -> Option<StepId> {
-    let tables = tree.tables();
-    let adds: Vec<bool> = tables
-        .deltas()
-        .map(|(_, delta)| delta.puts().any(&is_wanted))
-        .collect();
-    adds.contains(&true)
-        .then(|| tree.steps().find(|&step| adds[tree.delta_id(step).index()]))?
 }

@@ -312,7 +312,7 @@ fn show_row(ui: &mut Ui, view: &mut View, shown: Shown, row: &Row, digits: usize
                 if has_events {
                     ui.weak(view.say(&match margin.events {
                         0 if dot == '·' => "Click for an event that passes through here".into(),
-                        0 => "Click for the first step with an event of this line".into(),
+                        0 => "Click for a step that adds an event of this line".into(),
                         count => format!(
                             "{} in this execution; click for the next",
                             counted(count as u64, "event")

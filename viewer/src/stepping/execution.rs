@@ -22,6 +22,7 @@ pub enum Order {
 #[derive(Debug)]
 pub struct Execution {
     pub step: StepId,
+    pub number: u64,
     /// What the step did, in plain words.
     pub sentence: String,
     pub choices: BTreeMap<Pos, Vec<Choice>>,
@@ -57,6 +58,7 @@ impl Execution {
         let graph = cursor.seek(tree, step);
         let mut execution = Execution {
             step,
+            number: tree.number(step),
             sentence,
             choices: findings::choices(tree, step),
             event: None,
@@ -105,6 +107,7 @@ impl Execution {
         if self.hash != other.hash {
             return false;
         }
+        (self.order, self.ranks) = (other.order.clone(), other.ranks.clone());
         self.event = other.event.filter(|event| self.ranks.contains_key(event));
         (self.is_stepping, self.lock, self.round) =
             (other.is_stepping, other.lock, other.round.clone());

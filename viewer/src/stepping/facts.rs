@@ -72,7 +72,8 @@ pub fn show(ui: &mut Ui, view: &View, document: &Document, step: StepId) {
         line(ui, text, outcome.ink());
     }
     let events = counted(graph.ids().count() as u64, view.state.vocabulary().event);
-    let below = counted(tree.subtree(step).len() as u64 - 1, "step");
+    let numbers = tree.numbers(tree.subtree(step));
+    let below = counted(numbers.end - numbers.start - 1, "step");
     line(
         ui,
         format!("{events}, {below} below, hash {}", graph.hash()),

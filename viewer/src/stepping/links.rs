@@ -23,7 +23,7 @@ pub fn show(ui: &mut Ui, view: &mut View, execution: &Execution, tree: &Tree, ev
     events(ui, view, graph, "Waits for", &execution.requests);
     events(ui, view, graph, "Is waited for by", &execution.waits);
     if let Some(choices) = execution.choices.get(&event.pos) {
-        other_choices(ui, view, graph, event.pos, choices);
+        other_choices(ui, view, tree, graph, event.pos, choices);
     }
     if let Some(round) = &execution.round {
         let (arrived, size) = (round.arrivals.len(), counted(round.size, thread));
@@ -48,7 +48,14 @@ fn events(ui: &mut Ui, view: &mut View, graph: Graph, title: &str, events: &[Pos
     });
 }
 
-fn other_choices(ui: &mut Ui, view: &mut View, graph: Graph, read: Pos, choices: &[Choice]) {
+fn other_choices(
+    ui: &mut Ui,
+    view: &mut View,
+    tree: &Tree,
+    graph: Graph,
+    read: Pos,
+    choices: &[Choice],
+) {
     let has_values = graph.operation(read).is_none();
     let title = if has_values {
         "Other choices"
@@ -61,7 +68,7 @@ fn other_choices(ui: &mut Ui, view: &mut View, graph: Graph, read: Pos, choices:
                 Some(send) => name(graph, send),
                 None => format!("{} from {write}", graph.tables().value_text(value)),
             };
-            let text = format!("{source}, step {}", grouped(step.0.into()));
+            let text = format!("{source}, step {}", grouped(tree.number(step)));
             if link(ui, view, text).clicked() {
                 view.send(SteppingMessage::Choose { read, step });
             }

@@ -61,10 +61,11 @@ pub fn show(
             if !ui.clip_rect().intersects(target) {
                 continue;
             }
-            let response = ui.interact(target, ui.scope_id().with((control, step.0)), Sense::CLICK);
+            let number = tree.number(step);
+            let response = ui.interact(target, ui.scope_id().with((control, number)), Sense::CLICK);
             let words = description(control, is_on);
             response.widget_info(|| {
-                WidgetInfo::labeled(Role::Button, true, format!("{words} (step {step})"))
+                WidgetInfo::labeled(Role::Button, true, format!("{words} (step {number})"))
             });
             Icon {
                 brush,

@@ -8,15 +8,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use figure::{Folding, GraphStyle, Layout, Node, Scene, TreeLayouter, TreeStyle};
 use trace::{StepId, Trace, Wrappers};
 
-use super::{Control, TreeMessage, navigation};
+use super::loading::{Errand, Loader};
+use super::navigation::{self, Target};
+use super::{Control, TreeMessage, go_to};
 use crate::camera::{Camera, Motion};
-use crate::follow::growth::{self, Growth};
 use crate::inspector::Inspector;
+use crate::open::reading::{Loaded, Reading};
 
-/// The zoom at which a step is shown when the whole tree cannot be.
-const READABLE_ZOOM: f64 = 0.62;
-/// A tree that fits at this zoom opens fitted, unless it is one step that matters.
-const OVERVIEW_ZOOM: f64 = 0.36;
 /// How many boxes [`Control::ExpandBelow`] adds at a time.
 const EXPANSION: usize = 300;
 
@@ -25,6 +23,9 @@ pub struct Document {
     pub name: String,
     /// The file that it was read from.
     pub path: Option<PathBuf>,
+    pub reading: Arc<Reading>,
+    /// All of a small run, and of a large one what is on show. Loading replaces it, and with it
+    /// the meaning of every [`StepId`]; only the steps' numbers last.
     pub trace: Arc<Trace>,
     pub folding: Folding,
     pub layout: Layout,
@@ -35,23 +36,28 @@ pub struct Document {
     pub id: u64,
     /// How often the trace has been read again, because it had grown.
     pub readings: u64,
+    /// How often that has changed the numbers of steps.
+    pub numberings: u64,
     /// Counts the layouts made so far.
     pub layouts: u64,
-    style: TreeStyle,
+    pub(super) style: TreeStyle,
     /// Only a cache, so panels may draw with it.
-    layouter: RefCell<TreeLayouter>,
+    pub(super) layouter: RefCell<TreeLayouter>,
     /// Until the user acts, the picture is framed anew whenever its area changes.
-    is_untouched: bool,
+    pub(super) is_untouched: bool,
+    /// The step that was last selected or expanded. Its box stays still while others are loaded.
+    pub(super) acted_on: Option<StepId>,
+    pub(super) loader: Loader,
+    /// Its file is not what its index says, and is being opened again.
+    pub(crate) is_given_up: bool,
 }
 
 impl Document {
-    pub fn new(
-        name: String,
-        trace: Arc<Trace>,
-        style: TreeStyle,
-        selected: Option<StepId>,
-    ) -> Document {
+    /// Selects the step with the number `step`, if there is one.
+    pub fn new(name: String, loaded: Loaded, style: TreeStyle, step: Option<u64>) -> Document {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let Loaded { reading, trace } = loaded;
+        let selected = step.and_then(|number| trace.tree.step(number));
         let mut folding = Folding::readable(&trace.tree);
         let mut inspector = Inspector::new();
         if let Some(step) = selected {
@@ -63,6 +69,7 @@ impl Document {
         let mut document = Document {
             name,
             path: None,
+            reading,
             trace,
             folding,
             layout,
@@ -71,33 +78,50 @@ impl Document {
             inspector,
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             readings: 0,
+            numberings: 0,
             layouts: 0,
             style,
             layouter: layouter.into(),
             is_untouched: true,
+            acted_on: None,
+            loader: Loader::default(),
+            is_given_up: false,
         };
+        document.note_placeholders();
         document.frame();
+        if let Some(number) = step.filter(|_| selected.is_none()) {
+            document.select_number(number).ok();
+        }
         document
     }
 
     /// The error is an answer for the user, such as that there is no blocked execution.
     pub(crate) fn apply(&mut self, message: TreeMessage) -> Result<(), String> {
         self.is_untouched &= matches!(message, TreeMessage::Camera(Motion::Resize(_)));
+        if !matches!(message, TreeMessage::Camera(_)) {
+            self.retry_loading();
+        }
         match message {
             TreeMessage::Camera(motion) => self.move_camera(motion),
             TreeMessage::Select(step) => self.select(step),
-            TreeMessage::Deselect => self.selected = None,
-            TreeMessage::Move(to) => {
-                if let Some(step) = navigation::target(self, to)? {
-                    self.select(step);
-                }
+            TreeMessage::SelectNumber(number) => self.select_number(number)?,
+            TreeMessage::Deselect => {
+                self.set_errand(None);
+                self.selected = None;
             }
+            TreeMessage::Move(to) => match navigation::target(self, to)? {
+                Some(Target::Step(step)) => self.select(step),
+                Some(Target::Number(number)) => self.select_number(number)?,
+                Some(Target::Unknown(errand)) => self.set_errand(Some(errand)),
+                None => {}
+            },
             TreeMessage::Use(control, step) => self.use_control(control, step),
             TreeMessage::ToggleCompact => self.switch_mode(|folding| folding.compact ^= true),
             TreeMessage::ToggleBookkeeping => {
                 self.switch_mode(|folding| folding.bookkeeping ^= true)
             }
             TreeMessage::Reset => {
+                self.set_errand(None);
                 (self.folding, self.selected) = (Folding::readable(&self.trace.tree), None);
                 self.lay_out(StepId::ROOT);
                 self.is_untouched = true;
@@ -107,53 +131,30 @@ impl Document {
         Ok(())
     }
 
-    /// Takes a later reading of the same run. What the user was looking at stays in its place.
-    pub(crate) fn grow(&mut self, trace: Arc<Trace>, growth: Growth) {
-        let anchor = self.step_in_sight();
-        let before = self
-            .layout
-            .node_of(anchor)
-            .map(|node| (node.span.first, node.rect.left_center()));
-        let old = std::mem::replace(&mut self.trace, trace.clone());
-        let (old, tree) = (&old.tree, &trace.tree);
-        let moved = |step| match growth {
-            Growth::Appended => Some(step),
-            _ => growth::same_step(old, tree, step),
-        };
-        self.selected = self.selected.and_then(moved);
-        if self.is_untouched {
-            self.folding = Folding::readable(tree);
-            self.selected
-                .inspect(|&step| self.folding.reveal(tree, step));
-        } else if growth != Growth::Appended {
-            self.folding = growth::refold(old, tree, &self.folding, &self.layout);
+    pub fn loaded(&self) -> Loaded {
+        Loaded {
+            reading: self.reading.clone(),
+            trace: self.trace.clone(),
         }
-        if growth != Growth::Appended {
-            self.inspector
-                .renumber(tree, self.selected.unwrap_or_default());
-        }
-        let mut layouter = TreeLayouter::default();
-        self.layout = layouter.layout(tree, &self.folding, &self.style);
-        self.layouter = layouter.into();
-        (self.readings, self.layouts) = (self.readings + 1, self.layouts + 1);
-        if self.is_untouched {
-            self.frame();
-        } else if let Some((first, before)) = before
-            && let Some(node) = moved(first).and_then(|step| self.layout.node_of(step))
-        {
-            self.camera.center = self.camera.center + (node.rect.left_center() - before);
-        }
+    }
+
+    pub fn selected_number(&self) -> Option<u64> {
+        self.selected.map(|step| self.trace.tree.number(step))
     }
 
     /// Steps and events keep their numbers, so only what names a line is out of date.
     pub(crate) fn set_wrappers(&mut self, wrappers: &Wrappers) {
-        Arc::make_mut(&mut self.trace).tree.set_wrappers(wrappers);
+        Loaded {
+            reading: self.reading,
+            trace: self.trace,
+        } = self.loaded().with_wrappers(wrappers);
+        self.restart_loading();
         self.inspector.outdate();
     }
 
     /// Whether the user has neither selected nor moved anything yet.
     pub(crate) fn is_untouched(&self) -> bool {
-        self.is_untouched && self.selected.is_none()
+        self.is_untouched && self.selected.is_none() && !self.has_errand()
     }
 
     pub fn style(&self) -> &TreeStyle {
@@ -180,60 +181,35 @@ impl Document {
         self.layouter.borrow().style().clone()
     }
 
-    fn move_camera(&mut self, motion: Motion) {
-        let selected = self.selected_box().map(|node| node.extent);
-        let selected_in_sight = selected.filter(|&rect| self.camera.sight().encloses(rect));
-        self.camera.apply(motion, self.layout.bounds());
-        if self.is_untouched {
-            self.frame();
-        } else if let (Motion::Resize(_), Some(rect)) = (motion, selected_in_sight) {
-            // The inspector must not open on top of the box that was clicked.
-            self.camera.show(rect);
+    fn select_number(&mut self, number: u64) -> Result<(), String> {
+        match self.trace.tree.step(number) {
+            Some(step) => self.select(step),
+            None if number < self.reading.summary.steps => {
+                let again = TreeMessage::SelectNumber(number).into();
+                self.set_errand(Some(Errand::Path(number, again)));
+            }
+            None => return Err(go_to::no_such_step(&self.reading, number)),
         }
-    }
-
-    fn frame(&mut self) {
-        let focus = self
-            .selected
-            .or(self.trace.tree.failing_steps().first().copied());
-        let node = focus
-            .and_then(|step| self.layout.node_of(step))
-            .unwrap_or(&self.layout.nodes[0]);
-        let bounds = self.layout.bounds();
-        let is_overview = focus.is_none() && self.camera.fitting_zoom(bounds) >= OVERVIEW_ZOOM;
-        self.camera.frame(
-            bounds,
-            node.rect,
-            if is_overview {
-                OVERVIEW_ZOOM
-            } else {
-                READABLE_ZOOM
-            },
-        );
+        Ok(())
     }
 
     fn select(&mut self, step: StepId) {
+        self.set_errand(None);
         if self.layout.box_of(step).is_none() {
             let anchor = self.step_in_sight();
             self.folding.reveal(&self.trace.tree, step);
             self.lay_out(anchor);
         }
-        self.selected = Some(step);
+        (self.selected, self.acted_on) = (Some(step), Some(step));
         self.inspector.show(&self.trace.tree, step);
-        let Some(rect) = self.selected_box().map(|node| node.extent) else {
-            return;
-        };
-        if self.camera.zoom < READABLE_ZOOM / 2.0 {
-            (self.camera.center, self.camera.zoom) = (rect.center(), READABLE_ZOOM);
-        } else if !self.camera.sight().encloses(rect) {
-            self.camera.show(rect);
-        }
+        self.show_selected();
     }
 
     fn use_control(&mut self, control: Control, step: StepId) {
         let Some(span) = self.layout.box_of(step).map(|node| node.span) else {
             return;
         };
+        self.acted_on = Some(span.first);
         let tree = &self.trace.tree;
         match control {
             Control::ChildConnector if tree.is_leaf(span.last) => return,
@@ -259,37 +235,5 @@ impl Document {
         switch(&mut self.folding);
         self.folding.reveal(&self.trace.tree, anchor);
         self.lay_out(anchor);
-    }
-
-    /// The selected step if its box can be seen, else that of the box nearest the middle.
-    fn step_in_sight(&self) -> StepId {
-        let selected = self.selected.filter(|_| {
-            self.selected_box()
-                .is_some_and(|node| node.rect.overlaps(self.camera.sight()))
-        });
-        selected.unwrap_or_else(|| {
-            let distance = |node: &Node| (node.rect.center() - self.camera.center).length();
-            let boxes = self.layout.nodes.iter().filter(|node| !node.is_stub);
-            boxes
-                .min_by(|a, b| distance(a).total_cmp(&distance(b)))
-                .map_or(self.folding.root(), |node| node.span.last)
-        })
-    }
-
-    /// Lays the tree out again. The box of `anchor` stays where it is in the window.
-    fn lay_out(&mut self, anchor: StepId) {
-        self.lay_out_around(anchor, |node| node.rect.left_center());
-    }
-
-    fn lay_out_around(&mut self, anchor: StepId, spot: impl Fn(&Node) -> figure::Point) {
-        let before = self.layout.node_of(anchor).map(&spot);
-        self.layout = self
-            .layouter
-            .get_mut()
-            .layout(&self.trace.tree, &self.folding, &self.style);
-        self.layouts += 1;
-        if let Some((before, after)) = before.zip(self.layout.node_of(anchor).map(&spot)) {
-            self.camera.center = self.camera.center + (after - before);
-        }
     }
 }

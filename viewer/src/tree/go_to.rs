@@ -3,38 +3,39 @@
 use std::sync::Arc;
 
 use figure::text::grouped;
-use trace::{StepId, Trace, printable};
+use trace::printable;
 
 use super::{Document, TreeMessage};
-use crate::follow::growth;
+use crate::open::reading::{Reading, unreadable};
 use crate::outbox::Outbox;
 use crate::task::Task;
 use crate::{Message, Notice};
 
+/// A smaller number past the last step is taken for a mistake. One hash in a million is smaller.
+const SMALLEST_HASH: u64 = 1 << 44;
+
 /// A hash takes a search, which is returned.
 pub fn typed(text: &str, document: &Document, out: &mut Outbox) -> Option<Task> {
-    let (text, trace) = (text.trim(), document.trace.clone());
+    let (text, reading) = (text.trim(), document.reading.clone());
     let Some(number) = parse(text) else {
         let text = printable(text);
         let hint = format!("`{text}` is neither a step number nor a hash");
         out.send(Notice::Hint(hint));
         return None;
     };
-    match trace.tree.step(number) {
-        Some(step) => out.send(TreeMessage::Select(step)),
-        None if u32::try_from(number).is_ok() => {
-            out.send(Notice::Hint(no_such_step(&trace, number)));
-        }
-        None => {
-            let search = Task::start(format!("Looking for the hash {number}"), out, move |_| {
-                let step = trace.tree.find_hash(number);
-                let step = step.ok_or_else(|| format!("no graph has the hash {number}"))?;
-                Ok(Some(Message::GoToStepOf(trace, step)))
-            });
-            return Some(search.about(document));
-        }
+    if number < SMALLEST_HASH.max(reading.summary.steps) {
+        out.send(TreeMessage::SelectNumber(number));
+        return None;
     }
-    None
+    let description = format!("Looking for the hash {number}");
+    let search = Task::start(description, out, move |context| {
+        reading.give_way();
+        let step = reading.store.find_hash(number, &context.progress);
+        let step = step.map_err(unreadable)?;
+        let step = step.ok_or_else(|| format!("no graph has the hash {number}"))?;
+        Ok(Some(Message::GoToStepOf(reading, step)))
+    });
+    Some(search.about(document))
 }
 
 fn parse(text: &str) -> Option<u64> {
@@ -46,22 +47,33 @@ fn parse(text: &str) -> Option<u64> {
     }
 }
 
-/// `earlier` is a reading of the document's trace, which may have grown since.
-pub fn step_of(earlier: &Arc<Trace>, step: StepId, document: &Document, out: &mut Outbox) {
-    let step = match Arc::ptr_eq(earlier, &document.trace) {
-        true => Some(step),
-        false => growth::same_step(&earlier.tree, &document.trace.tree, step),
-    };
-    match step {
-        Some(step) => out.send(TreeMessage::Select(step)),
-        None => out.send(Notice::hint("that step has moved; try again")),
+/// `earlier` is a reading of the document's trace. If that has grown since, and several workers
+/// may have renumbered its steps, this returns the search for the step.
+pub fn step_of(
+    earlier: Arc<Reading>,
+    number: u64,
+    document: &Document,
+    out: &mut Outbox,
+) -> Option<Task> {
+    let latest = document.reading.clone();
+    if latest.summary.run.header.workers <= 1 || latest.summary.steps == earlier.summary.steps {
+        out.send(TreeMessage::SelectNumber(number));
+        return None;
     }
+    let search = Task::start("Looking for the step".into(), out, move |_| {
+        let moved = latest.file.same_step(&earlier.file, number);
+        Ok(Some(match moved.map_err(unreadable)? {
+            Some(number) => Message::GoToStepOf(latest, number),
+            None => Notice::hint("that step has moved; try again").into(),
+        }))
+    });
+    Some(search.about(document))
 }
 
-pub fn no_such_step(trace: &Trace, number: u64) -> String {
+pub fn no_such_step(reading: &Reading, number: u64) -> String {
     format!(
         "there is no step {}: the last is {}",
         grouped(number),
-        grouped(trace.tree.step_count() as u64 - 1)
+        grouped(reading.summary.steps - 1)
     )
 }

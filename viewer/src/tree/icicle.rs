@@ -3,77 +3,96 @@
 use std::ops::Range;
 
 use figure::Outcome;
-use trace::{StepId, Tree};
+use trace::{StepId, Tally, Tree};
+
+use super::Document;
 
 /// A subtree narrower than this many columns is left out.
 const NARROWEST: f64 = 3.0;
 
-/// The subtree of one branch.
+/// The subtree of one branch, or those of the branches that a placeholder stands for.
 pub struct Branch {
-    pub steps: Range<u32>,
+    pub numbers: Range<u64>,
     pub level: usize,
-    pub is_revisit: bool,
+    /// `None` for a placeholder.
+    pub is_revisit: Option<bool>,
 }
 
 pub struct Icicle {
     pub branches: Vec<Branch>,
     pub levels: usize,
-    /// For each column that has leaves, the share of each way to end.
-    pub ends: Vec<(usize, Outcome, Range<f64>)>,
 }
 
 impl Icicle {
     /// The work is bounded by `columns` and the tree's depth, not by its size.
     pub fn new(tree: &Tree, columns: usize, max_levels: usize) -> Icicle {
-        let per_column = tree.step_count() as f64 / columns as f64;
+        let numbers = |step| tree.numbers(tree.subtree(step));
+        let size_of = |step| numbers(step).end - numbers(step).start;
+        let per_column = size_of(StepId::ROOT) as f64 / columns as f64;
         let mut branches = Vec::new();
-        let mut pending = vec![(StepId::ROOT, 0, usize::MAX)];
+        let mut pending = vec![(StepId::ROOT, 0, u64::MAX)];
         while let Some((first, mut level, above)) = pending.pop() {
-            let mut steps = tree.subtree(first);
-            let mut size = steps.len();
+            let (mut size, is_loaded) = (size_of(first), tree.unloaded(first).is_none());
             // A branch that is nearly all of the one above would only repeat it.
-            if size as f64 > 0.95 * above as f64 {
+            if is_loaded && size as f64 > 0.95 * above as f64 {
                 size = above;
             } else {
                 branches.push(Branch {
-                    steps: steps.clone(),
+                    numbers: numbers(first),
                     level,
-                    is_revisit: tree.delta(first).kind.is_revisit(),
+                    is_revisit: is_loaded.then(|| tree.delta(first).kind.is_revisit()),
                 });
                 level += 1;
             }
-            let fork = steps
-                .find(|&step| tree.children(StepId(step)).nth(1).is_some())
-                .filter(|_| level < max_levels);
-            let children = fork
-                .into_iter()
-                .flat_map(|fork| tree.children(StepId(fork)));
-            let wide = children
-                .filter(|&child| tree.subtree(child).len() as f64 >= NARROWEST * per_column);
+            let is_fork = |&step: &StepId| {
+                let mut children = tree.children(step).enumerate();
+                children.any(|(rank, child)| rank > 0 || tree.unloaded(child).is_some())
+            };
+            let fork = tree.subtree(first).map(StepId).find(is_fork);
+            let fork = fork.filter(|_| level < max_levels);
+            let children = fork.into_iter().flat_map(|fork| tree.children(fork));
+            let wide = children.filter(|&child| size_of(child) as f64 >= NARROWEST * per_column);
             pending.extend(wide.map(|child| (child, level, size)));
         }
-
-        let mut ends = Vec::new();
-        for column in 0..columns {
-            let start = (column as f64 * per_column) as u32;
-            let end = (((column + 1) as f64 * per_column) as u32)
-                .clamp(start + 1, tree.step_count() as u32);
-            let tally = tree.tally(start..end);
-            let total: u64 = Outcome::counts(tally).map(|(_, count)| count).sum();
-            let mut share = 0.0..0.0;
-            for (outcome, count) in Outcome::counts(tally) {
-                share = share.end..share.end + count as f64 / total as f64;
-                ends.push((column, outcome, share.clone()));
-            }
-        }
+        let levels = branches.iter().map(|branch| branch.level + 1).max();
         Icicle {
-            levels: branches
-                .iter()
-                .map(|branch| branch.level + 1)
-                .max()
-                .unwrap_or(1),
+            levels: levels.unwrap_or(1),
             branches,
-            ends,
         }
     }
+}
+
+/// A column that has leaves, one way to end, and its share of them.
+pub type Ending = (usize, Outcome, Range<f64>);
+
+pub fn endings(document: &Document, columns: usize) -> Vec<Ending> {
+    let (tree, steps) = (&document.trace.tree, document.reading.summary.steps);
+    let per_column = steps as f64 / columns as f64;
+    let mut tallies = vec![Tally::default(); columns];
+    if tree.unloaded_parts().is_empty() {
+        for (column, tally) in tallies.iter_mut().enumerate() {
+            let start = (column as f64 * per_column) as u32;
+            let end = (((column + 1) as f64 * per_column) as u32).clamp(start + 1, steps as u32);
+            *tally = tree.tally(start..end);
+        }
+    } else {
+        // Only the shares are drawn, so a stretch counts in full in each column that it touches.
+        let column_of = |number: u64| ((number as f64 / per_column) as usize).min(columns - 1);
+        for (numbers, stretch) in document.reading.store.coarse_tallies() {
+            let last = numbers.end.saturating_sub(1).max(numbers.start);
+            for tally in &mut tallies[column_of(numbers.start)..=column_of(last)] {
+                *tally = *tally + stretch;
+            }
+        }
+    }
+    let mut endings = Vec::new();
+    for (column, tally) in tallies.into_iter().enumerate() {
+        let total: u64 = Outcome::counts(tally).map(|(_, count)| count).sum();
+        let mut share = 0.0..0.0;
+        for (outcome, count) in Outcome::counts(tally) {
+            share = share.end..share.end + count as f64 / total as f64;
+            endings.push((column, outcome, share.clone()));
+        }
+    }
+    endings
 }

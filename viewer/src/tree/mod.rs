@@ -3,8 +3,10 @@
 pub(crate) mod bar;
 mod controls;
 mod document;
+mod framing;
 pub(crate) mod go_to;
 mod icicle;
+pub(crate) mod loading;
 mod navigation;
 pub(crate) mod overview;
 pub(crate) mod panel;
@@ -19,6 +21,8 @@ pub enum TreeMessage {
     Camera(Motion),
     /// Selects a step, opens the path to it and brings it into sight.
     Select(StepId),
+    /// Likewise for a step that need not be loaded.
+    SelectNumber(u64),
     Deselect,
     Move(Move),
     /// Uses a control of the box that shows a step.

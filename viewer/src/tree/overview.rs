@@ -5,9 +5,8 @@ use std::ops::Range;
 use eframe::egui::{CursorIcon, Sense, Ui, vec2};
 use figure::text::{counted, grouped};
 use figure::{Ink, Outcome, Rect, Stroke, point};
-use trace::StepId;
 
-use super::icicle::Icicle;
+use super::icicle::{Ending, Icicle, endings};
 use super::{Document, TreeMessage};
 use crate::paint::{from_rect, from_vec};
 use crate::widgets::{View, picture};
@@ -18,33 +17,33 @@ const MAX_LEVELS: usize = 10;
 
 #[derive(Default)]
 pub struct Overview {
-    /// With the document, its reading and the width that it was made for.
+    /// With the document, its layout and the width that it was made for.
     icicle: Option<((u64, u64, usize), Icicle)>,
+    /// With the document, its reading and the width.
+    endings: Option<((u64, u64, usize), Vec<Ending>)>,
 }
 
 impl Overview {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, document: &Document) {
-        let tree = &document.trace.tree;
+        let (tree, summary) = (&document.trace.tree, &document.reading.summary);
         let size = vec2(
             ui.available_width(),
             (ICICLE_HEIGHT + ENDS_HEIGHT + 1.0) as f32,
         );
         let response = picture(ui, size, Sense::CLICK, "Overview of the whole tree");
         let area = from_rect(response.rect);
-        let key = (
-            document.id,
-            document.readings,
-            (area.width() as usize).max(1),
-        );
+        let columns = (area.width() as usize).max(1);
+        let key = (document.id, document.layouts, columns);
         self.icicle.take_if(|(made_for, _)| *made_for != key);
-        let (_, icicle) = self
-            .icicle
-            .get_or_insert_with(|| (key, Icicle::new(tree, key.2, MAX_LEVELS)));
+        let (_, icicle) =
+            (self.icicle).get_or_insert_with(|| (key, Icicle::new(tree, columns, MAX_LEVELS)));
+        let key = (document.id, document.readings, columns);
+        self.endings.take_if(|(made_for, _)| *made_for != key);
+        let (_, endings) = (self.endings).get_or_insert_with(|| (key, endings(document, columns)));
 
-        let x_of = |step: u32| {
-            (area.min.x + area.width() * f64::from(step) / tree.step_count() as f64).round()
-        };
-        let band = |steps: &Range<u32>, top: f64, bottom: f64| Rect {
+        let steps = summary.steps;
+        let x_of = |number: u64| (area.min.x + area.width() * number as f64 / steps as f64).round();
+        let band = |steps: &Range<u64>, top: f64, bottom: f64| Rect {
             min: point(x_of(steps.start), area.min.y + top),
             max: point(
                 (x_of(steps.end) - 1.0).max(x_of(steps.start) + 1.0),
@@ -54,15 +53,19 @@ impl Overview {
         let pitch = (ICICLE_HEIGHT / icicle.levels as f64).floor();
         let colors = [Ink::Extension, Ink::Revisit]
             .map(|ink| view.color(Ink::Paper).lerp_to_gamma(view.color(ink), 0.38));
+        let unloaded = view.color(Ink::Subtree);
         let mut brush = view.brush(ui, response.rect.expand(4.0));
         for branch in &icicle.branches {
             let top = branch.level as f64 * pitch;
+            let color = branch
+                .is_revisit
+                .map(|is_revisit| colors[usize::from(is_revisit)]);
             brush.tinted_block(
-                band(&branch.steps, top, top + pitch - 1.0),
-                colors[usize::from(branch.is_revisit)],
+                band(&branch.numbers, top, top + pitch - 1.0),
+                color.unwrap_or(unloaded),
             );
         }
-        for (column, outcome, share) in &icicle.ends {
+        for (column, outcome, share) in &*endings {
             let corner = point(
                 area.min.x + *column as f64,
                 area.max.y - ENDS_HEIGHT * share.end,
@@ -72,10 +75,9 @@ impl Overview {
                 outcome.ink(),
             );
         }
-        for (step, report) in tree.reports() {
+        for &(step, ref report) in &summary.reports {
             let outcome = Outcome::of_report(report);
-            let x =
-                ((x_of(step.0) + x_of(step.0 + 1)) / 2.0).clamp(area.min.x + 2.0, area.max.x - 2.0);
+            let x = ((x_of(step) + x_of(step + 1)) / 2.0).clamp(area.min.x + 2.0, area.max.x - 2.0);
             brush.text(
                 point(x - 5.0, area.max.y - ENDS_HEIGHT - 9.0),
                 &outcome.sign().to_string(),
@@ -84,7 +86,7 @@ impl Overview {
             );
         }
         if let Some(step) = document.selected {
-            let subtree = band(&tree.subtree(step), 0.0, area.height()).expand(1.0);
+            let subtree = band(&tree.numbers(tree.subtree(step)), 0.0, area.height()).expand(1.0);
             brush.rect(subtree, 0.0, None, Some(Stroke::solid(Ink::Selection, 2.0)));
         }
         brush.finish(ui);
@@ -93,30 +95,28 @@ impl Overview {
             return;
         };
         let at = from_vec(pointer.to_vec2()) - area.min;
-        let under = ((at.x / area.width() * tree.step_count() as f64) as u32)
-            .min(tree.step_count() as u32 - 1);
+        let under = ((at.x / area.width() * steps as f64) as u64).min(steps - 1);
         let branch = icicle.branches.iter().find(|branch| {
-            branch.level == (at.y / pitch) as usize && branch.steps.contains(&under)
+            let is_here =
+                branch.level == (at.y / pitch) as usize && branch.numbers.contains(&under);
+            is_here && branch.is_revisit.is_some()
         });
         // A report's sign is far wider than its step, so a click near it means the report.
-        let mut reported = tree
-            .reports()
-            .iter()
-            .map(|&(step, _)| step)
-            .filter(|_| at.y > ICICLE_HEIGHT - 16.0);
-        let step = reported.rfind(|step| (x_of(step.0) - area.min.x - at.x).abs() < 6.0);
-        let step = step.unwrap_or(StepId(branch.map_or(under, |branch| branch.steps.start)));
-        let tip = format!(
-            "Step {}, with {} in its subtree",
-            grouped(step.0.into()),
-            counted(tree.subtree(step).len() as u64, "step")
-        );
+        let reported = summary.reports.iter().map(|&(number, _)| number);
+        let mut reported = reported.filter(|_| at.y > ICICLE_HEIGHT - 16.0);
+        let number = reported.rfind(|&number| (x_of(number) - area.min.x - at.x).abs() < 6.0);
+        let number = number.unwrap_or(branch.map_or(under, |branch| branch.numbers.start));
+        let mut tip = format!("Step {}", grouped(number));
+        if let Some(step) = tree.step(number) {
+            let below = counted(tree.numbers(tree.subtree(step)).end - number, "step");
+            tip += &format!(", with {below} in its subtree");
+        }
         if response
             .on_hover_cursor(CursorIcon::PointingHand)
             .on_hover_text_at_pointer(tip)
             .clicked()
         {
-            view.send(TreeMessage::Select(step));
+            view.send(TreeMessage::SelectNumber(number));
         }
     }
 }

@@ -1,10 +1,11 @@
 //! The tree. The cost of a frame depends on what is in sight, and detail drops with the zoom.
 
+use std::ops::Range;
+
 use eframe::egui::{CursorIcon, Response, Sense, Ui};
-use figure::{
-    GraphStyle, Ink, Layout, Node, Outcome, Rect, Scene, Span, Stroke, Transform, edge_stroke,
-};
+use figure::{GraphStyle, Ink, Layout, Node, Outcome, Rect, Scene, Stroke, Transform, edge_stroke};
 use rustc_hash::FxHashMap;
+use trace::Tree;
 
 use super::{Control, Document, TreeMessage, controls};
 use crate::camera::Camera;
@@ -23,17 +24,23 @@ const KEPT_SCENES: usize = 3000;
 
 #[derive(Default)]
 pub struct Canvas {
-    /// By span, and whether the node is a stub.
-    scenes: FxHashMap<(Span, bool), (Appearance, Scene)>,
-    /// The document and its style when the scenes were made.
-    scenes_of: (u64, GraphStyle),
+    scenes: FxHashMap<SceneKey, (Appearance, Scene)>,
+    /// The document, its numbering and its style when the scenes were made.
+    scenes_of: (u64, u64, GraphStyle),
     pub boxes_in_sight: usize,
     /// No box of the last frame had to wait for its scene.
     pub is_complete: bool,
 }
 
 /// What a node's scene depends on besides its steps.
-type Appearance = (bool, bool, std::ops::Range<u32>);
+type Appearance = (bool, bool, Option<Outcome>, Range<u64>);
+
+/// The numbers of a node's steps, and whether it is a stub.
+type SceneKey = (Range<u64>, bool);
+
+fn scene_key(tree: &Tree, node: &Node) -> SceneKey {
+    (node.span.numbers(tree), node.is_stub)
+}
 
 impl Canvas {
     pub fn show(&mut self, ui: &mut Ui, view: &mut View, document: &Document) {
@@ -44,7 +51,7 @@ impl Canvas {
             .for_each(|motion| view.send(TreeMessage::Camera(motion)));
         click(ui, view, document, &response, &camera);
 
-        let scenes_of = (document.id, document.graph_style());
+        let scenes_of = (document.id, document.numberings, document.graph_style());
         if self.scenes_of != scenes_of {
             self.scenes_of = scenes_of;
             self.scenes.clear();
@@ -62,6 +69,7 @@ impl Canvas {
                 Some(Stroke::solid(Ink::Selection, 2.5)),
             );
         }
+        mark_loading(document, &camera, &mut brush);
         if in_sight.is_empty() && camera.zoom >= GRAPH_SCALE {
             let hint = "No box is in sight. F shows them all.";
             let half = figure::point(figure::text::width(hint, 14.0) / 2.0, 0.0);
@@ -73,7 +81,7 @@ impl Canvas {
             view.send(message);
         }
         if let Some(legend) = &mut view.legend {
-            self.explain(legend, layout, &in_sight, &camera);
+            self.explain(legend, document, &in_sight, &camera);
         }
         self.boxes_in_sight = in_sight.len();
         if !self.is_complete {
@@ -84,10 +92,11 @@ impl Canvas {
     fn explain(
         &self,
         legend: &mut LegendEntries,
-        layout: &Layout,
+        document: &Document,
         nodes: &[&Node],
         camera: &Camera,
     ) {
+        let (layout, tree) = (&document.layout, &document.trace.tree);
         // Edges and outcomes show at any zoom, with or without a box's own shapes.
         let mut outlines = Scene::default();
         for node in nodes {
@@ -100,7 +109,7 @@ impl Canvas {
         }
         let is_detailed = camera.zoom * layout.scale >= LINE_SCALE;
         let boxes = nodes.iter().filter(|_| is_detailed).filter_map(|node| {
-            let (_, scene) = self.scenes.get(&(node.span, node.is_stub))?;
+            let (_, scene) = self.scenes.get(&scene_key(tree, node))?;
             let sight = layout.placement(node).inverse().rect(camera.sight());
             let is_whole = camera.sight().encloses(node.extent);
             let shapes = scene.shapes.iter();
@@ -117,13 +126,11 @@ impl Canvas {
         brush: &mut Brush,
     ) {
         let is_detailed = to_screen.scale * document.layout.scale >= GRAPH_SCALE;
-        let mut made = 0;
+        let (tree, mut made) = (&document.trace.tree, 0);
         self.is_complete = true;
         for node in nodes {
-            let (key, appearance) = (
-                (node.span, node.is_stub),
-                (node.is_hidden, node.is_revisit, node.summarised.clone()),
-            );
+            let (key, summarised) = (scene_key(tree, node), tree.numbers(node.summarised.clone()));
+            let appearance = (node.is_hidden, node.is_revisit, node.outcome, summarised);
             if is_detailed
                 && self
                     .scenes
@@ -136,7 +143,8 @@ impl Canvas {
                     continue;
                 }
                 made += 1;
-                self.scenes.insert(key, (appearance, document.scene(node)));
+                self.scenes
+                    .insert(key.clone(), (appearance, document.scene(node)));
             }
             match self.scenes.get(&key).filter(|_| is_detailed) {
                 Some((_, scene)) => {
@@ -147,12 +155,38 @@ impl Canvas {
         }
         if made > 0 && self.scenes.len() > KEPT_SCENES {
             // A few at a time, since freeing them all would stall a frame. `nodes` is sorted.
-            let is_far = |(span, _): &(Span, bool), _: &mut _| {
+            let is_far = |(numbers, _): &SceneKey, _: &mut _| {
                 nodes
-                    .binary_search_by_key(&span.first, |node| node.span.first)
+                    .binary_search_by_key(&numbers.start, |node| tree.number(node.span.first))
                     .is_err()
             };
             self.scenes.extract_if(is_far).take(made).for_each(drop);
+        }
+    }
+}
+
+/// Tags the summaries of the steps that are being loaded.
+fn mark_loading(document: &Document, camera: &Camera, brush: &mut Brush) {
+    let (to_screen, size) = (
+        camera.to_screen(),
+        15.0 * camera.zoom * document.layout.scale,
+    );
+    for node in (document.loading_nodes()).filter(|node| node.extent.overlaps(camera.sight())) {
+        let summary = to_screen.rect(node.extent);
+        let words = "loading…";
+        let tag = figure::point(figure::text::width(words, size) + size, 1.5 * size);
+        let tag = Rect::around(
+            summary.right_center() + figure::point(tag.x / 2.0 + 0.4 * size, 0.0),
+            tag,
+        );
+        brush.rect(tag, 0.75 * size, Some(Ink::Selection), None);
+        if size >= 6.0 {
+            brush.text(
+                tag.left_center() + figure::point(size / 2.0, 0.0),
+                words,
+                size,
+                Ink::Paper,
+            );
         }
     }
 }
@@ -176,10 +210,10 @@ fn click(ui: &Ui, view: &mut View, document: &Document, response: &Response, cam
                 // The nearer end of the siblings that it stands for.
                 let is_before = node.span.first.0
                     == document.layout.nodes[node.parent.unwrap_or(0)].span.last.0 + 1;
-                TreeMessage::Select(if is_before {
-                    trace::StepId(node.summarised.end - 1)
-                } else {
-                    node.span.first
+                let numbers = document.trace.tree.numbers(node.summarised.clone());
+                TreeMessage::SelectNumber(match is_before && !node.is_awaited {
+                    true => numbers.end - 1,
+                    false => numbers.start,
                 })
             }
             Some(node) if at.x > node.rect.max.x => {

@@ -6,7 +6,7 @@ use figure::text::counted;
 use trace::printable;
 
 use crate::widgets::View;
-use crate::{Document, Message};
+use crate::{Document, Message, findings};
 
 pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
     let (tree, run) = (&document.trace.tree, &document.trace.run);
@@ -18,7 +18,7 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
         if !run.header.model.is_empty() {
             ui.monospace(printable(&run.header.model));
         }
-        ui.monospace(counted(tree.step_count() as u64, "step"));
+        ui.monospace(counted(document.reading.summary.steps, "step"));
         for (outcome, count) in Outcome::counts(tree.total()) {
             ui.label(
                 RichText::new(outcome.counted(count))
@@ -32,6 +32,7 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
         if !run.has_tree() {
             ui.weak("A flat list of executions, with no tree.");
         }
+        findings::panel::scan_status(ui, view);
         let state = view.state;
         if state.run.is_running() || state.litmus.is_exploring() {
             if view.state.tool_on_show().is_none() {

@@ -99,10 +99,8 @@ impl Behavior<Pane> for PanePainter<'_, '_> {
 
     fn tab_title_for_pane(&mut self, pane: &Pane) -> WidgetText {
         let document = self.view.state.document.as_ref();
-        match (pane, document.and_then(|document| document.selected)) {
-            (Pane::Inspector, Some(step)) => {
-                format!("Inspector: step {}", grouped(step.0.into())).into()
-            }
+        match (pane, document.and_then(|it| it.selected_number())) {
+            (Pane::Inspector, Some(step)) => format!("Inspector: step {}", grouped(step)).into(),
             _ => pane.name().into(),
         }
     }

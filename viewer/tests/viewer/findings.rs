@@ -143,7 +143,7 @@ fn a_search_that_is_under_way_is_not_taken_for_the_next_traces() {
             &mut state,
             genmc_trace_viewer::Message::Show {
                 name: name.into(),
-                trace,
+                loaded: trace.into(),
                 step: None,
             },
         );

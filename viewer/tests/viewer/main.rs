@@ -5,6 +5,7 @@ mod files;
 mod findings;
 mod generated;
 mod inspector;
+mod large;
 mod messages;
 mod mpi;
 mod navigation;

@@ -188,7 +188,11 @@ fn go_to_takes_numbers_and_hashes_as_people_type_them() {
         ),
         (
             "99999999999",
-            Notice::Error("no graph has the hash 99999999999".into()),
+            Notice::Hint("there is no step 99,999,999,999: the last is 4,999".into()),
+        ),
+        (
+            "999999999999999",
+            Notice::Error("no graph has the hash 999999999999999".into()),
         ),
     ] {
         state.send(Message::GoTo(text.into()));
@@ -228,11 +232,11 @@ fn a_hash_that_is_found_in_a_tree_that_has_been_replaced_selects_nothing() {
     let trace = Arc::new(generated(5000, 0));
     let found = Cursor::default().seek(&trace.tree, StepId(4000)).hash();
     let small = example("lb").document().trace.clone();
-    for hash in [found, 99_999_999_999] {
+    for hash in [found, u64::MAX / 3] {
         let mut state = State::default();
-        let show = |trace: &Arc<_>| Message::Show {
+        let show = |trace: &Arc<trace::Trace>| Message::Show {
             name: "test".into(),
-            trace: Arc::clone(trace),
+            loaded: Arc::clone(trace).into(),
             step: None,
         };
         // Results are only taken in when the state is polled, which `send` does and `update` does not.

@@ -22,7 +22,7 @@ pub fn showing(trace: Trace) -> State {
     let mut state = State::default();
     state.send(Message::Show {
         name: "test".into(),
-        trace: Arc::new(trace),
+        loaded: Arc::new(trace).into(),
         step: None,
     });
     state

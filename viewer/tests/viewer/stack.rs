@@ -110,8 +110,8 @@ fn flags_hold_for_the_trace_that_opens_and_a_mistyped_one_is_named() {
         rules.add(glob, true).unwrap();
     }
     state.send(WrappersMessage::Replace(rules));
-    let (name, trace, step) = ("test".into(), nested().into(), None);
-    state.send(genmc_trace_viewer::Message::Show { name, trace, step });
+    let (name, loaded, step) = ("test".into(), std::sync::Arc::new(nested()).into(), None);
+    state.send(genmc_trace_viewer::Message::Show { name, loaded, step });
     assert!(matches!(&state.notices[..], [Notice::Warning(text)] if text.starts_with("`lokc.h`")));
     assert_eq!(place(&at_the_fence(state)), "main.c:3:4");
 }

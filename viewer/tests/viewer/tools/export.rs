@@ -141,8 +141,8 @@ fn a_long_export_can_be_cancelled_and_leaves_no_file() {
     update(&mut window.state_mut().state, message.into());
     window.step();
     choose(&mut window, "Cancel export");
-    // The export's thread shares the trace until it ends.
-    let is_over = |window: &Window| std::sync::Arc::strong_count(&window.document().trace) == 1;
+    // The export's thread shares the reading until it ends.
+    let is_over = |window: &Window| std::sync::Arc::strong_count(&window.document().reading) == 1;
     until(&mut window, |_| {}, is_over);
     assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
 }

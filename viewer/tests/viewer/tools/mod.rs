@@ -16,11 +16,11 @@ use genmc_trace_viewer::{Message, Notice, State};
 
 use crate::session::{Window, wait};
 
-fn in_project(path: &str) -> PathBuf {
+pub fn in_project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
-fn opening(path: impl Into<PathBuf>) -> Message {
+pub fn opening(path: impl Into<PathBuf>) -> Message {
     let (path, step) = (path.into(), None);
     Message::Open { path, step }
 }
@@ -60,6 +60,6 @@ pub fn until<T>(subject: &mut T, advance: fn(&mut T), is_reached: impl Fn(&T) ->
     }
 }
 
-fn steps(state: &State) -> usize {
-    (state.document.as_ref()).map_or(0, |document| document.trace.tree.step_count())
+fn steps(state: &State) -> u64 {
+    (state.document.as_ref()).map_or(0, |document| document.reading.summary.steps)
 }

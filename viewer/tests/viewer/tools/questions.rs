@@ -46,7 +46,7 @@ fn assert_leads(window: &mut Window, index: usize) {
     let row = line(window, index);
     choose(window, &row);
     assert_eq!(
-        window.document().selected.map(StepOf::ThisRun),
+        window.document().selected_number().map(StepOf::ThisRun),
         Some(target)
     );
 }
@@ -193,7 +193,7 @@ fn diff_shows_the_graph_that_only_one_run_has() {
     choose(&mut window, "Swap");
     window.get_by_label("3 common, 1 only in this run, 0 only in the other");
     assert_eq!(
-        window.document().selected.map(StepOf::OtherRun),
+        window.document().selected_number().map(StepOf::OtherRun),
         Some(target)
     );
     assert_leads(&mut window, 0);

@@ -1,18 +1,17 @@
 //! Which steps are shown, and in which boxes. The tree itself never changes.
 
-use std::collections::VecDeque;
+mod opening;
+mod partial;
+
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use trace::{StepId, Tree};
 
+use self::opening::Opening;
 use super::step_set::StepSet;
 use crate::span::{Span, continues_chain, has_report, is_bookkeeping};
 
-/// A tree or subtree of up to this many boxes opens whole.
-const SMALL_TREE_BOXES: usize = 16;
-/// About how many boxes of a larger one open at a time.
-const BOXES_PER_OPENING: usize = 7;
 /// The children of one step that are shown at a time. A list of executions has thousands.
 const CHILDREN_PER_PAGE: usize = 100;
 
@@ -35,8 +34,12 @@ pub struct Folding {
     hidden: StepSet,
     /// The roots of the subtrees that were singled out, innermost last.
     focus: Vec<StepId>,
-    /// Which page of a step's children is shown, if not the first. `None` shows them all.
-    pages: Option<FxHashMap<StepId, usize>>,
+    /// The child that a step's page starts with, if not its first. `None` shows all children.
+    pages: Option<FxHashMap<StepId, StepId>>,
+    /// The expansions that wait for steps to be loaded.
+    openings: Vec<Opening>,
+    /// In a partial tree, the step to keep on show while those around it are loaded.
+    revealed: Option<StepId>,
 }
 
 impl Folding {
@@ -56,8 +59,8 @@ impl Folding {
         };
         // Operations are added in an order of the explorer's own, so only the branches matter.
         let has_operations = !tree.tables().vocabulary().has_memory;
-        folding.compact = has_operations || !folding.is_small(tree, StepId::ROOT);
-        folding.open_a_few(tree, StepId::ROOT);
+        folding.compact = has_operations || folding.is_small(tree, StepId::ROOT) != Ok(true);
+        folding.carry_out(tree, Opening::of_a_few(StepId::ROOT));
         if let Some(&error) = tree.failing_steps().first() {
             folding.reveal(tree, error);
         }
@@ -76,8 +79,7 @@ impl Folding {
 
     /// Whether the box has descendants that are not shown.
     pub fn is_collapsed(&self, tree: &Tree, span: Span) -> bool {
-        let is_open =
-            self.open.covers(span.last.0..span.last.0 + 1) && !self.collapsed.contains(&span.last);
+        let is_open = self.is_open(span.last) && !self.collapsed.contains(&span.last);
         !is_open && !tree.is_leaf(span.last)
     }
 
@@ -85,11 +87,14 @@ impl Folding {
     pub fn toggle_children(&mut self, tree: &Tree, span: Span) {
         if !self.is_collapsed(tree, span) {
             self.collapsed.insert(span.last);
+            let below = tree.subtree(span.first);
+            (self.openings).retain(|opening| !below.contains(&opening.first.0));
+            self.revealed.take_if(|step| below.contains(&step.0));
             return;
         }
         self.collapsed.remove(&span.last);
-        if !self.open.covers(span.last.0..span.last.0 + 1) {
-            self.open_a_few(tree, span.first);
+        if !self.is_open(span.last) {
+            self.carry_out(tree, Opening::of_a_few(span.first));
         }
     }
 
@@ -97,11 +102,12 @@ impl Folding {
     pub fn expand_below(&mut self, tree: &Tree, span: Span, boxes: usize) {
         let below = tree.subtree(span.first);
         self.collapsed.retain(|step| !below.contains(&step.0));
-        self.open_breadth_first(tree, span.first, boxes);
+        self.carry_out(tree, Opening::of_boxes(span.first, boxes));
     }
 
     /// Hides all but the subtree of a box, or undoes that.
     pub fn toggle_focus(&mut self, span: Span) {
+        self.revealed = None;
         if span.first == self.root() {
             self.focus.pop();
         } else {
@@ -121,6 +127,7 @@ impl Folding {
 
     /// Expands just enough for `step` to have a box.
     pub fn reveal(&mut self, tree: &Tree, step: StepId) {
+        self.revealed = Some(step).filter(|_| !tree.unloaded_parts().is_empty());
         self.focus
             .retain(|&root| tree.subtree(root).contains(&step.0));
         let mut child = step;
@@ -128,13 +135,7 @@ impl Folding {
             self.collapsed.remove(&parent);
             self.open.set(parent.0..parent.0 + 1, true);
             if tree.subtree(parent).len() > tree.subtree(child).len() + 1 {
-                let rank = tree
-                    .children(parent)
-                    .take_while(|&sibling| sibling != child)
-                    .count();
-                if let Some(pages) = &mut self.pages {
-                    pages.insert(parent, rank / CHILDREN_PER_PAGE);
-                }
+                self.turn_page(tree, parent, child);
                 for sibling in self.page(tree, parent).children {
                     self.open_chain(tree, sibling);
                 }
@@ -143,23 +144,38 @@ impl Folding {
         }
     }
 
+    /// Turns to the page that has `child`.
+    fn turn_page(&mut self, tree: &Tree, parent: StepId, child: StepId) {
+        let Some(pages) = &mut self.pages else { return };
+        let siblings = tree.children(parent);
+        let siblings: Vec<_> = siblings.take_while(|&sibling| sibling <= child).collect();
+        if siblings.len() <= CHILDREN_PER_PAGE {
+            pages.remove(&parent);
+            return;
+        }
+        // To count pages from the first child, all that lie between would have to be loaded.
+        let mut runs = siblings.rsplit(|&sibling| tree.unloaded(sibling).is_some());
+        let page = (runs.next()).and_then(|loaded| loaded.chunks(CHILDREN_PER_PAGE).last());
+        pages.insert(parent, page.map_or(child, |page| page[0]));
+    }
+
     pub(crate) fn page(&self, tree: &Tree, parent: StepId) -> ChildPage {
-        let (skipped, shown) = match &self.pages {
-            Some(pages) => (
-                pages
-                    .get(&parent)
-                    .map_or(0, |page| page * CHILDREN_PER_PAGE),
-                CHILDREN_PER_PAGE,
-            ),
-            None => (0, usize::MAX),
+        let (first, shown) = match &self.pages {
+            Some(pages) => (pages.get(&parent).copied(), CHILDREN_PER_PAGE),
+            None => (None, usize::MAX),
         };
-        let children: Vec<_> = tree.children(parent).skip(skipped).take(shown).collect();
+        let children = (tree.children(parent)).skip_while(|&child| Some(child) < first);
+        let children: Vec<_> = children.take(shown).collect();
         let Range { start, end } = tree.subtree(parent);
         ChildPage {
             before: start + 1..children.first().map_or(end, |first| first.0),
             after: children.last().map_or(end, |&last| tree.subtree(last).end)..end,
             children,
         }
+    }
+
+    fn is_open(&self, step: StepId) -> bool {
+        self.open.covers(step.0..step.0 + 1)
     }
 
     fn bookkeeping_folds(&self, tree: &Tree, step: StepId) -> bool {
@@ -187,41 +203,5 @@ impl Folding {
         let span = self.span_within(tree, first, u32::MAX);
         self.open.set(span.first.0..span.last.0, true);
         span
-    }
-
-    fn is_small(&self, tree: &Tree, first: StepId) -> bool {
-        let mut next = first.0;
-        (0..SMALL_TREE_BOXES).any(|_| {
-            next = self.span_within(tree, StepId(next), u32::MAX).last.0 + 1;
-            next == tree.subtree(first).end
-        })
-    }
-
-    fn open_a_few(&mut self, tree: &Tree, first: StepId) {
-        if self.is_small(tree, first) {
-            self.open.set(tree.subtree(first), true);
-        } else {
-            self.open_breadth_first(tree, first, BOXES_PER_OPENING);
-        }
-    }
-
-    fn open_breadth_first(&mut self, tree: &Tree, first: StepId, boxes: usize) {
-        let mut added = 0;
-        let mut queue = VecDeque::from([self.open_chain(tree, first)]);
-        while let Some(span) = queue.pop_front() {
-            let children = self.page(tree, span.last).children;
-            if self.is_collapsed(tree, span) {
-                if added > 0 && added + children.len() > boxes {
-                    break;
-                }
-                added += children.len();
-            }
-            self.open.set(span.range(), true);
-            queue.extend(
-                children
-                    .into_iter()
-                    .map(|child| self.open_chain(tree, child)),
-            );
-        }
     }
 }

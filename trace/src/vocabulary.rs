@@ -44,6 +44,12 @@ pub enum Topic<'a> {
     Unreceived,
 }
 
+impl Default for &Vocabulary {
+    fn default() -> Self {
+        &Vocabulary::SHARED_MEMORY
+    }
+}
+
 impl Vocabulary {
     pub const SHARED_MEMORY: Self = Self {
         explorer: "GenMC",

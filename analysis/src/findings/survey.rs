@@ -37,7 +37,7 @@ pub fn explain_rest(
 ) -> Result<Vec<Explanation>, Error> {
     let summary = run.summary();
     if !summary.run.vocabulary().has_memory {
-        return operations::explain(&*operations::load(run, &summary)?, progress);
+        return operations::explain(run, &summary, progress);
     }
     findings.extend(explain_reports(run, &summary, |report| !report.is_error)?);
     drop_warnings_that_became_errors(&mut findings);
@@ -101,7 +101,7 @@ pub fn explain_paths(
     let summary = run.summary();
     let mut trace = match summary.run.vocabulary().has_memory {
         true => run.paths_to(numbers)?,
-        false => operations::load(run, &summary)?,
+        false => operations::paths_with_contrasts(run, numbers, &Progress::default())?,
     };
     let handle = |&number: &u64| loaded_step(&trace.tree, number);
     let steps: Vec<_> = numbers.iter().map(handle).collect();

@@ -2,6 +2,7 @@
 //!
 //! A behaviour is an execution's reads and writes with their values, rf and co. An access is known
 //! as "thread 1's second read of x", which no fence, memory order, line or other access can shift.
+//! Among operations, a send stands for a write and a receive for a read.
 
 use super::executions::{caveats_on_complete, counts_as_complete};
 use super::groups::{Group, Groups, Shortlist, SliceGroups};
@@ -14,7 +15,7 @@ use super::walk::{Observer, Series, WalkPlan};
 use super::{Listing, QuestionError};
 use crate::scan::scan_all;
 use std::cmp::Ordering;
-use trace::{EventId, Exploration, Link, Progress, Slice, StepId, Summary, Tables};
+use trace::{EventId, Exploration, Link, OperationRole, Progress, Slice, StepId, Summary, Tables};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -162,9 +163,11 @@ fn behaviours(
 ) -> Result<Groups, QuestionError> {
     let (mut names, mut positions) = (SeriesNames::default(), PositionNumbers::default());
     let mut accesses = Vec::new();
-    for (_, event) in events.events() {
-        let is_write = event.kind.is_write();
-        let is_compared = (is_write || event.kind.is_read()) && selection.contains(event.location);
+    for (id, event) in events.events() {
+        let role = events.operation(id).map(|operation| operation.role);
+        let is_write = event.kind.is_write() || role == Some(OperationRole::Send);
+        let is_read = event.kind.is_read() || role == Some(OperationRole::Receive);
+        let is_compared = (is_write || is_read) && selection.contains(event.location);
         accesses.push(is_compared.then(|| {
             let (thread, location) = (event.pos.thread, events.name(event.location));
             let (value, is_initial) = (events.value_text(event.value), event.link == Link::Init);

@@ -37,8 +37,9 @@ pub fn caveats(summary: &Summary) -> Vec<String> {
     if let Some(sampling) = summary.run.sampling() {
         notes.push(sampling.caveat());
     } else if let Some((step, _)) = summary.reports.iter().find(|(_, report)| report.is_error) {
+        let execution = summary.run.vocabulary().execution;
         notes.push(format!(
-            "the run stopped at the error in step {step}, so the program may have more executions"
+            "the run stopped at the error in step {step}, so the program may have more {execution}s"
         ));
     }
     notes
@@ -46,7 +47,8 @@ pub fn caveats(summary: &Summary) -> Vec<String> {
 
 /// [`caveats`], for a question about the complete executions.
 pub fn caveats_on_complete(summary: &Summary, complete: u64) -> Vec<String> {
-    let mut notes = caveats(summary);
+    let (mut notes, vocabulary) = (caveats(summary), summary.run.vocabulary());
+    let (execution, blocked) = (vocabulary.execution, summary.tally.blocked);
     if !summary.run.has_ends() {
         notes.push(
             "a text log does not say how its leaves ended, so all count as complete, even \
@@ -54,7 +56,11 @@ pub fn caveats_on_complete(summary: &Summary, complete: u64) -> Vec<String> {
                 .into(),
         );
     } else if complete == 0 {
-        notes.push("no execution ran to completion".into());
+        notes.push(format!("no {execution} ran to completion"));
+    } else if blocked > 0 && !vocabulary.has_memory {
+        notes.push(format!(
+            "the {execution}s that end in a deadlock are left out: {blocked}"
+        ));
     }
     notes
 }

@@ -75,11 +75,15 @@ impl RunProfile {
         let waste: Vec<_> = (waste.iter().filter(|(count, _)| *count > 0))
             .map(|(count, end)| format!("{} {end}", number(*count)))
             .collect();
-        let mut summary = counted(total.executions, "execution", number);
+        let vocabulary = run.vocabulary();
+        let mut summary = counted(total.executions, vocabulary.execution, number);
         if run.has_ends() {
             summary += &format!(": {} complete", number(total.complete));
         }
-        if !waste.is_empty() {
+        if !vocabulary.has_memory {
+            // A deadlock is a finding, and no waste.
+            summary += &format!(", {} blocked", number(total.blocked));
+        } else if !waste.is_empty() {
             summary += &format!(", {} wasted ({})", number(total.wasted()), waste.join(", "));
         } else if run.has_ends() && run.has_tree() {
             summary += ", none wasted";
@@ -108,7 +112,7 @@ impl RunProfile {
 
     pub fn variable_table(&self, run: &Run, number: NumberFormat) -> Table {
         let rows = (self.variables.iter()).map(|entry| (entry.cost, vec![entry.variable.clone()]));
-        self.cost_table(run, &["variable"], rows.collect(), number)
+        self.cost_table(run, &[run.vocabulary().location], rows.collect(), number)
     }
 
     fn cost_table(
@@ -118,31 +122,34 @@ impl RunProfile {
         rows: Vec<(Charge, Vec<String>)>,
         number: NumberFormat,
     ) -> Table {
+        let vocabulary = run.vocabulary();
+        let executions = format!("{}s", vocabulary.execution);
+        let middle: &[_] = match vocabulary.has_memory {
+            true => &["rf", "co", "wasted"],
+            false => &["blocked"],
+        };
         let headings = [
-            "executions",
-            "share",
-            "factor",
-            "rf",
-            "co",
-            "wasted",
-            "last",
-            "step",
-        ];
+            &[&*executions, "share", "factor"],
+            middle,
+            &["last", "step"],
+        ]
+        .concat();
         let (total, has_ends) = (self.total.executions, run.has_ends());
         Table::new(&headings, text_headings, rows.len(), move |index| {
             let (cost, texts) = &rows[index];
             let wasted = has_ends.then(|| number(cost.all.wasted()));
-            let numbers = [
+            let mut cells = vec![
                 number(cost.all.executions),
                 share(cost, total),
                 cost.factor_text(total, number),
-                number(cost.rf.executions),
-                number(cost.co.executions),
-                wasted.unwrap_or("?".into()),
-                number(cost.last.executions),
-                number(cost.step),
             ];
-            (cost.step, [&numbers[..], texts].concat())
+            if vocabulary.has_memory {
+                cells.extend([cost.rf.executions, cost.co.executions].map(number));
+            }
+            cells.push(wasted.unwrap_or("?".into()));
+            cells.extend([cost.last.executions, cost.step].map(number));
+            cells.extend_from_slice(texts);
+            (cost.step, cells)
         })
     }
 }
@@ -191,7 +198,7 @@ impl Charge {
 impl SearchResult {
     /// Such as `1 of 4 executions matches`.
     pub fn summary(&self, number: NumberFormat) -> String {
-        let executions = counted(self.executions, "execution", number);
+        let executions = counted(self.executions, self.vocabulary.execution, number);
         let verb = if self.count == 1 { "matches" } else { "match" };
         format!("{} of {executions} {verb}", number(self.count))
     }
@@ -207,6 +214,7 @@ impl SearchResult {
             let mut words = vec![ending_of(&run, leaf, is_failing).unwrap_or("?")];
             words.extend(leaf.filter(|leaf| leaf.witness).map(|_| "witness"));
             words.extend(own.map(|(_, report)| &*report.kind));
+            words.dedup();
             (step, vec![number(step), words.join(", ")])
         })
     }
@@ -216,7 +224,8 @@ impl OutcomeCounts {
     /// Such as `3 outcomes in 4 complete executions`.
     pub fn summary(&self, number: NumberFormat) -> String {
         let outcomes = counted(self.count, "outcome", number);
-        let executions = counted(self.executions, "complete execution", number);
+        let noun = format!("complete {}", self.vocabulary.execution);
+        let executions = counted(self.executions, &noun, number);
         format!("{outcomes} in {executions}")
     }
 }

@@ -46,9 +46,11 @@ pub fn without_allocation(location: &str) -> Cow<'_, str> {
     format!("{object}{part}").into()
 }
 
-/// The variables that some event reads or writes.
+/// The variables that some event reads or writes, and the channels of operations.
 pub fn accessed(tables: &Tables) -> BTreeSet<Cow<'_, str>> {
-    let accesses = (tables.events()).filter(|(_, e)| e.kind.is_read() || e.kind.is_write());
+    let has_channel =
+        |id| tables.operation(id).is_some() && tables.event(id).location != Name::EMPTY;
+    let accesses = (tables.events()).filter(|&(id, e)| e.kind.is_access() || has_channel(id));
     let locations: FxHashSet<_> = accesses.map(|(_, event)| event.location).collect();
     (locations.into_iter())
         .map(|location| without_allocation(tables.name(location)))

@@ -15,6 +15,8 @@ const GRAPHS_AT_A_TIME: usize = 4096;
 /// Executions are alike if they have the same reads and writes, with the same values, rf and co.
 /// Memory orders, fences, source lines and event indices make no difference.
 ///
+/// Interleavings of an MPI program are alike if each receive matches the same send.
+///
 /// Exits with 1 if the runs differ.
 #[derive(clap::Args)]
 pub struct Args {
@@ -112,9 +114,11 @@ fn write_text(
     limit: usize,
 ) -> Result<()> {
     for (letter, path, store, side) in runs {
-        let mut facts = vec![store.summary().run.header.model];
+        let run = store.summary().run;
+        let noun = format!("complete {}", run.vocabulary().execution);
+        let mut facts = vec![run.header.model];
         facts.retain(|model| !model.is_empty());
-        facts.push(counted(side.executions, "complete execution", PLAIN));
+        facts.push(counted(side.executions, &noun, PLAIN));
         let behaviours = common + side.only;
         facts.extend((behaviours < side.executions).then(|| format!("{behaviours} distinct")));
         let line = format!("{letter}: {} ({})", input::name(path), facts.join(", "));
@@ -141,7 +145,7 @@ fn write_text(
 
 fn write_graph(out: &mut dyn Write, graph: Graph) -> Result<()> {
     let tables = graph.tables();
-    let shown = (graph.ids()).filter(|&id| !tables.event(id).kind.is_bookkeeping());
+    let shown = (graph.ids()).filter(|&id| !tables.is_bookkeeping(id));
     let callers = Callers::new(tables, graph.ids().map(|id| tables.site(id)));
     let rows = shown.map(|id| {
         let line = Line::of(tables, tables.event(id).source);

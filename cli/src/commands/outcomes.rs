@@ -8,11 +8,12 @@ use serde_json::json;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use trace::{Progress, Store, Tables, Value, printable};
+use trace::{Progress, Store, Tables, Value, Vocabulary, printable};
 
 /// List the distinct results of the complete executions
 ///
 /// A result is the values that each thread read on each source line, and the final values.
+/// For an MPI program, it is the ranks that the wildcards on each line matched.
 #[derive(clap::Args)]
 pub struct Args {
     /// A trace or a text file; - for standard input
@@ -84,7 +85,20 @@ fn write_text(
             writeln!(out, "  … and {} more", table.shared.len() - shown)?;
         }
     }
-    if !lists_all {
+    let Vocabulary {
+        thread,
+        choice,
+        has_memory,
+        ..
+    } = found.vocabulary;
+    if !has_memory && !found.columns().is_empty() {
+        writeln!(
+            out,
+            "\nEach value is a {thread} whose message a {choice} on that line matched."
+        )?;
+    } else if !has_memory {
+        writeln!(out, "No {choice} has a match that could tell them apart.")?;
+    } else if !lists_all {
         writeln!(out, "\n--var, --reads and --final narrow the outcomes.")?;
     }
     Ok(())
@@ -113,6 +127,7 @@ fn write_columns(out: &mut dyn Write, found: &OutcomeCounts, table: &SideBySide)
         let cells = table.columns.iter().map(cell);
         start.map(String::from).into_iter().chain(cells).collect()
     };
+    let executions = format!("{}s", found.vocabulary.execution);
     let mut rows = vec![
         heading(["", ""], &|column| column.reader.clone()),
         heading(["", ""], &|column| {
@@ -121,7 +136,7 @@ fn write_columns(out: &mut dyn Write, found: &OutcomeCounts, table: &SideBySide)
         heading(["", ""], &|column| {
             called_from(found.calls_of(column)).unwrap_or_default()
         }),
-        heading(["executions", "step"], &|column| column.variable.clone()),
+        heading([&executions, "step"], &|column| column.variable.clone()),
     ];
     rows.retain(|row| row.iter().any(|cell| !cell.is_empty()));
     rows.extend(table.rows.iter().map(|(outcome, cells)| {
@@ -134,7 +149,7 @@ fn write_columns(out: &mut dyn Write, found: &OutcomeCounts, table: &SideBySide)
 
 fn write_paragraphs(out: &mut dyn Write, found: &OutcomeCounts, table: &SideBySide) -> Result<()> {
     for (outcome, cells) in &table.rows {
-        let executions = counted(outcome.executions, "execution", PLAIN);
+        let executions = counted(outcome.executions, found.vocabulary.execution, PLAIN);
         writeln!(out, "\n{executions}, first at step {}", outcome.step)?;
         let cells = table.columns.iter().zip(cells);
         let cells: Vec<_> = cells.filter(|(_, cell)| !cell.is_empty()).collect();

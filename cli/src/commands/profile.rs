@@ -126,7 +126,6 @@ fn as_json(run: &Run, profile: &RunProfile, limit: usize) -> Value {
 }
 
 const LEGEND: &str = "\
-executions: below any of its choices, so rows overlap; rf, co: below one of that kind
 factor: how many times larger its choices make the run
 last: those whose last choice it made, so rows add up; step: its costliest choice";
 const CALLS_LEGEND: &str =
@@ -143,13 +142,21 @@ fn write_text(out: &mut dyn Write, run: &Run, profile: &RunProfile, limit: usize
     }
     write_rows(out, &profile.line_table(run, PLAIN), limit)?;
     write_rows(out, &profile.variable_table(run, PLAIN), limit)?;
-    let calls = &profile.calls;
+    let (calls, vocabulary) = (&profile.calls, run.vocabulary());
+    let kinds = vocabulary
+        .has_memory
+        .then_some("; rf, co: below one of that kind");
+    let legend = format!(
+        "{}s: below any of its choices, so rows overlap{}\n{LEGEND}",
+        vocabulary.execution,
+        kinds.unwrap_or_default()
+    );
     if calls.has_calls() {
         write_rows(out, &calls.table(limit, PLAIN), usize::MAX)?;
         write_rest(out, calls.sites().count() as u64, limit)?;
-        return Ok(writeln!(out, "\n{LEGEND}\n{CALLS_LEGEND}")?);
+        return Ok(writeln!(out, "\n{legend}\n{CALLS_LEGEND}")?);
     }
-    Ok(writeln!(out, "\n{LEGEND}")?)
+    Ok(writeln!(out, "\n{legend}")?)
 }
 
 fn write_stop(out: &mut dyn Write, run: &Run, profile: &RunProfile) -> Result<()> {

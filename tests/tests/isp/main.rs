@@ -3,6 +3,7 @@
 mod expected;
 mod findings;
 mod model;
+mod questions;
 mod reading;
 
 use genmc_trace_tests::{cli, repository};

@@ -5,7 +5,37 @@
 
 use super::phrases::{title, whose};
 use crate::findings::{Explanation, MarkRole, words};
-use trace::{Cursor, Event, Graph, StepId, Topic, Tree};
+use crate::scan::scan_all;
+use std::borrow::Cow;
+use trace::{
+    Cursor, Error, Event, Exploration, Graph, Progress, Slice, StepId, Topic, Trace, Tree,
+};
+
+/// Loads the paths to these steps, and to the nearest passing executions on both sides of each.
+pub fn paths_with_contrasts<'a>(
+    run: &'a impl Exploration,
+    numbers: &[u64],
+    progress: &Progress,
+) -> Result<Cow<'a, Trace>, Error> {
+    let mut nearest = vec![[None; 2]; numbers.len()];
+    let passing = |slice: Slice| -> Vec<u64> {
+        let tree = &slice.trace.tree;
+        let steps = slice
+            .own_steps()
+            .filter(|&step| tree.ran_to_completion(step));
+        steps.map(|step| tree.number(step)).collect()
+    };
+    scan_all(run, None, progress, passing, |passing| {
+        for (number, [before, after]) in numbers.iter().zip(&mut nearest) {
+            let (earlier, later) = passing.split_at(passing.partition_point(|at| at < number));
+            *before = earlier.last().copied().or(*before);
+            *after = after.or(later.first().copied());
+        }
+        Ok::<_, Error>(())
+    })?;
+    let others = nearest.into_iter().flatten().flatten();
+    run.paths_to(&Vec::from_iter(others.chain(numbers.iter().copied())))
+}
 
 /// The first choice at which another execution differs.
 struct Parting<'a> {
@@ -17,6 +47,7 @@ struct Parting<'a> {
     instead: String,
 }
 
+/// `tree` should come from [`paths_with_contrasts`], or be whole.
 pub fn add(finding: &mut Explanation, tree: &Tree, graph: Graph, step: StepId) {
     let vocabulary = graph.tables().vocabulary();
     let (execution, wildcard, link) = (vocabulary.execution, vocabulary.choice, vocabulary.link);
@@ -37,7 +68,10 @@ pub fn add(finding: &mut Explanation, tree: &Tree, graph: Graph, step: StepId) {
     ];
     let partings = (nearest.iter().flatten()).filter_map(|&other| parting(tree, &choices, other));
     let Some(parting) = partings.max_by_key(|parting| parting.shared) else {
+        let total = tree.total();
         let rest = match nearest {
+            // Those that pass are not loaded.
+            [None, None] if total.complete > total.failing => return finding.note(own),
             [None, None] => format!("no {execution} that was explored passes"),
             _ => format!("another passes with the same {}", vocabulary.links),
         };

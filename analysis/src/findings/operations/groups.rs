@@ -36,8 +36,9 @@ impl Subject {
 }
 
 pub struct Group {
-    pub first: StepId,
-    last: StepId,
+    /// Step numbers.
+    pub first: u64,
+    last: u64,
     pub executions: u64,
 }
 
@@ -50,21 +51,34 @@ impl Groups {
     pub fn of(tree: &Tree, steps: impl Iterator<Item = StepId>) -> Self {
         let (mut groups, mut cursor) = (Self::default(), Cursor::default());
         for step in steps.filter(|&step| tree.is_leaf(step)) {
+            let number = tree.number(step);
             for report in tree.reports_at(step) {
-                groups.count(Subject::of_report(cursor.seek(tree, step), report), step);
+                groups.count(Subject::of_report(cursor.seek(tree, step), report), number);
             }
             if tree.end(step) == Some(End::Blocked) {
-                groups.count(Subject::of_deadlock(cursor.seek(tree, step)), step);
+                groups.count(Subject::of_deadlock(cursor.seek(tree, step)), number);
             }
         }
         groups
+    }
+
+    /// Takes in the groups of later steps.
+    pub fn append(&mut self, later: Self) {
+        for (subject, group) in later.0 {
+            let executions = group.executions;
+            let known = self
+                .0
+                .entry(subject)
+                .and_modify(|known| known.executions += executions);
+            known.or_insert(group);
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&Subject, &Group)> {
         self.0.iter()
     }
 
-    fn count(&mut self, subject: Subject, step: StepId) {
+    fn count(&mut self, subject: Subject, step: u64) {
         let group = self.0.entry(subject).or_insert(Group {
             first: step,
             last: step,

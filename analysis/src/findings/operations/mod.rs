@@ -10,22 +10,30 @@ mod groups;
 pub(super) mod phrases;
 mod reports;
 
+pub use contrast::paths_with_contrasts;
+
 use super::{Explanation, FindingKind, vacuous, words};
+use crate::scan::{loaded_step, scan_all};
 use groups::{Group, Groups, Subject};
-use std::borrow::Cow;
-use trace::{Cursor, Error, Exploration, Progress, StepId, Summary, Trace};
+use trace::{Cursor, Error, Exploration, Progress, Slice, StepId, Summary, Trace};
 
-/// The whole tree, since the execution that a failure is set against may be anywhere in it.
-pub fn load<'a>(run: &'a impl Exploration, summary: &Summary) -> Result<Cow<'a, Trace>, Error> {
-    run.paths_to(&Vec::from_iter(0..summary.steps))
-}
-
-pub fn explain(trace: &Trace, progress: &Progress) -> Result<Vec<Explanation>, Error> {
-    let Trace { tree, run, .. } = trace;
-    let total = tree.total();
-    let total = words::count(total.complete + total.blocked, run.vocabulary().execution);
+pub fn explain(
+    exploration: &impl Exploration,
+    summary: &Summary,
+    progress: &Progress,
+) -> Result<Vec<Explanation>, Error> {
+    let Summary { run, tally, .. } = summary;
+    let mut groups = Groups::default();
+    let examine = |slice: Slice| Groups::of(&slice.trace.tree, slice.own_steps());
+    scan_all(exploration, None, progress, examine, |later| {
+        groups.append(later);
+        Ok::<_, Error>(())
+    })?;
+    let firsts: Vec<_> = groups.iter().map(|(_, group)| group.first).collect();
+    let trace = paths_with_contrasts(exploration, &firsts, progress)?;
+    let total = words::count(tally.complete + tally.blocked, run.vocabulary().execution);
     let counted = |(subject, group): (&Subject, &Group)| {
-        let mut finding = finding(trace, subject, group.first);
+        let mut finding = finding(&trace, subject, loaded_step(&trace.tree, group.first));
         // An error ends the run, and the explorer may look for a warning in one execution only.
         let is_counted = matches!(finding.kind, FindingKind::Deadlock | FindingKind::Leak);
         if is_counted || group.executions > 1 {
@@ -34,9 +42,9 @@ pub fn explain(trace: &Trace, progress: &Progress) -> Result<Vec<Explanation>, E
         }
         finding
     };
-    let mut findings: Vec<_> = Groups::of(tree, tree.steps()).iter().map(counted).collect();
-    if tree.failing_steps().is_empty() && (run.sample || !run.is_finished()) {
-        findings.extend(vacuous::of_run(trace, &trace.summary(), &[], progress)?);
+    let mut findings: Vec<_> = groups.iter().map(counted).collect();
+    if tally.failing == 0 && (run.sample || !run.is_finished()) {
+        findings.extend(vacuous::of_run(exploration, summary, &[], progress)?);
     }
     findings.sort_by_key(|finding| (finding.kind, finding.step));
     Ok(findings)

@@ -20,6 +20,7 @@ use std::num::Wrapping;
 use std::ops::Range;
 use trace::{
     End, Event, EventId, Exploration, Leaf, Link, Progress, Slice, StepId, Summary, Tables, Tree,
+    Vocabulary,
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,6 +40,7 @@ pub struct SearchResult {
     /// The executions that were searched.
     pub executions: u64,
     pub notes: Vec<String>,
+    pub(super) vocabulary: &'static Vocabulary,
 }
 
 /// Counts the matches, and lists the first `limit`. Fails where the query names a variable or a
@@ -97,7 +99,7 @@ pub fn search_each(
     )?;
 
     let mut said = FxHashSet::default();
-    result.notes = plan.notes;
+    (result.notes, result.vocabulary) = (plan.notes, summary.run.vocabulary());
     result.notes.retain(|note| said.insert(note.clone()));
     if inconsistent_matches > 0 {
         result.notes.push(format!(

@@ -29,13 +29,20 @@ struct ColumnKey {
     location: Name,
 }
 
+/// Among operations, a choice that has its match stands for a read, with the sender as its value.
+pub(super) fn is_read(tables: &Tables, id: EventId) -> bool {
+    let event = tables.event(id);
+    let is_choice = || tables.operation(id).is_some_and(|own| own.is_choice);
+    event.kind.is_read() || (event.link != Link::None && is_choice())
+}
+
 /// For each thread, tells apart the calls in which it reads.
 struct CallersByThread(FxHashMap<u32, Callers>);
 
 impl CallersByThread {
     fn new(tables: &Tables) -> Self {
         let mut sites = FxHashMap::<u32, Vec<_>>::default();
-        for (id, read) in tables.events().filter(|(_, event)| event.kind.is_read()) {
+        for (id, read) in tables.events().filter(|&(id, _)| is_read(tables, id)) {
             sites
                 .entry(read.pos.thread)
                 .or_default()
@@ -62,7 +69,7 @@ impl ColumnKey {
     ) -> Option<Self> {
         let (event, thread) = (tables.event(id), tables.event(id).pos.thread);
         let has_final_value = event.link != Link::None && unnamed.has_final_value(event.location);
-        let (reader, path, location) = if event.kind.is_read() && !observe.ignore_reads {
+        let (reader, path, location) = if is_read(tables, id) && !observe.ignore_reads {
             let path = callers.0[&thread].path_number(tables.site(id));
             let path = path.filter(|_| event.source.is_known());
             (Some(thread), path, unnamed.column_of_read(event.location))
@@ -92,10 +99,11 @@ impl ColumnKey {
             true => format!("{}:{}", line.file, line.line),
             false => line.to_string(),
         };
+        let letter = tables.vocabulary().thread[..1].to_uppercase();
         let mut name = match (self.reader, &line) {
             (None, _) => format!("final {variable}"),
-            (Some(thread), None) => format!("T{thread} {variable}"),
-            (Some(thread), Some(line)) => format!("T{thread} {} {variable}", place(line)),
+            (Some(thread), None) => format!("{letter}{thread} {variable}"),
+            (Some(thread), Some(line)) => format!("{letter}{thread} {} {variable}", place(line)),
         };
         name.extend(calls.iter().map(|call| format!(" from {}", place(call))));
         let title = |thread| {
@@ -202,7 +210,7 @@ impl ColumnSet {
         for &id in graph {
             let event = tables.event(id);
             match self.column_of(id) {
-                Some(column) if event.kind.is_read() => values.push((column, event.value)),
+                Some(column) if is_read(tables, id) => values.push((column, event.value)),
                 Some(column) if !overwritten.contains(&event.pos) => {
                     final_values.insert(column, event.value);
                 }

@@ -20,7 +20,7 @@ use super::walk::{Observer, Series, WalkPlan};
 use super::{Listing, QuestionError};
 use crate::scan::scan_all;
 use std::cmp::Reverse;
-use trace::{EventId, Exploration, Progress, Slice, StepId, Tables};
+use trace::{EventId, Exploration, Progress, Slice, StepId, Tables, Vocabulary};
 use unnamed::Unnamed;
 
 /// What tells outcomes apart. By default, everything.
@@ -50,6 +50,7 @@ pub struct OutcomeCounts {
     /// The complete executions.
     pub executions: u64,
     pub notes: Vec<String>,
+    pub vocabulary: &'static Vocabulary,
     pub(super) column_set: ColumnSet,
 }
 
@@ -81,6 +82,7 @@ pub fn count_outcomes(
         listed: commonest.into_sorted().into_iter().map(outcome).collect(),
         executions,
         notes,
+        vocabulary: summary.run.vocabulary(),
         column_set,
     })
 }
@@ -133,7 +135,7 @@ fn group(
         Some(ObservedAccess {
             column: column as Series,
             ends: positions.ends(event),
-            is_read: event.kind.is_read(),
+            is_read: columns::is_read(events, id),
             value: weigh(event.value) - initial,
         })
     });

@@ -74,6 +74,10 @@ pub fn profile_run(run: &impl Exploration, progress: &Progress) -> Result<RunPro
         notes: notes(&summary),
         ..RunProfile::of(&accounts)
     };
+    // A log of operations is written an execution at a time, so it never stops inside one.
+    if !summary.run.vocabulary().has_memory {
+        return Ok(profile);
+    }
     if let Some(step) = extremes.last_unfinished {
         profile.stopped_at = Some((step, line_of_step(run, &finder, step)?));
     }

@@ -87,7 +87,7 @@ impl Debugger {
             (self.execution, self.stack) = Default::default();
         }
         if is_new_reading {
-            self.findings.outdate();
+            self.findings.search.outdate();
             self.source.load(&document.trace, is_new_document);
         } else if is_new_trace {
             self.source.add_events(document.trace.tree.tables());
@@ -199,29 +199,21 @@ impl Debugger {
             out.fail(&reason);
         }
         self.follow(document);
-        match self
-            .findings
-            .poll(&document.reading, is_growing, &out.waker)
-        {
-            Ok(false) => {}
-            Ok(true) => {
-                if let Some(step) = document.selected_number() {
-                    self.findings.open_at(step);
-                }
-                self.source.is_wanted |= self.findings.is_shown;
-                if self.marked_finding().is_some() {
-                    self.show_line(document);
-                }
-                self.is_stale = true;
-                // A litmus test has no file, and its editor must stay while it is typed in.
-                if self.findings.has_failure() && document.path.is_some() && document.is_untouched()
-                {
-                    out.send(Message::ShowFailure);
-                } else if document.is_untouched() && has_one_interleaving(&document.trace) {
-                    out.send(Message::ShowOnlyExecution);
-                }
+        if self.findings.poll(document, is_growing, out) {
+            if let Some(step) = document.selected_number() {
+                self.findings.open_at(step);
             }
-            Err(reason) => out.fail(&reason),
+            self.source.is_wanted |= self.findings.is_shown;
+            if self.marked_finding().is_some() {
+                self.show_line(document);
+            }
+            self.is_stale = true;
+            // A litmus test has no file, and its editor must stay while it is typed in.
+            if self.findings.has_failure() && document.path.is_some() && document.is_untouched() {
+                out.send(Message::ShowFailure);
+            } else if document.is_untouched() && has_one_interleaving(&document.trace) {
+                out.send(Message::ShowOnlyExecution);
+            }
         }
         let is_outdated = self.execution.is_some() && document.inspector.is_outdated();
         if std::mem::take(&mut self.is_stale) || is_outdated {

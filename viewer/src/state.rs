@@ -76,12 +76,9 @@ impl State {
 
     /// Whether a large run is being gone through, for its findings, an answer or an export.
     pub fn is_scanning(&self) -> bool {
-        self.debugger
-            .findings
-            .scanned()
-            .or(self.questions.scanned())
-            .or(self.export.scanned())
-            .is_some()
+        self.debugger.findings.search.scanned().is_some()
+            || self.questions.scanned().is_some()
+            || self.export.scanned().is_some()
     }
 
     pub fn selected_step(&self) -> Option<StepId> {

@@ -1,9 +1,8 @@
 //! Applies messages to the state.
 
-use std::path::PathBuf;
-
 use crate::findings::FindingsMessage;
-use crate::follow::{Follow, Stamp};
+use crate::follow::Follow;
+use crate::open::showing::{make_way, reopen_if_index_is_stale, show, show_file};
 use crate::source::{self, SourceMessage};
 use crate::stepping::SteppingMessage;
 use crate::task::Task;
@@ -11,8 +10,8 @@ use crate::tools::Tool;
 use crate::tree::go_to;
 use crate::tree::loading::Errand;
 use crate::{
-    Arrangement, Debugger, Direction, Document, Loaded, Message, Move, Notice, Panel, Sought,
-    State, TreeMessage, files, open,
+    Arrangement, Debugger, Direction, Document, Message, Move, Notice, Panel, Sought, State,
+    TreeMessage, open,
 };
 
 pub fn update(state: &mut State, message: Message) {
@@ -57,20 +56,6 @@ fn take_in_steps(state: &mut State) {
                 .for_each(|message| apply(state, message));
         }
         Err(reason) => state.fail(&reason),
-    }
-}
-
-/// Whichever read has noticed it, the file is scanned anew, and its error is taken back.
-fn reopen_if_index_is_stale(state: &mut State) {
-    if let Some(document) = &mut state.document
-        && let Some(path) = document.path.clone()
-        && document.reading.store.has_stale_index()
-        && !std::mem::replace(&mut document.is_given_up, true)
-    {
-        let (step, mut limits) = (document.wanted_number(), state.settings.limits.clone());
-        limits.store.use_index = false;
-        state.clear_errors_and_hints();
-        state.task = open::open(path, step, limits, &mut state.outbox);
     }
 }
 
@@ -119,13 +104,8 @@ fn apply(state: &mut State, message: Message) {
         Message::Findings(message) => debug(state, message, Debugger::update_findings),
         Message::Source(message) => {
             debug(state, message, Debugger::update_source);
-            if let Some((line, document)) = state
-                .debugger
-                .source
-                .sought
-                .take()
-                .zip(state.document.as_ref())
-            {
+            let sought = state.debugger.source.sought.take();
+            if let Some((line, document)) = sought.zip(state.document.as_ref()) {
                 state.task = Some(source::search::scan_for(line, document, &state.outbox));
             }
         }
@@ -300,51 +280,6 @@ fn arrange(state: &mut State, arrangement: Arrangement) {
     // If the source opened at the first click on an event, the picture would move from under it.
     state.debugger.source.is_wanted |= arrangement == Arrangement::Execution;
     state.arrangement = arrangement;
-}
-
-/// Gives up all that would replace the document, and what was said about earlier attempts.
-fn make_way(state: &mut State, for_tool: Option<Tool>) {
-    (state.task, state.follow) = (None, None);
-    if for_tool != Some(Tool::Litmus) {
-        state.litmus.abandon();
-    }
-    if for_tool != Some(Tool::Run) {
-        state.run.abandon();
-    }
-    state.clear_errors_and_hints();
-}
-
-/// Shows a file, and follows it if it has no end yet.
-fn show_file(
-    state: &mut State,
-    path: PathBuf,
-    stamp: Option<Stamp>,
-    loaded: Loaded,
-    step: Option<u64>,
-) {
-    make_way(state, None);
-    state.run.forget_other_files();
-    let name = files::name(&path);
-    let reading = loaded.reading.clone();
-    show(state, name.clone(), loaded, step);
-    if let Some(document) = &mut state.document {
-        document.path = Some(path.clone());
-    }
-    if let Some(stamp) = stamp.filter(|_| reading.summary.warnings.iter().any(open::is_cut)) {
-        let (known, waker) = (Some((reading.file.clone(), stamp)), &state.outbox.waker);
-        let limits = reading.limits.clone();
-        state.follow = Some(Follow::start(waker, path, name, known, limits, None));
-    }
-}
-
-fn show(state: &mut State, name: String, loaded: Loaded, step: Option<u64>) {
-    let summary = &loaded.reading.summary;
-    state.notices = open::warnings(summary, false);
-    if let Some(number) = step.filter(|&number| number >= summary.steps) {
-        state.fail(&go_to::no_such_step(&loaded.reading, number));
-    }
-    let style = state.settings.style.clone();
-    state.document = Some(Document::new(name, loaded, style, step));
 }
 
 fn restyle(state: &mut State, change: impl FnOnce(&mut figure::TreeStyle)) {

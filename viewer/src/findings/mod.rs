@@ -1,17 +1,17 @@
 //! The list of findings, made in the background.
 
 pub(crate) mod panel;
+mod search;
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use analysis::findings::{self, CallStack, Explanation, FindingKind, MarkRole};
-use trace::{Exploration, Pos};
+use analysis::findings::{CallStack, Explanation, FindingKind, MarkRole};
+use trace::Pos;
 
-use crate::job::{Job, JobContext, Waker};
-use crate::open::reading::unreadable;
+pub use self::search::{Search, Stage};
+use crate::outbox::Outbox;
 use crate::run::RunMessage;
-use crate::{Arrangement, Debugger, Direction, Document, Message, Notice, Reading};
+use crate::{Arrangement, Debugger, Direction, Document, Message, Notice};
 
 const PENDING: &str = "the findings are not ready yet";
 
@@ -48,45 +48,17 @@ pub struct Findings {
     pub(crate) is_picked: bool,
     /// The list opens when faults first appear, and then stays as the user leaves it.
     had_faults: bool,
-    /// The trace has changed since the last search began.
-    is_outdated: bool,
-    /// The last search began while the trace was still being written.
-    was_growing: bool,
-    /// Of a large run, the explorer's own errors come first, as news.
-    search: Option<Job<Vec<Explanation>, Option<Vec<Explanation>>>>,
-    /// Those errors are in the list, and the rest of the run has not been scanned yet.
-    has_only_errors: bool,
-    /// The last search was only for those errors.
-    skips_scan: bool,
+    pub search: Search,
 }
 
 impl Findings {
-    /// Until the search ends, the steps in the list may be those of an earlier trace.
+    /// If so, the steps in the list may be those of an earlier trace.
     pub fn is_pending(&self) -> bool {
-        self.is_outdated || (self.search.is_some() && !self.has_only_errors)
-    }
-
-    /// Whether the scan waits for the run to end.
-    pub fn is_put_off(&self) -> bool {
-        self.skips_scan
+        self.search.stage() == Stage::Pending
     }
 
     pub fn is_busy(&self) -> bool {
-        self.is_outdated || self.search.is_some()
-    }
-
-    /// The share of a large run that has been scanned, while that goes on.
-    pub fn scanned(&self) -> Option<f32> {
-        let search = self
-            .search
-            .as_ref()
-            .filter(|_| self.has_only_errors && !self.skips_scan)?;
-        Some(search.fraction().unwrap_or(0.0))
-    }
-
-    /// Whether the scan of a large run was stopped or has failed.
-    pub fn is_incomplete(&self) -> bool {
-        self.has_only_errors && !self.is_busy() && !self.skips_scan
+        matches!(self.search.stage(), Stage::Pending | Stage::Scanning)
     }
 
     /// The number of the step that `message` would select.
@@ -168,51 +140,13 @@ impl Findings {
         }
     }
 
-    pub(crate) fn outdate(&mut self) {
-        self.is_outdated = true;
-    }
-
-    fn stop_scan(&mut self) {
-        self.search.take_if(|_| self.has_only_errors);
-    }
-
-    /// Returns whether a new list has come. One search runs at a time, however fast a trace grows.
-    pub(crate) fn poll(
-        &mut self,
-        reading: &Arc<Reading>,
-        is_growing: bool,
-        waker: &Waker,
-    ) -> Result<bool, String> {
-        self.is_outdated |= self.was_growing && !is_growing;
-        let (errors, ended) = self.search.as_ref().map(Job::poll).unwrap_or_default();
-        self.has_only_errors |= errors.is_some();
-        let is_whole = matches!(ended, Some(Ok(_))) && !self.skips_scan;
-        self.has_only_errors &= !is_whole;
-        self.search.take_if(|_| ended.is_some());
-        if self.is_outdated {
-            self.stop_scan();
+    /// Returns whether a new list has come.
+    pub(crate) fn poll(&mut self, document: &Document, is_growing: bool, out: &mut Outbox) -> bool {
+        let (list, failure) = self.search.poll(&document.reading, is_growing, &out.waker);
+        if let Some(reason) = failure.filter(|_| !document.must_be_reopened()) {
+            out.fail(&reason);
         }
-        if self.search.is_none() && std::mem::take(&mut self.is_outdated) {
-            // To scan a large run anew each time that it grows would never end.
-            let skips_scan = is_growing && reading.is_large();
-            let reading = reading.clone();
-            (self.was_growing, self.skips_scan) = (is_growing, skips_scan);
-            self.has_only_errors = false;
-            self.search = Some(Job::start(waker, move |context| {
-                let mut found = search(&reading, skips_scan, context).map_err(unreadable)?;
-                // That a run has proved little so far is no news while it goes on.
-                found.retain(|finding| !is_growing || finding.kind != FindingKind::Vacuous);
-                Ok(found)
-            }));
-        }
-        let (list, failure) = match ended {
-            Some(Ok(list)) => (Some(list), None),
-            Some(Err(reason)) if self.has_only_errors => (errors, Some(reason)),
-            Some(Err(reason)) => (Some(Vec::new()), Some(reason)),
-            None => (errors, None),
-        };
-        let has_come = list.map(|list| self.replace_list(list)).is_some();
-        failure.map_or(Ok(has_come), Err)
+        list.map(|list| self.replace_list(list)).is_some()
     }
 
     fn replace_list(&mut self, list: Vec<Explanation>) {
@@ -272,26 +206,6 @@ impl Findings {
     }
 }
 
-fn search(
-    reading: &Reading,
-    skips_scan: bool,
-    context: &JobContext<Option<Vec<Explanation>>>,
-) -> Result<Vec<Explanation>, trace::Error> {
-    let errors = findings::explain_errors(&reading.store)?;
-    if reading.is_large() {
-        context.report(|news| *news = Some(errors.clone()));
-        reading.give_way();
-    }
-    if skips_scan {
-        return Ok(errors);
-    }
-    if reading.is_large() && reading.events.get().is_none() {
-        let events = reading.store.events(&context.progress)?.into_owned();
-        reading.events.get_or_init(|| events.into());
-    }
-    findings::explain_rest(&reading.store, errors, &context.progress)
-}
-
 impl Debugger {
     pub(crate) fn update_findings(
         &mut self,
@@ -318,8 +232,8 @@ impl Debugger {
                 self.pick_place(document, None, calls)?;
             }
             FindingsMessage::ToggleBlocked => self.findings.toggle_blocked(),
-            FindingsMessage::StopScan => self.findings.stop_scan(),
-            FindingsMessage::RestartScan => self.findings.outdate(),
+            FindingsMessage::StopScan => self.findings.search.stop_scan(),
+            FindingsMessage::RestartScan => self.findings.search.outdate(),
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use eframe::egui::{Align, Button, Frame, Label, Margin, Response, RichText, Scro
 use figure::Ink;
 use figure::text::{counted, grouped};
 
-use super::{Findings, FindingsMessage};
+use super::{Findings, FindingsMessage, Stage};
 use crate::inspector::annotation::inks;
 use crate::run::{RunMessage, Trial};
 use crate::widgets::{View, file_name, link, prose};
@@ -16,15 +16,15 @@ const LISTED: usize = 100;
 
 pub fn show(ui: &mut Ui, view: &mut View) {
     let findings = &view.state.debugger.findings;
-    if findings.is_put_off() {
-        ui.weak("Only reported errors are listed until the run ends.");
-    } else if findings.is_incomplete() {
-        ui.weak("Only reported errors are listed, since the scan did not end.");
-    } else if findings.faults() == 0 {
-        ui.weak(match findings.is_busy() {
-            true => "Looking for findings…",
-            false => "No findings.",
-        });
+    let remark = match findings.search.stage() {
+        Stage::PutOff => Some("Only reported errors are listed until the run ends."),
+        Stage::Stopped => Some("Only reported errors are listed, since the scan did not end."),
+        _ if findings.faults() > 0 => None,
+        Stage::Done => Some("No findings."),
+        Stage::Pending | Stage::Scanning => Some("Looking for findings…"),
+    };
+    if let Some(remark) = remark {
+        ui.weak(remark);
     }
     let id = ui.scope_id().with("open finding");
     let was_open = ui
@@ -63,10 +63,10 @@ pub fn show(ui: &mut Ui, view: &mut View) {
 /// For the status bar, since the list is closed while it has no faults.
 pub fn scan_status(ui: &mut Ui, view: &mut View) {
     let findings = &view.state.debugger.findings;
-    let (text, verb, message) = if let Some(done) = findings.scanned() {
+    let (text, verb, message) = if let Some(done) = findings.search.scanned() {
         let text = format!("Scanning for findings: {:.0}%", (done * 100.0).floor());
         (text, "Stop scanning", FindingsMessage::StopScan)
-    } else if findings.is_incomplete() {
+    } else if findings.search.stage() == Stage::Stopped {
         let text = "Not scanned for findings.".into();
         (text, "Scan", FindingsMessage::RestartScan)
     } else {

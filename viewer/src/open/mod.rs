@@ -2,6 +2,7 @@
 
 pub(crate) mod panel;
 pub(crate) mod reading;
+pub(crate) mod showing;
 
 use std::path::{Path, PathBuf};
 

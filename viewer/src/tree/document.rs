@@ -12,6 +12,7 @@ use super::loading::{Errand, Loader};
 use super::navigation::{self, Target};
 use super::{Control, TreeMessage, go_to};
 use crate::camera::{Camera, Motion};
+use crate::follow::Stamp;
 use crate::inspector::Inspector;
 use crate::open::reading::{Loaded, Reading};
 
@@ -23,6 +24,8 @@ pub struct Document {
     pub name: String,
     /// The file that it was read from.
     pub path: Option<PathBuf>,
+    /// That file's, from before it was opened.
+    pub(crate) stamp: Option<Stamp>,
     pub reading: Arc<Reading>,
     /// All of a small run, and of a large one what is on show. Loading replaces it, and with it
     /// the meaning of every [`StepId`]; only the steps' numbers last.
@@ -69,6 +72,7 @@ impl Document {
         let mut document = Document {
             name,
             path: None,
+            stamp: None,
             reading,
             trace,
             folding,

@@ -79,6 +79,11 @@ pub fn endings(document: &Document, columns: usize) -> Vec<Ending> {
         // Only the shares are drawn, so a stretch counts in full in each column that it touches.
         let column_of = |number: u64| ((number as f64 / per_column) as usize).min(columns - 1);
         for (numbers, stretch) in document.reading.store.coarse_tallies() {
+            // An error has a sign of its own, at its very step.
+            let stretch = Tally {
+                failing: 0,
+                ..stretch
+            };
             let last = numbers.end.saturating_sub(1).max(numbers.start);
             for tally in &mut tallies[column_of(numbers.start)..=column_of(last)] {
                 *tally = *tally + stretch;

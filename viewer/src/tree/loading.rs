@@ -81,6 +81,11 @@ impl Document {
         (steps.filter(|_| !self.loader.has_failed)).filter_map(|step| self.layout.node_of(step))
     }
 
+    /// Whether a read has found that the file is not what its index says.
+    pub(crate) fn must_be_reopened(&self) -> bool {
+        self.path.is_some() && self.reading.store.has_stale_index()
+    }
+
     /// The step that the user has asked for last, whether it could be read or not.
     pub(crate) fn wanted_number(&self) -> Option<u64> {
         match self.loader.errand {

@@ -1,8 +1,8 @@
 //! The bar along the bottom: what the trace holds.
 
 use eframe::egui::{RichText, TextWrapMode, Ui};
-use figure::Outcome;
 use figure::text::counted;
+use figure::{Ink, Outcome};
 use trace::printable;
 
 use crate::widgets::View;
@@ -43,6 +43,10 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
             if ui.link("Stop following").clicked() {
                 view.send(Message::StopFollowing);
             }
+        }
+        // What is being loaded may be out of sight.
+        if document.loading_nodes().next().is_some() {
+            ui.colored_label(view.color(Ink::Selection), "Loading steps…");
         }
     });
 }

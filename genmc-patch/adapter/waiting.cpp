@@ -61,6 +61,26 @@ bool carriesValue(const Loop &loop)
 	return false;
 }
 
+// Those that can be reached before the next access to memory, the nearest first.
+SmallVector<const Instruction *> assumptionsAfter(const Instruction &start)
+{
+	SmallVector<const Instruction *> assumptions;
+	SetVector<const Instruction *> reached;
+	reached.insert(start.getNextNode());
+	for (size_t next = 0; next < reached.size(); next++) {
+		const auto *instruction = reached[next];
+		if (mayFailAssumption(*instruction))
+			assumptions.push_back(instruction);
+		if (instruction->isTerminator()) {
+			for (const auto *block : successors(instruction))
+				reached.insert(&block->front());
+		} else if (!isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
+			reached.insert(instruction->getNextNode());
+		}
+	}
+	return assumptions;
+}
+
 } // namespace
 
 void SpinLoops::findIn(const Function &function)
@@ -84,27 +104,26 @@ SmallVector<SpinLoop, 2> SpinLoops::around(const Instruction &instruction)
 {
 	if (!loops_.count(instruction.getParent()))
 		findIn(*instruction.getFunction());
-	return loops_.lookup(instruction.getParent());
+	auto loops = loops_.lookup(instruction.getParent());
+	if (!mayFailAssumption(instruction))
+		return loops;
+	// If leaving a loop would only end a round of the loop around it, as in a test-and-test-and-set
+	// lock, GenMC blocks the thread inside the inner one in either case. So it counts as the outer's.
+	for (const auto *later : assumptionsAfter(instruction)) {
+		auto outer = loops_.lookup(later->getParent());
+		if (marksSpinLoop(*later) && !outer.empty() && outer.size() < loops.size() &&
+		    outer.back().number == loops[outer.size() - 1].number)
+			loops = outer;
+	}
+	return loops;
 }
 
 const Instruction *assumptionAfter(const Instruction &read)
 {
 	if (!isa<LoadInst, AtomicCmpXchgInst>(read))
 		return nullptr;
-	SetVector<const Instruction *> reached;
-	reached.insert(read.getNextNode());
-	for (size_t next = 0; next < reached.size(); next++) {
-		const auto *instruction = reached[next];
-		if (mayFailAssumption(*instruction))
-			return instruction;
-		if (instruction->isTerminator()) {
-			for (const auto *block : successors(instruction))
-				reached.insert(&block->front());
-		} else if (!isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(instruction)) {
-			reached.insert(instruction->getNextNode());
-		}
-	}
-	return nullptr;
+	auto assumptions = assumptionsAfter(read);
+	return assumptions.empty() ? nullptr : assumptions.front();
 }
 
 } // namespace genmc_trace

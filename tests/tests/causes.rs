@@ -215,6 +215,28 @@ fn a_hang_names_every_read_of_its_loop() {
 }
 
 #[test]
+fn a_spurious_failure_is_no_hang() {
+    assert!(findings("causes/weak-cas-loop").is_empty());
+    for (name, words) in [
+        ("-liveness", "the CAS (2, 3) failed spuriously"),
+        (".txt", "may be a weak one that failed spuriously"),
+    ] {
+        let error = &findings(&format!("causes/weak-cas-loop{name}"))[0];
+        assert!(says(error, words) && !says(error, "logic"), "{error}");
+    }
+    // Of its three blocked executions, two have a spurious failure.
+    let hang = &findings("causes/weak-cas-loop-stuck")[0];
+    assert!(says(hang, "for ever") && hang["executions"] == 1, "{hang}");
+}
+
+#[test]
+fn leaving_an_inner_loop_is_no_hang() {
+    assert!(findings("causes/nested-loops").is_empty());
+    let hang = &findings("causes/nested-loops-stuck")[0];
+    assert!(says(hang, "thread 2 spins on `lock` for ever"), "{hang}");
+}
+
+#[test]
 fn a_pruned_execution_is_no_hang() {
     assert_eq!(kinds(&findings("causes/false-assume")), ["vacuous"]);
     let error = &findings("causes/false-assume-liveness")[0];

@@ -13,13 +13,26 @@ pub fn is_genmc(run: &Run) -> bool {
 
 /// Whether the explorer is known to ignore the order for failure.
 pub fn ignores_failure_orders(run: &Run) -> bool {
-    let minor = run
+    genmc_release(run).is_some_and(|minor| minor < 18)
+}
+
+/// Whether a weak compare-exchange can fail spuriously, as it does from GenMC v0.18 on.
+pub fn has_weak_ones(run: &Run) -> bool {
+    genmc_release(run).is_some_and(|minor| minor >= 18)
+}
+
+/// 13 for GenMC v0.13.0.
+fn genmc_release(run: &Run) -> Option<u32> {
+    let rest = run
         .header
         .version
         .trim_start_matches('v')
-        .strip_prefix("0.");
-    let minor = minor.and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
-    is_genmc(run) && minor.is_some_and(|minor| minor < 18)
+        .strip_prefix("0.")?;
+    rest.split('.')
+        .next()?
+        .parse()
+        .ok()
+        .filter(|_| is_genmc(run))
 }
 
 fn explorer(run: &Run) -> String {

@@ -3,9 +3,9 @@
 use super::blocked::{self, Reason, Site, Wait, last_events, site};
 use super::cause::{self, Failure};
 use super::spin_round::{last_round, outdated_value};
-use super::{Explanation, FindingKind, barrier_round, words};
+use super::{Explanation, FindingKind, barrier_round, failed_cas, words};
 use trace::relations::Relations;
-use trace::{Event, Graph, Kind, Omissions, Run, StepId, Trace};
+use trace::{Event, Graph, Kind, Omissions, StepId, Trace};
 
 /// Why an execution in which threads spin need not be a hang.
 enum Doubt<'a> {
@@ -13,10 +13,15 @@ enum Doubt<'a> {
     Pruned(&'a Event),
     /// This read, on which a last round rests, has a newer write to see.
     Stale(&'a Event),
+    /// This compare-exchange of a last round may have failed although it read what it expected.
+    Spurious(&'a Event),
 }
 
-/// `waits` are all those of the graph. `is_stale` says whether a read could have read a later write.
+/// `graph` is the step's, and `waits` are all those of the graph. `is_stale` says whether a read could
+/// have read a later write.
 fn doubt<'a>(
+    trace: &Trace,
+    step: StepId,
     graph: Graph<'a>,
     waits: &[Wait<'a>],
     is_stale: impl Fn(&Event) -> bool,
@@ -50,17 +55,41 @@ fn doubt<'a>(
         let reads = last_round(graph, wait.block).reads;
         let stale = reads.iter().copied().find(|read| is_stale(read));
         let stale = stale.or_else(|| reads.iter().find_map(|read| outdated_value(graph, read)));
-        stale.map(Doubt::Stale)
+        stale.map(Doubt::Stale).or_else(|| {
+            let mut reads = reads.into_iter();
+            let spurious = reads.find(|read| may_have_failed_spuriously(trace, step, graph, read));
+            spurious.map(Doubt::Spurious)
+        })
     })
+}
+
+/// An event does not show it, but the step that last made the event does. Printed executions have
+/// no such step, and then any failure may be spurious if the release has weak compare-exchanges.
+fn may_have_failed_spuriously(trace: &Trace, step: StepId, graph: Graph, read: &Event) -> bool {
+    let Trace { tree, run, .. } = trace;
+    let path = std::iter::successors(Some(step), |&step| tree.parent(step));
+    let mut deltas = path.map(|step| tree.delta(step));
+    failed_cas::has_failed(graph, read)
+        && match run.has_tree() {
+            true => (deltas.find(|delta| delta.event == read.pos))
+                .is_some_and(|delta| tree.tables().name(delta.kind_name) == "spurious failure"),
+            false => failed_cas::has_weak_ones(run),
+        }
 }
 
 fn spinners<'a, 'b>(waits: &'b [Wait<'a>]) -> impl Iterator<Item = &'b Wait<'a>> {
     waits.iter().filter(|wait| wait.reason == Reason::Spin)
 }
 
-pub fn is_hang(run: &Run, graph: Graph, waits: &[Wait], is_stale: impl Fn(&Event) -> bool) -> bool {
-    spinners(waits).next().is_some() && doubt(graph, waits, is_stale).is_none() && {
-        let omissions = Omissions::of(run, graph);
+pub fn is_hang(
+    trace: &Trace,
+    step: StepId,
+    graph: Graph,
+    waits: &[Wait],
+    is_stale: impl Fn(&Event) -> bool,
+) -> bool {
+    spinners(waits).next().is_some() && doubt(trace, step, graph, waits, is_stale).is_none() && {
+        let omissions = Omissions::of(&trace.run, graph);
         !(omissions.events || omissions.coherence || omissions.location_names)
     }
 }
@@ -96,10 +125,16 @@ pub fn finding(trace: &Trace, graph: Graph, step: StepId, waits: &[Wait]) -> Exp
 }
 
 /// For GenMC's own liveness error, which it also reports where a thread was only pruned.
-pub fn explain_reported(finding: &mut Explanation, run: &Run, graph: Graph, relations: &Relations) {
+pub fn explain_reported(
+    finding: &mut Explanation,
+    trace: &Trace,
+    step: StepId,
+    graph: Graph,
+    relations: &Relations,
+) {
     blocked::mark_all(finding, graph);
     let waits: Vec<_> = blocked::waits(graph).collect();
-    match doubt(graph, &waits, |read| {
+    match doubt(trace, step, graph, &waits, |read| {
         relations.newer_writes(read.pos).next().is_some()
     }) {
         Some(Doubt::Pruned(last)) => {
@@ -116,6 +151,17 @@ pub fn explain_reported(finding: &mut Explanation, run: &Run, graph: Graph, rela
                 "{read} is stale, so the loop's next round may differ, and this need not be a hang"
             ));
         }
-        None => cause::diagnose(finding, run, graph, Failure::Whole),
+        Some(Doubt::Spurious(read)) => {
+            finding.message += ", which may come from a spurious failure";
+            let doubt = match trace.run.has_tree() {
+                true => "failed spuriously",
+                false => "may be a weak one that failed spuriously, which text does not show",
+            };
+            finding.note(format!(
+                "{} {doubt}; so the loop's next round may differ, and this need not be a hang",
+                words::named(read)
+            ));
+        }
+        None => cause::diagnose(finding, &trace.run, graph, Failure::Whole),
     }
 }

@@ -224,7 +224,7 @@ impl<'a> Survey<'a> {
         if !deadlocks.is_empty() || tree.is_failing(step) {
             return;
         }
-        if hang::is_hang(run, graph, &waits, is_stale) {
+        if hang::is_hang(trace, step, graph, &waits, is_stale) {
             let finding = || hang::finding(trace, graph, step, &waits);
             return self.count(
                 Key::Hang(hang::key(&waits)),

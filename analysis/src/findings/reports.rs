@@ -22,7 +22,7 @@ pub fn explain(trace: &Trace, graph: Graph, step: StepId, report: &Report) -> Ex
     }
     let relations = Relations::of(graph, trace.run.model());
     if report.kind == "Liveness violation" {
-        hang::explain_reported(&mut finding, &trace.run, graph, &relations);
+        hang::explain_reported(&mut finding, trace, step, graph, &relations);
         return finding;
     }
     let mut reported = Reported {

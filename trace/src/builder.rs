@@ -1,7 +1,7 @@
 //! Collects steps in any order and puts them in preorder.
 
 use crate::limits::{MAX_STEPS, too_many_steps};
-use crate::preorder::{is_preorder, permuted, preorder_numbers};
+
 use crate::{Delta, DeltaId, Error, Leaf, Pos, Report, StackId, StepId, StepKind, Tables, Tree};
 
 /// The ids that a builder gives out are those of the tree only if steps are pushed in preorder.
@@ -87,4 +87,51 @@ impl TreeBuilder {
             self.reports,
         ))
     }
+}
+
+/// In preorder, each step's parent is the step before it or one of that step's ancestors.
+fn is_preorder(parents: &[u32]) -> bool {
+    parents.iter().enumerate().skip(1).all(|(step, &parent)| {
+        let mut ancestor = step as u32 - 1;
+        while ancestor > parent {
+            ancestor = parents[ancestor as usize];
+        }
+        ancestor == parent
+    })
+}
+
+/// Siblings keep their order. Fails if some step cannot be reached from the root.
+fn preorder_numbers(parents: &[u32]) -> Result<Vec<u32>, Error> {
+    // The root is nobody's child or sibling, so 0 can mean "none".
+    let mut first_child = vec![0; parents.len()];
+    let mut next_sibling = vec![0; parents.len()];
+    for (step, &parent) in parents.iter().enumerate().skip(1).rev() {
+        next_sibling[step] = std::mem::replace(&mut first_child[parent as usize], step as u32);
+    }
+    let (mut step, mut visited) = (0, 0);
+    loop {
+        // To save memory, `first_child` becomes the result: once an entry has been read, the
+        // step's number in preorder overwrites it.
+        let mut next = std::mem::replace(&mut first_child[step], visited);
+        visited += 1;
+        while next == 0 && step != 0 {
+            next = next_sibling[step];
+            step = parents[step] as usize;
+        }
+        if next == 0 {
+            return (visited as usize == parents.len())
+                .then_some(first_child)
+                .ok_or_else(Error::own_ancestors);
+        }
+        step = next as usize;
+    }
+}
+
+fn permuted<T: Copy + Default>(column: Vec<T>, numbers: &[u32]) -> Vec<T> {
+    let mut moved = vec![T::default(); column.len()];
+    column
+        .into_iter()
+        .zip(numbers)
+        .for_each(|(item, &number)| moved[number as usize] = item);
+    moved
 }

@@ -30,6 +30,10 @@ impl Error {
         }
     }
 
+    pub(crate) fn own_ancestors() -> Self {
+        Self::Content("some steps are their own ancestors".into())
+    }
+
     #[cold]
     pub(crate) fn undefined(what: &str, number: u64) -> Self {
         Self::Content(format!("{what} {number} is not defined"))

@@ -34,7 +34,7 @@ mod memory_model;
 #[cfg(feature = "readers")]
 mod omissions;
 mod operation;
-mod preorder;
+
 #[cfg(feature = "readers")]
 mod progress;
 mod provenance;

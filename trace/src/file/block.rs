@@ -26,6 +26,22 @@ pub struct Strand {
 }
 
 impl Strand {
+    /// Takes away up to this many steps.
+    pub fn split_off_front(&mut self, count: u32) -> Self {
+        let front = Self {
+            length: count.min(self.length),
+            ..*self
+        };
+        self.first.1 += u64::from(front.length);
+        self.position += front.length;
+        self.length -= front.length;
+        front
+    }
+    pub fn positions(&self) -> std::ops::Range<usize> {
+        self.position as usize..(self.position + self.length) as usize
+    }
+
+    #[inline]
     pub fn position_of(&self, (worker, step): StepName) -> Option<u32> {
         let offset = step.checked_sub(self.first.1)?;
         (worker == self.first.0 && offset < self.length.into())
@@ -70,6 +86,35 @@ pub struct Block {
 }
 
 impl Block {
+    pub fn with_capacity(steps: usize) -> Self {
+        Self {
+            levels: Vec::with_capacity(steps),
+            deltas: Vec::with_capacity(steps),
+            leaves: Vec::with_capacity(steps),
+            ..Self::default()
+        }
+    }
+
+    /// Copies steps of another block with the same chunks, and adds `shift` to their levels.
+    pub fn append(&mut self, other: &Self, strand: Strand, shift: u32) {
+        let position = self.levels.len() as u32;
+        self.levels.extend(
+            other.levels[strand.positions()]
+                .iter()
+                .map(|level| level + shift),
+        );
+        self.deltas.extend(&other.deltas[strand.positions()]);
+        self.leaves.extend(&other.leaves[strand.positions()]);
+        match self.strands.last_mut() {
+            Some(last)
+                if (last.chunk, last.first.1 + u64::from(last.length))
+                    == (strand.chunk, strand.first.1) =>
+            {
+                last.length += strand.length
+            }
+            _ => self.strands.push(Strand { position, ..strand }),
+        }
+    }
     /// The strands from the one that holds this position on.
     pub fn strands_from(&self, position: u32) -> &[Strand] {
         let ends_before = |strand: &Strand| strand.position + strand.length <= position;

@@ -1,6 +1,6 @@
 //! The bytes of a trace file, which any thread can read at any offset.
 
-use super::chunk::FrameContent;
+use super::chunk::{ChunkParser, FrameContent};
 use crate::Error;
 use proto::{FrameReader, Piece};
 use std::io::{self, Read, Seek, SeekFrom};
@@ -75,8 +75,8 @@ impl Read for Part<'_> {
 
 pub type Frames<'a> = FrameReader<Part<'a>>;
 
-pub fn next_frame(frames: &mut Frames) -> Result<Piece<FrameContent>, Error> {
-    match frames.next_piece_with(FrameContent::parse)? {
+pub fn next_frame(frames: &mut Frames, parse: ChunkParser) -> Result<Piece<FrameContent>, Error> {
+    match frames.next_piece_with(|message| FrameContent::parse(message, parse))? {
         Piece::Frame { offset, content } if content.chunks.len() > 1 => {
             Err(Error::Content("it holds several chunks".into()).in_frame(offset))
         }

@@ -4,6 +4,7 @@
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 use prost::{DecodeError, Message};
 use proto::latest;
+use std::mem::take;
 use std::ops::Range;
 
 /// The tables that chunks append to, each with its field in `Chunk`.
@@ -16,6 +17,11 @@ pub enum Table {
 }
 
 const TABLE_FIELDS: [u32; 4] = [6, 15, 5, 4];
+
+/// The bytes that precede the numbers of fields 1 to 3.
+const STEP_KEY: u8 = 1 << 3;
+const BACKTRACK_KEY: u8 = 2 << 3;
+const END_KEY: u8 = 3 << 3;
 
 /// What one chunk appends to the tables.
 #[derive(Debug, Clone, Default)]
@@ -42,10 +48,15 @@ impl Entries {
 
 #[derive(Debug, Default)]
 pub struct Chunk {
-    /// All but the tables.
+    pub steps: Vec<u32>,
+    pub backtracks: Vec<u32>,
+    pub ends: Vec<u64>,
+    /// All but those and the tables.
     pub records: latest::Chunk,
     pub entries: Entries,
 }
+
+pub type ChunkParser = fn(&[u8]) -> Result<Chunk, DecodeError>;
 
 #[derive(Debug, Default)]
 pub struct FrameContent {
@@ -55,13 +66,13 @@ pub struct FrameContent {
 }
 
 impl FrameContent {
-    pub fn parse(mut message: &[u8]) -> Result<Self, DecodeError> {
+    pub fn parse(mut message: &[u8], parse_chunk: ChunkParser) -> Result<Self, DecodeError> {
         let mut frame = Self::default();
         while !message.is_empty() {
             match decode_key(&mut message)? {
                 (field @ 2, WireType::LengthDelimited) => {
                     let fields = take_delimited(field, &mut message)?;
-                    frame.chunks.push(Chunk::parse(fields)?);
+                    frame.chunks.push(parse_chunk(fields)?);
                 }
                 (field, kind) => {
                     (frame.rest).merge_field(field, kind, &mut message, DecodeContext::default())?
@@ -73,28 +84,50 @@ impl FrameContent {
 }
 
 impl Chunk {
-    pub fn parse(mut fields: &[u8]) -> Result<Self, DecodeError> {
-        let mut chunk = Self::default();
-        // Steps, backtracks and ends: fields 1 to 3.
-        let mut numbers: [Vec<u64>; 3] = Default::default();
-        loop {
-            while let [key @ (8 | 16 | 24), low, high, ..] = *fields
-                && low & high < 0x80
-            {
-                // Whether a number takes one byte or two is hard to predict, so there is no branch on it.
-                let is_long = low >> 7;
-                let number = u64::from(low & 0x7f) | u64::from(high * is_long) << 7;
-                numbers[usize::from(key >> 3) - 1].push(number);
-                fields = &fields[2 + usize::from(is_long)..];
+    pub fn parse(fields: &[u8]) -> Result<Self, DecodeError> {
+        // A field takes two bytes or more, and a leaf comes with two steps or more, as a rule.
+        let chunk = Self {
+            steps: Vec::with_capacity(fields.len() / 2),
+            backtracks: Vec::with_capacity(fields.len() / 8),
+            ends: Vec::with_capacity(fields.len() / 8),
+            ..Self::default()
+        };
+        Self::parse_into(chunk, fields, Self::take_short_numbers)
+    }
+
+    /// For its tables and its heading. Most steps, backtracks and ends are left out.
+    pub fn parse_without_steps(fields: &[u8]) -> Result<Self, DecodeError> {
+        Self::parse_into(Self::default(), fields, |_, mut fields| {
+            while let Some((STEP_KEY | BACKTRACK_KEY | END_KEY, _, rest)) = short_number(fields) {
+                fields = rest;
             }
+            fields
+        })
+    }
+
+    fn parse_into(
+        mut chunk: Self,
+        mut fields: &[u8],
+        short_way: for<'a> fn(&mut Self, &'a [u8]) -> &'a [u8],
+    ) -> Result<Self, DecodeError> {
+        loop {
+            fields = short_way(&mut chunk, fields);
             if fields.is_empty() {
-                let records = &mut chunk.records;
-                [records.steps, records.backtracks, records.ends] = numbers;
                 return Ok(chunk);
             }
             let ((field, kind), context) = (decode_key(&mut fields)?, DecodeContext::default());
-            if let Some(numbers) = numbers.get_mut(field as usize - 1) {
-                prost::encoding::uint64::merge_repeated(kind, numbers, &mut fields, context)?;
+            if field <= 3 {
+                let mut numbers = Vec::new();
+                prost::encoding::uint64::merge_repeated(kind, &mut numbers, &mut fields, context)?;
+                // No table or path is so long that the greatest number would be right.
+                let narrowed = numbers
+                    .iter()
+                    .map(|&number| number.try_into().unwrap_or(u32::MAX));
+                match field {
+                    1 => chunk.steps.extend(narrowed),
+                    2 => chunk.backtracks.extend(narrowed),
+                    _ => chunk.ends.extend(numbers),
+                }
             } else if let Some(table) = TABLE_FIELDS.iter().position(|&known| known == field)
                 && kind == WireType::LengthDelimited
             {
@@ -106,6 +139,49 @@ impl Chunk {
                 (chunk.records).merge_field(field, kind, &mut fields, context)?;
             }
         }
+    }
+
+    /// Takes steps, backtracks and ends of up to three bytes, and returns the fields from the first
+    /// other one on.
+
+    fn take_short_numbers<'a>(&mut self, mut fields: &'a [u8]) -> &'a [u8] {
+        // As local variables, their lengths can stay in registers.
+        let (mut steps, mut backtracks, mut ends) = (
+            take(&mut self.steps),
+            take(&mut self.backtracks),
+            take(&mut self.ends),
+        );
+        while let Some((key, number, rest)) = short_number(fields) {
+            match key {
+                STEP_KEY => steps.push(number),
+                BACKTRACK_KEY => backtracks.push(number),
+                END_KEY => ends.push(number.into()),
+                _ => break,
+            }
+            fields = rest;
+        }
+        (self.steps, self.backtracks, self.ends) = (steps, backtracks, ends);
+        fields
+    }
+}
+
+/// The first byte, the varint of up to three bytes that follows it, and the rest.
+#[inline(always)]
+fn short_number(fields: &[u8]) -> Option<(u8, u32, &[u8])> {
+    let &[key, low, middle, high] = fields.first_chunk()?;
+    let [low, middle, high] = [low, middle, high].map(u32::from);
+    if low < 0x80 {
+        Some((key, low, &fields[2..]))
+    } else if middle < 0x80 {
+        Some((key, low & 0x7f | middle << 7, &fields[3..]))
+    } else {
+        (high < 0x80).then(|| {
+            (
+                key,
+                low & 0x7f | (middle & 0x7f) << 7 | high << 14,
+                &fields[4..],
+            )
+        })
     }
 }
 

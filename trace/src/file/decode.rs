@@ -1,11 +1,15 @@
 //! Decodes chunks into a [`Block`]. It follows the shape of the tree, and builds no graph.
 
 use super::block::{Block, Directory, StepName, Strand, step_name};
+use super::chunk::Chunk;
+use super::interleave::{Task, interleave};
 use crate::limits::{MAX_DEPTH, too_deep};
-use crate::preorder::{permuted, preorder_numbers};
 use crate::{End, Error, Leaf};
 use proto::latest::{self, ChunkPlace, StandIn, WorkerState};
 use rustc_hash::FxHashMap;
+
+/// A wrong index must not cost much memory.
+const MAX_RESERVED_STEPS: u64 = 1 << 22;
 
 /// The parent of a step, if it is not in the step's own block.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,27 +40,39 @@ pub struct Ties {
 struct Worker {
     state: WorkerState,
     is_in_block: bool,
-    /// The end of its path that is in this block: each step's position and number.
-    path: Vec<(u32, u64)>,
+    /// How many steps at the start of its path are in earlier blocks.
+    outside: u32,
     strands: Vec<Strand>,
 }
 
 impl Worker {
-    fn position_of(&self, step: u64) -> Option<usize> {
+    /// The last one that starts at this step or before it.
+    fn strand_up_to(&self, step: u64) -> Option<Strand> {
         let after = self
             .strands
             .partition_point(|strand| strand.first.1 <= step);
-        let position = self.strands[..after]
-            .last()?
-            .position_of((self.state.worker, step))?;
-        Some(position as usize)
+        self.strands[..after].last().copied()
     }
 
-    #[inline]
-    fn go_up_to(&mut self, depth: u32) {
-        let count = (self.state.depth - depth) as usize;
-        self.path.truncate(self.path.len().saturating_sub(count));
-        self.state.depth = depth;
+    fn position_of(&self, step: u64) -> Option<u32> {
+        self.strand_up_to(step)?
+            .position_of((self.state.worker, step))
+    }
+
+    /// The numbers of the steps of its path that are in this block.
+    fn path_inside(&self, levels: &[u32]) -> Vec<u64> {
+        let (mut path, mut level) = (Vec::new(), self.state.depth);
+        for strand in self.strands.iter().rev() {
+            let mut levels = &levels[strand.positions()];
+            while level > self.outside
+                && let Some(at) = levels.iter().rposition(|&other| other == level)
+            {
+                path.push(strand.first.1 + at as u64);
+                (levels, level) = (&levels[..at], level - 1);
+            }
+        }
+        path.reverse();
+        path
     }
 }
 
@@ -64,8 +80,6 @@ impl Worker {
 #[derive(Clone, Default)]
 struct Open {
     block: Block,
-    /// Each step's parent's position plus one, or 0 if it is outside.
-    parents: Vec<u32>,
     ties: Ties,
 }
 
@@ -76,7 +90,8 @@ pub struct BlockDecoder {
 }
 
 impl BlockDecoder {
-    pub fn resume(states: &[WorkerState]) -> Self {
+    /// For a block of about this many steps, whose workers start in these states.
+    pub fn resume(states: &[WorkerState], steps: u64) -> Self {
         let worker = |&state: &WorkerState| {
             (
                 state.worker,
@@ -88,12 +103,15 @@ impl BlockDecoder {
         };
         Self {
             workers: states.iter().map(worker).collect(),
-            open: Open::default(),
+            open: Open {
+                block: Block::with_capacity(steps.min(MAX_RESERVED_STEPS) as usize),
+                ties: Ties::default(),
+            },
         }
     }
 
     pub fn steps(&self) -> u64 {
-        self.open.parents.len() as u64
+        self.open.block.levels.len() as u64
     }
 
     pub fn states(&self) -> impl Iterator<Item = &WorkerState> {
@@ -105,39 +123,20 @@ impl BlockDecoder {
     }
 
     /// Takes the chunk of the frame at `offset`.
-    pub fn add(&mut self, offset: u64, chunk: latest::Chunk) -> Result<(), Error> {
-        let (worker, open) = (
-            self.workers.entry(chunk.worker).or_default(),
-            &mut self.open,
-        );
-        let state = &mut worker.state;
-        state.worker = chunk.worker;
+    pub fn add(&mut self, offset: u64, chunk: &Chunk) -> Result<(), Error> {
+        let (records, open) = (&chunk.records, &mut self.open);
+        let worker = self.workers.entry(records.worker).or_default();
+        worker.state.worker = records.worker;
         if !std::mem::replace(&mut worker.is_in_block, true) {
-            open.ties.starts.push(*state);
+            open.ties.starts.push(worker.state);
+            worker.outside = worker.state.depth;
         }
-        if chunk.index < state.next_chunk {
-            return Err(Error::Content(format!(
-                "chunk {} is out of order",
-                chunk.index
-            )));
-        }
-        state.is_lost = !chunk.restart && (state.is_lost || chunk.index != state.next_chunk);
-        state.next_chunk = chunk.index.saturating_add(1);
-        if state.is_lost {
+        let Some(place) = enter_chunk(&mut worker.state, offset, records)? else {
             return Ok(());
-        }
-        if chunk.restart || chunk.index == 0 {
-            (state.tables_offset, state.last_ended) = (offset, 0);
-            state.awaits_anchor = chunk.restart;
-            open.ties.has_restart = true;
-        }
-        let place = ChunkPlace {
-            worker: chunk.worker,
-            offset,
-            tables_offset: state.tables_offset,
         };
+        open.ties.has_restart |= place.tables_offset == offset;
         open.block.chunks.push(place);
-        open.add_steps(worker, &chunk, place)?;
+        open.add_steps(worker, chunk, place)?;
         open.add_notes(worker, chunk, place)
     }
 
@@ -148,27 +147,66 @@ impl BlockDecoder {
         for start in &open.ties.starts {
             let worker = self.workers.entry(start.worker).or_default();
             worker.is_in_block = false;
+            let path = worker.path_inside(&open.block.levels);
+            open.ties
+                .paths
+                .push((start.worker, worker.outside as usize, path));
             open.block.strands.append(&mut worker.strands);
-            let path: Vec<_> = worker.path.drain(..).map(|(_, step)| step).collect();
-            let earlier = worker.state.depth as usize - path.len();
-            open.ties.paths.push((start.worker, earlier, path));
         }
-        if open.attach_tasks() || is_mixed {
-            open.put_in_preorder()?;
+        let tasks = open.take_tasks_with_base_inside();
+        if is_mixed || !tasks.is_empty() {
+            let roots: Vec<_> = open
+                .ties
+                .roots
+                .iter()
+                .map(|&(position, _)| position)
+                .collect();
+            let (block, moved) = interleave(open.block, &roots, tasks)?;
+            open.ties
+                .roots
+                .iter_mut()
+                .for_each(|(position, _)| *position = moved(*position));
+            open.block = block;
         }
         Ok((open.block, open.ties))
     }
+}
+
+/// Moves a worker on to the chunk at `offset`. `None` if that depends on a lost one.
+pub fn enter_chunk(
+    state: &mut WorkerState,
+    offset: u64,
+    chunk: &latest::Chunk,
+) -> Result<Option<ChunkPlace>, Error> {
+    if chunk.index < state.next_chunk {
+        return Err(Error::Content(format!(
+            "chunk {} is out of order",
+            chunk.index
+        )));
+    }
+    state.is_lost = !chunk.restart && (state.is_lost || chunk.index != state.next_chunk);
+    state.next_chunk = chunk.index.saturating_add(1);
+    if chunk.restart || chunk.index == 0 {
+        (state.tables_offset, state.last_ended) = (offset, 0);
+        state.awaits_anchor = chunk.restart;
+    }
+    let (worker, tables_offset) = (chunk.worker, state.tables_offset);
+    Ok((!state.is_lost).then_some(ChunkPlace {
+        worker,
+        offset,
+        tables_offset,
+    }))
 }
 
 impl Open {
     fn add_steps(
         &mut self,
         worker: &mut Worker,
-        chunk: &latest::Chunk,
+        chunk: &Chunk,
         place: ChunkPlace,
     ) -> Result<(), Error> {
-        let (mut steps, mut anchors) = (&chunk.steps[..], chunk.anchors.iter().peekable());
-        let mut backtracks = chunk.backtracks.iter();
+        let (mut steps, mut backtracks) = (&chunk.steps[..], &chunk.backtracks[..]);
+        let mut anchors = chunk.records.anchors.iter().peekable();
         loop {
             let WorkerState {
                 awaits_anchor,
@@ -190,26 +228,15 @@ impl Open {
                 .peek()
                 .map(|anchor| anchor.next_step.wrapping_sub(first).max(1));
             let count = to_anchor.unwrap_or(u64::MAX).min(steps.len() as u64) as usize;
-            self.begin_strand(worker, first, count);
-            for (step, &entry) in (first..).zip(&steps[..count]) {
-                if entry & 1 == 1 {
-                    let depth = backtracks
-                        .next()
-                        .and_then(|&count| u64::from(worker.state.depth).checked_sub(count));
-                    let depth = depth
-                        .ok_or_else(|| Error::Content(format!("step {step} has no parent")))?;
-                    worker.go_up_to(depth as u32);
-                }
-                self.descend(worker, step, entry >> 1)?;
-            }
+            self.add_strand(worker, first, &steps[..count], &mut backtracks)?;
             steps = &steps[count..];
         }
         let stray = || Error::Content("it has records for steps that it lacks".into());
-        for check in &chunk.checks {
+        for check in &chunk.records.checks {
             let position = worker.position_of(check.step).ok_or_else(stray)?;
-            self.block.hashes.push((position as u32, check.hash));
+            self.block.hashes.push((position, check.hash));
         }
-        match anchors.next().is_some() || backtracks.next().is_some() {
+        match anchors.next().is_some() || !backtracks.is_empty() {
             true => Err(stray()),
             false => Ok(()),
         }
@@ -218,37 +245,49 @@ impl Open {
     fn add_notes(
         &mut self,
         worker: &mut Worker,
-        chunk: latest::Chunk,
+        chunk: &Chunk,
         place: ChunkPlace,
     ) -> Result<(), Error> {
         let latest_step = worker.state.latest_step;
-        let mut set_end = |worker: &Worker, step, end, was_blocked| match worker.position_of(step) {
-            Some(position) => self.block.leaves[position] = end,
-            None => (self.ties.late_ends).push((step_name(place.worker, step), end, was_blocked)),
-        };
-        for entry in chunk.ends {
-            let step = worker.state.last_ended.saturating_add(entry >> 8);
-            if step > latest_step {
-                return Err(Error::undefined("step", step));
-            }
-            worker.state.last_ended = step;
+        // Ends come in the order of their steps, so most are in the strand of the one before.
+        let (mut step, mut strand) = (worker.state.last_ended, None::<Strand>);
+        for &entry in &chunk.ends {
+            step = step.saturating_add(entry >> 8);
             Leaf::unpack(entry as u8).ok_or_else(|| Error::undefined("end", entry & 7))?;
-            set_end(worker, step, entry as u8, false);
+            match strand.and_then(|strand| strand.position_of((place.worker, step))) {
+                Some(position) => self.block.leaves[position as usize] = entry as u8,
+                None if step <= latest_step => {
+                    strand = worker.strand_up_to(step);
+                    self.set_end(worker, step, entry as u8, false);
+                }
+                None => return Err(Error::undefined("step", step)),
+            }
         }
-        for step in chunk
+        worker.state.last_ended = step;
+        for &step in chunk
+            .records
             .superseded
-            .into_iter()
-            .filter(|&step| step <= latest_step)
+            .iter()
+            .filter(|&&step| step <= latest_step)
         {
-            set_end(worker, step, Leaf::from(End::Superseded).pack(), true);
+            self.set_end(worker, step, Leaf::from(End::Superseded).pack(), true);
         }
-        for report in chunk.reports {
+        for report in &chunk.records.reports {
             if report.step > latest_step {
                 return Err(Error::undefined("step", report.step));
             }
-            self.ties.reports.push((report, place));
+            self.ties.reports.push((report.clone(), place));
         }
         Ok(())
+    }
+
+    fn set_end(&mut self, worker: &Worker, step: u64, end: u8, was_blocked: bool) {
+        match worker.position_of(step) {
+            Some(position) => self.block.leaves[position as usize] = end,
+            None => {
+                (self.ties.late_ends).push((step_name(worker.state.worker, step), end, was_blocked))
+            }
+        }
     }
 
     fn anchor(
@@ -281,14 +320,7 @@ impl Open {
         {
             return Err(disorder());
         }
-        worker.go_up_to(known as u32);
-        if worker
-            .path
-            .last()
-            .is_some_and(|&(_, step)| step != path[known - 1])
-        {
-            return Err(disorder());
-        }
+        (worker.state.depth, worker.outside) = (known as u32, worker.outside.min(known as u32));
         let base = step_name(anchor.base_worker, anchor.base_step);
         (worker.state.base_worker, worker.state.base_step) = base;
         if anchor.base_step != 0 {
@@ -299,113 +331,69 @@ impl Open {
             self.ties.bases.push((base, graph));
         }
         for (&step, &delta) in path.iter().zip(&anchor.path_deltas).skip(known) {
-            self.begin_strand(worker, step, 1);
-            self.descend(worker, step, delta.into())?;
+            self.add_strand(worker, step, &[delta.min(u32::MAX >> 1) << 1], &mut &[][..])?;
         }
         (worker.state.awaits_anchor, worker.state.latest_step) = (false, anchor.next_step - 1);
         Ok(())
     }
 
-    /// Makes room for the next `count` steps.
-    fn begin_strand(&mut self, worker: &mut Worker, first: u64, count: usize) {
+    /// Adds steps that are numbered from `first` on, and uses up the backtracks that they call for.
+    fn add_strand(
+        &mut self,
+        worker: &mut Worker,
+        first: u64,
+        steps: &[u32],
+        backtracks: &mut &[u32],
+    ) -> Result<(), Error> {
+        let (block, state) = (&mut self.block, &mut worker.state);
+        let start = block.levels.len();
         worker.strands.push(Strand {
-            first: (worker.state.worker, first),
-            position: self.parents.len() as u32,
-            length: count as u32,
-            chunk: self.block.chunks.len() as u32 - 1,
+            first: (state.worker, first),
+            position: start as u32,
+            length: steps.len() as u32,
+            chunk: block.chunks.len() as u32 - 1,
         });
-        worker.state.latest_step = first + count as u64 - 1;
-        self.block.leaves.resize(self.parents.len() + count, 0);
+        block.deltas.extend(steps.iter().map(|entry| entry >> 1));
+        block.leaves.resize(start + steps.len(), 0);
+        block.levels.resize(start + steps.len(), 0);
+        let (mut depth, mut used, distances) = (state.depth, 0, *backtracks);
+        for (at, (level, entry)) in block.levels[start..].iter_mut().zip(steps).enumerate() {
+            // Whether a step backtracks is hard to predict, so there is no branch on it.
+            let distance = distances.get(used).map_or(u32::MAX, |&distance| distance) * (entry & 1);
+            used += (entry & 1) as usize;
+            if distance >= depth - worker.outside {
+                let orphan = || Error::Content(format!("step {} has no parent", first + at as u64));
+                worker.outside = depth.checked_sub(distance).ok_or_else(orphan)?;
+                let parent = match worker.outside.checked_sub(1) {
+                    Some(index) => Outside::OnPath(state.worker, index),
+                    None => Outside::Base((state.base_worker, state.base_step)),
+                };
+                self.ties.roots.push(((start + at) as u32, parent));
+            }
+            depth = depth - distance + 1;
+            *level = depth;
+        }
+        *backtracks = &distances[used..];
+        (state.depth, state.latest_step) = (depth, first + steps.len() as u64 - 1);
+        (depth as usize <= MAX_DEPTH)
+            .then_some(())
+            .ok_or_else(too_deep)
     }
 
-    #[inline(always)]
-    fn descend(&mut self, worker: &mut Worker, step: u64, delta: u64) -> Result<(), Error> {
-        let (position, state) = (self.parents.len() as u32, &mut worker.state);
-        if state.depth as usize >= MAX_DEPTH {
-            return Err(too_deep());
-        }
-        if worker.path.is_empty() {
-            let parent = match state.depth.checked_sub(1) {
-                Some(index) => Outside::OnPath(state.worker, index),
-                None => Outside::Base((state.base_worker, state.base_step)),
-            };
-            self.ties.roots.push((position, parent));
-        }
-        self.parents
-            .push(worker.path.last().map_or(0, |&(parent, _)| parent + 1));
-        worker.path.push((position, step));
-        state.depth += 1;
-        self.block.levels.push(state.depth);
-        (self.block.deltas).push(
-            delta
-                .try_into()
-                .map_err(|_| Error::undefined("delta", delta))?,
-        );
-        Ok(())
-    }
-
-    /// Hangs each task whose base is in the block below it, and says whether there was any.
-    fn attach_tasks(&mut self) -> bool {
-        let (directory, count) = (Directory::new(&self.block.strands), self.ties.roots.len());
+    /// Such a task is no tree of the forest.
+    fn take_tasks_with_base_inside(&mut self) -> Vec<Task> {
+        let (directory, mut tasks) = (Directory::new(&self.block.strands), Vec::new());
         self.ties.roots.retain(|&(position, parent)| {
             let inside = match parent {
                 Outside::Base(base) => directory.position_of(base),
                 Outside::OnPath(..) => None,
             };
-            self.parents[position as usize] = inside.map_or(0, |parent| parent + 1);
+            tasks.extend(inside.map(|base| (base, position)));
             inside.is_none()
         });
         self.ties
             .bases
             .retain(|&(base, _)| directory.position_of(base).is_none());
-        self.ties.roots.len() < count
-    }
-
-    fn put_in_preorder(&mut self) -> Result<(), Error> {
-        // One root above the forest makes it a tree.
-        self.parents.insert(0, 0);
-        let mut moves = preorder_numbers(&self.parents)?;
-        moves.remove(0);
-        moves.iter_mut().for_each(|position| *position -= 1);
-        let moved = |position: u32| moves[position as usize];
-
-        let block = &mut self.block;
-        block.deltas = permuted(std::mem::take(&mut block.deltas), &moves);
-        block.leaves = permuted(std::mem::take(&mut block.leaves), &moves);
-        block.levels = permuted(std::mem::take(&mut block.levels), &moves);
-        let mut strands = Vec::new();
-        for strand in std::mem::take(&mut block.strands) {
-            let (mut step, range) = (strand.first.1, strand.position as usize..);
-            for part in moves[range][..strand.length as usize].chunk_by(|a, b| a + 1 == *b) {
-                let first = (strand.first.0, step);
-                strands.push(Strand {
-                    first,
-                    position: part[0],
-                    length: part.len() as u32,
-                    ..strand
-                });
-                step += part.len() as u64;
-            }
-        }
-        block.strands = strands;
-        block.strands.sort_unstable_by_key(|strand| strand.position);
-        for (step, parent) in permuted(self.parents.split_off(1), &moves)
-            .into_iter()
-            .enumerate()
-        {
-            if let Some(parent) = parent.checked_sub(1) {
-                block.levels[step] = block.levels[moved(parent) as usize] + 1;
-            }
-        }
-        block
-            .hashes
-            .iter_mut()
-            .for_each(|(position, _)| *position = moved(*position));
-        block.hashes.sort_unstable();
-        self.ties
-            .roots
-            .iter_mut()
-            .for_each(|(position, _)| *position = moved(*position));
-        Ok(())
+        tasks
     }
 }

@@ -58,10 +58,23 @@ impl Definitions {
         (number as usize) < self.deltas.len()
     }
 
-    #[inline]
-    pub fn delta(&mut self, tables: &mut Tables, number: u32) -> Result<DeltaId, Error> {
-        look_up(&self.deltas, number.into(), "delta")?
-            .map_or_else(|| self.intern_delta(tables, number as usize), Ok)
+    /// Appends the id of each of these deltas.
+    pub fn deltas(
+        &mut self,
+        tables: &mut Tables,
+        numbers: &[u32],
+        ids: &mut Vec<DeltaId>,
+    ) -> Result<(), Error> {
+        let start = ids.len();
+        ids.resize(start + numbers.len(), DeltaId::default());
+        for (id, &number) in ids[start..].iter_mut().zip(numbers) {
+            *id = match self.deltas.get(number as usize) {
+                Some(&Some(known)) => known,
+                Some(None) => self.intern_delta(tables, number as usize)?,
+                None => return Err(Error::undefined("delta", number.into())),
+            };
+        }
+        Ok(())
     }
 
     pub fn event(&mut self, tables: &mut Tables, number: u64) -> Result<EventId, Error> {

@@ -11,6 +11,7 @@ pub(crate) mod definitions;
 mod encode;
 mod follow;
 pub(crate) mod index;
+mod interleave;
 mod opening;
 #[cfg(feature = "readers")]
 mod save;

@@ -45,15 +45,9 @@ impl<W: Write> FileWriter<W> {
         self.write(&[prefix, fields])?;
         let offsets = start..self.offset;
         self.build_index(|builder| {
-            let chunk = Chunk::parse(fields).map_err(io::Error::other)?;
-            builder.add(
-                offsets,
-                latest::Chunk {
-                    worker,
-                    index,
-                    ..chunk.records
-                },
-            )
+            let mut chunk = Chunk::parse(fields).map_err(io::Error::other)?;
+            (chunk.records.worker, chunk.records.index) = (worker, index);
+            builder.add(offsets, &chunk)
         });
         Ok(())
     }

@@ -18,8 +18,10 @@ pub struct Assembler<'a> {
     parents: Vec<u32>,
     deltas: Vec<DeltaId>,
     leaves: Vec<u8>,
-    /// From the root down to the latest step.
-    path: Vec<u32>,
+    /// The latest step at each depth, after an entry for the root's parent.
+    latest_at_depth: Vec<u32>,
+    /// The greatest that the next step can have.
+    next_depth: u32,
     reports: Vec<(StepId, Report, StackId)>,
     numbering: Vec<(u32, u64)>,
     unloaded: Vec<Unloaded>,
@@ -41,7 +43,8 @@ impl<'a> Assembler<'a> {
             parents: Vec::with_capacity(steps),
             deltas: Vec::with_capacity(steps),
             leaves: Vec::with_capacity(steps),
-            path: Vec::new(),
+            latest_at_depth: vec![0],
+            next_depth: 0,
             reports: Vec::new(),
             numbering: Vec::new(),
             unloaded: Vec::new(),
@@ -149,17 +152,28 @@ impl<'a> Assembler<'a> {
         if !self.numbering.last().is_some_and(goes_on) {
             self.numbering.push((first, number));
         }
-        for (step, &depth) in (first..).zip(depths) {
-            if depth as usize > self.path.len() || (depth == 0) != (step == 0) {
-                return Err(self.resolver.file.stale(0));
-            }
-            self.path.truncate(depth as usize);
-            self.parents.push(self.path.last().copied().unwrap_or(0));
-            self.path.push(step);
+        let (least, greatest) = (depths.iter()).fold((u32::MAX, 0), |(least, greatest), &depth| {
+            (least.min(depth), greatest.max(depth))
+        });
+        let pairs = depths.iter().zip(&depths[1..]);
+        let skips_a_level = pairs.fold(depths[0] > self.next_depth, |found, (&before, &depth)| {
+            found | (depth > before.wrapping_add(1))
+        });
+        if skips_a_level || (least == 0) != (first == 0) {
+            return Err(self.resolver.file.stale(0));
+        } else if greatest as usize > MAX_DEPTH {
+            return Err(too_deep());
         }
-        (self.path.len() <= MAX_DEPTH + 1)
-            .then_some(())
-            .ok_or_else(too_deep)
+        self.next_depth = depths[depths.len() - 1] + 1;
+        let latest = &mut self.latest_at_depth;
+        latest.resize(latest.len().max(greatest as usize + 2), 0);
+        let latest = &mut latest[..];
+        self.parents
+            .extend(depths.iter().enumerate().map(|(at, &depth)| {
+                latest[depth as usize + 1] = first + at as u32;
+                latest[depth as usize]
+            }));
+        Ok(())
     }
 
     /// Takes those of the latest steps, which have these numbers.

@@ -4,15 +4,16 @@ use super::StoreOptions;
 use super::cache::Cache;
 use crate::file::block::Block;
 use crate::file::bytes::{FileBytes, next_frame};
-use crate::file::chunk::Entries;
-use crate::file::decode::BlockDecoder;
+use crate::file::chunk::{Chunk, ChunkParser, Entries};
+use crate::file::decode::{BlockDecoder, enter_chunk};
 use crate::file::index::{Index, IndexBuilder, Indexed, Rebuilder};
 use crate::{Error, Progress, Run, Warning};
 use proto::Piece;
+use proto::latest::{ChunkPlace, WorkerState};
 use std::ops::Range;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 /// What one frame appends to a worker's tables.
 #[derive(Clone)]
@@ -49,6 +50,9 @@ pub struct TraceFile {
     pub rebuilder: Option<Rebuilder>,
     pub fingerprint: u64,
     caches: Arc<Caches>,
+    /// Two threads often want one block, and the second should wait for the first. Blocks share
+    /// these locks by their numbers.
+    decoding: [Mutex<()>; 32],
     is_stale: AtomicBool,
 }
 
@@ -128,6 +132,7 @@ impl TraceFile {
             index: found.index,
             rebuilder,
             caches,
+            decoding: Default::default(),
             is_stale: AtomicBool::new(false),
         })
     }
@@ -157,6 +162,7 @@ impl TraceFile {
             .into());
         }
         let offsets = self.index.offsets(number);
+        let _others_wait = self.decoding[number as usize % self.decoding.len()].lock();
         if let Some(block) = self.caches.blocks.get(&offsets) {
             return Ok(block);
         }
@@ -171,27 +177,59 @@ impl TraceFile {
         Ok(block)
     }
 
-    fn decode(&self, number: u32) -> Result<Block, Error> {
-        let mut decoder =
-            BlockDecoder::resume(&self.index.stored.blocks[number as usize - 1].workers);
-        let mut frames = self.bytes.frames(self.index.offsets(number))?;
+    /// The chunks of a block other than 0. This is quicker than decoding it.
+    pub fn chunks_of(&self, block: u32) -> Result<Vec<ChunkPlace>, Error> {
+        let (mut states, mut places) = (self.starts_of(block).to_vec(), Vec::new());
+        let read = self.read_chunks(
+            block,
+            Chunk::parse_without_steps,
+            |offset, Chunk { records, .. }| {
+                let state = states
+                    .iter_mut()
+                    .find(|state| state.worker == records.worker);
+                places.extend(enter_chunk(
+                    state.ok_or_else(|| self.stale(offset))?,
+                    offset,
+                    records,
+                )?);
+                Ok(())
+            },
+        );
+        read.map(|()| places)
+            .map_err(|_| self.stale(self.index.offsets(block).start))
+    }
+
+    fn decode(&self, block: u32) -> Result<Block, Error> {
+        let mut decoder = BlockDecoder::resume(self.starts_of(block), self.index.steps_in(block));
+        self.read_chunks(block, Chunk::parse, |offset, chunk| {
+            decoder.add(offset, chunk)
+        })?;
+        Ok(decoder.close()?.0)
+    }
+
+    fn starts_of(&self, block: u32) -> &[WorkerState] {
+        &self.index.stored.blocks[block as usize - 1].workers
+    }
+
+    fn read_chunks(
+        &self,
+        block: u32,
+        parse: ChunkParser,
+        mut take: impl FnMut(u64, &Chunk) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut frames = self.bytes.frames(self.index.offsets(block))?;
         loop {
-            match next_frame(&mut frames)? {
+            match next_frame(&mut frames, parse)? {
                 Piece::Frame {
                     offset,
                     mut content,
                 } => {
-                    let chunk = content
-                        .chunks
-                        .pop()
-                        .map(|chunk| (chunk.records, chunk.entries));
-                    let (records, entries) = chunk.unzip();
-                    let worker = records.as_ref().map(|records| records.worker);
-                    self.remember(offset..frames.offset(), worker, entries.unwrap_or_default());
-                    records.map_or(Ok(()), |records| decoder.add(offset, records))?;
+                    let chunk = content.chunks.pop();
+                    chunk.iter().try_for_each(|chunk| take(offset, chunk))?;
+                    self.remember(offset..frames.offset(), chunk);
                 }
                 Piece::Damage(offsets) => self.expect_damage(offsets)?,
-                Piece::End { .. } => return Ok(decoder.close()?.0),
+                Piece::End { .. } => return Ok(()),
             }
         }
     }
@@ -201,18 +239,18 @@ impl TraceFile {
             return Ok(known);
         }
         let mut frames = self.bytes.frames(offset..self.bytes.length)?;
-        let chunk = match next_frame(&mut frames)? {
+        let chunk = match next_frame(&mut frames, Chunk::parse_without_steps)? {
             Piece::Frame { mut content, .. } => content.chunks.pop(),
             Piece::Damage(offsets) => self.expect_damage(offsets).map(|()| None)?,
             Piece::End { .. } => return Err(self.stale(offset)),
         };
-        let (worker, entries) = chunk
-            .map(|chunk| (chunk.records.worker, chunk.entries))
-            .unzip();
-        Ok(self.remember(offset..frames.offset(), worker, entries.unwrap_or_default()))
+        Ok(self.remember(offset..frames.offset(), chunk))
     }
 
-    fn remember(&self, offsets: Range<u64>, worker: Option<u32>, entries: Entries) -> FrameEntries {
+    fn remember(&self, offsets: Range<u64>, chunk: Option<Chunk>) -> FrameEntries {
+        let (worker, entries) = chunk.map_or_else(Default::default, |chunk| {
+            (Some(chunk.records.worker), chunk.entries)
+        });
         let bytes = entries.memory() + size_of::<Entries>();
         let frame = FrameEntries {
             worker,

@@ -22,7 +22,7 @@ impl Default for StoreOptions {
         let threads = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
             use_index: true,
-            cache_bytes: threads.max(2) as u64 * (20 << 20),
+            cache_bytes: threads.max(2) as u64 * (16 << 20),
             slice_steps: 1 << 19,
             block_steps: BLOCK_STEPS,
             threads,

@@ -172,7 +172,7 @@ impl Reader {
         in_order(
             self.file.options.threads,
             &blocks,
-            |(), &number| Ok(self.file.block(number)?.chunks.clone()),
+            |(), &number| self.file.chunks_of(number),
             |_, chunks| {
                 progress.advance(1)?;
                 chunks

@@ -39,11 +39,7 @@ impl<'a> Resolver<'a> {
         self.with_definitions(
             chunk,
             |known| known.has_delta(last),
-            |known, tables| {
-                numbers
-                    .iter()
-                    .try_for_each(|&number| known.delta(tables, number).map(|id| ids.push(id)))
-            },
+            |known, tables| known.deltas(tables, numbers, ids),
         )
     }
 

@@ -50,11 +50,12 @@ impl SliceLoader {
         mut tree: Assembler,
         numbers: Range<u64>,
     ) -> Result<Option<(Arc<Trace>, StepId)>, Error> {
-        let (first, depth) = self.add_ancestors(&mut shape, &mut tree, numbers.start)?;
+        // Its own blocks come first, while another thread decodes those of its nearest ancestors.
         let mut end = numbers.end;
         while end > numbers.start && shape.depth(end)? > shape.depth(end - 1)? {
             end -= 1;
         }
+        let (first, depth) = self.add_ancestors(&mut shape, &mut tree, numbers.start)?;
         let is_empty = end == numbers.start;
         shape.copy(numbers.start..end.max(numbers.start + 1), |strip| {
             tree.add_strip(strip)

@@ -4,8 +4,8 @@ use super::order::{Item, Order, Slot};
 use super::summarise;
 use crate::Error;
 use crate::file::block::{Block, Directory, ROOT, StepName, step_name};
+use crate::file::chunk::Chunk;
 use crate::file::decode::{BlockDecoder, Outside, Ties};
-use crate::preorder::own_ancestors;
 use indexmap::IndexMap;
 use proto::latest::{self, IndexBlock, IndexPiece, IndexReport, LateEnd, StandIn};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -82,12 +82,12 @@ impl IndexBuilder {
     }
 
     /// Takes a chunk, whose frame has these offsets.
-    pub fn add(&mut self, offsets: Range<u64>, chunk: latest::Chunk) -> Result<(), Error> {
+    pub fn add(&mut self, offsets: Range<u64>, chunk: &Chunk) -> Result<(), Error> {
         if self.offsets.end == 0 {
             (self.index.offset, self.offsets.start) = (offsets.start, offsets.start);
         }
         self.offsets.end = offsets.end;
-        self.index.sample |= chunk.sample;
+        self.index.sample |= chunk.records.sample;
         (self.decoder.add(offsets.start, chunk)).map_err(|error| error.in_frame(offsets.start))?;
         if self.is_block_full() && !self.has_pauses || self.decoder.steps() >= MAX_BLOCK_STEPS {
             self.end_block(&[])?;
@@ -133,7 +133,7 @@ impl IndexBuilder {
         self.order
             .is_empty()
             .then_some(self.index)
-            .ok_or_else(own_ancestors)
+            .ok_or_else(Error::own_ancestors)
     }
 
     fn end_block(&mut self, handed_over: &[latest::StepName]) -> Result<(), Error> {

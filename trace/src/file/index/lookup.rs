@@ -166,17 +166,27 @@ impl Index {
 
     /// Whether the pieces of a block cover it, and say what it holds.
     pub fn describes(&self, number: u32, block: &Block) -> bool {
-        let piece = |&at: &u32| &self.stored.pieces[at as usize];
-        let first = self.by_place.partition_point(|at| piece(at).block < number);
-        let pieces = self.by_place[first..].iter().map(piece);
-        let mut own = pieces.take_while(|piece| piece.block == number);
-        let covered = own.try_fold(0, |start, piece| {
+        let covered = self.pieces_of(number).try_fold(0, |start, piece| {
             let end = start + piece.steps as usize;
             (end <= block.levels.len()
                 && summarise(number, block, start..end, piece.first_depth) == *piece)
                 .then_some(end)
         });
         covered == Some(block.levels.len())
+    }
+
+    pub fn steps_in(&self, block: u32) -> u64 {
+        self.pieces_of(block)
+            .map(|piece| u64::from(piece.steps))
+            .sum()
+    }
+
+    /// By position.
+    fn pieces_of(&self, block: u32) -> impl Iterator<Item = &IndexPiece> {
+        let piece = |&at: &u32| &self.stored.pieces[at as usize];
+        let first = self.by_place.partition_point(|at| piece(at).block < block);
+        let pieces = self.by_place[first..].iter().map(piece);
+        pieces.take_while(move |piece| piece.block == block)
     }
 
     fn late_ends(&self, numbers: &Range<u64>) -> &[(u64, LateEnd)] {

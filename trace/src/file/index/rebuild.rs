@@ -2,7 +2,7 @@
 
 use super::{IndexBuilder, Indexed};
 use crate::file::bytes::{FileBytes, next_frame};
-use crate::file::chunk::FrameContent;
+use crate::file::chunk::{Chunk, FrameContent};
 use crate::limits::MAX_WORKERS;
 use crate::{Error, Progress, Run};
 use proto::Piece;
@@ -56,7 +56,7 @@ impl Rebuilder {
         let mut frames = bytes.frames(self.offset..bytes.length)?;
         progress.begin(bytes.length - self.offset);
         loop {
-            match next_frame(&mut frames)? {
+            match next_frame(&mut frames, Chunk::parse)? {
                 Piece::Frame { offset, content } => self.take(offset..frames.offset(), *content)?,
                 Piece::Damage(offsets) => self.flaws.push(flaw(Kind::Damage, offsets)),
                 Piece::End { offset, .. } => {
@@ -80,7 +80,8 @@ impl Rebuilder {
         } else {
             MAX_WORKERS
         };
-        for chunk in chunks.into_iter().map(|chunk| chunk.records) {
+        for whole in &chunks {
+            let chunk = &whole.records;
             if chunk.worker >= workers {
                 let reason = format!(
                     "worker {} is past the limit of {workers} workers",
@@ -88,10 +89,10 @@ impl Rebuilder {
                 );
                 return Err(Error::Content(reason).in_frame(offsets.start));
             }
-            if self.builder.finds_gap(&chunk) && self.flaws.is_empty() {
+            if self.builder.finds_gap(chunk) && self.flaws.is_empty() {
                 self.flaws.push(flaw(Kind::MissingChunk, offsets.clone()));
             }
-            self.builder.add(offsets.clone(), chunk)?;
+            self.builder.add(offsets.clone(), whole)?;
         }
         rest.pause
             .map_or(Ok(()), |pause| self.builder.pause(&pause))

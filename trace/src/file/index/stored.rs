@@ -3,6 +3,7 @@
 use super::Index;
 use crate::file::FileWriter;
 use crate::file::bytes::{FileBytes, next_frame};
+use crate::file::chunk::Chunk;
 use crate::{Error, Run, Warning};
 use prost::Message;
 use proto::Piece;
@@ -60,7 +61,7 @@ impl Indexed {
             .ok()?;
         let mut index_offset = 0;
         loop {
-            match next_frame(&mut frames).ok()? {
+            match next_frame(&mut frames, Chunk::parse_without_steps).ok()? {
                 Piece::Frame { content, .. } => index_offset = content.rest.index_offset,
                 Piece::Damage(_) => index_offset = 0,
                 Piece::End { .. } => break,
@@ -71,7 +72,7 @@ impl Indexed {
         let mut read = |offsets: std::ops::Range<u64>| {
             let mut frames = file.frames(offsets).ok()?;
             loop {
-                match next_frame(&mut frames).ok()? {
+                match next_frame(&mut frames, Chunk::parse_without_steps).ok()? {
                     Piece::Frame { mut content, .. } if content.chunks.is_empty() => {
                         run.take_in(&mut content.rest);
                         encoded.extend(content.rest.index.concat());

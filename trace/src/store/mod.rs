@@ -77,12 +77,21 @@ impl Store {
         }
         let progress = input.progress();
         let (bytes, path) = input.into_bytes()?;
-        Ok(Self::of(Reader::new(TraceFile::open(
-            bytes.into(),
-            path,
-            options,
-            &progress,
-        )?)?))
+        let bytes = Arc::new(bytes);
+        let open = |options: &StoreOptions| {
+            TraceFile::open(bytes.clone(), path.clone(), options, &progress)
+        };
+        let file = open(options)?;
+        let is_stored = file.rebuilder.is_none();
+        // The reports are read at once, which may show already that the index is not to be trusted.
+        let reader = match Reader::new(file) {
+            Err(_) if is_stored => Reader::new(open(&StoreOptions {
+                use_index: false,
+                ..*options
+            })?),
+            result => result,
+        };
+        reader.map(Self::of)
     }
 
     fn of(reader: Reader) -> Self {

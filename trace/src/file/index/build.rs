@@ -46,6 +46,8 @@ pub struct IndexBuilder {
     missed: BTreeSet<StepName>,
     /// The bases that have not been met, with their graphs.
     awaited: IndexMap<StepName, StandIn, FxBuildHasher>,
+    /// Steps whose ends, if they have any, were in lost chunks.
+    unended: FxHashSet<StepName>,
     recent: VecDeque<(u32, Directory)>,
     recent_strands: usize,
 }
@@ -88,6 +90,10 @@ impl IndexBuilder {
         }
         self.offsets.end = offsets.end;
         self.index.sample |= chunk.records.sample;
+        let state = self.decoder.state(chunk.records.worker);
+        if self.finds_gap(&chunk.records) && state.last_ended != state.latest_step {
+            self.unended.insert((state.worker, state.latest_step));
+        }
         (self.decoder.add(offsets.start, chunk)).map_err(|error| error.in_frame(offsets.start))?;
         if self.is_block_full() && !self.has_pauses || self.decoder.steps() >= MAX_BLOCK_STEPS {
             self.end_block(&[])?;
@@ -315,7 +321,7 @@ impl IndexBuilder {
     fn take_notes(&mut self, ties: Ties) {
         for (step, end, was_blocked) in ties.late_ends {
             if let Some((block, position)) = self.locate(step) {
-                let end = end.into();
+                let (end, was_blocked) = (end.into(), was_blocked && !self.unended.contains(&step));
                 self.index.late_ends.push(LateEnd {
                     block,
                     position,

@@ -72,10 +72,17 @@ fn find_takes_the_words_of_mpi() {
         ("teams", "complete and rank 0 Bcast", 4),
         ("teams", "call (0, 1) probe from rank 3", 2),
         ("teams", "wait", 0),
+        ("either", "warning", 2),
+        ("mismatch", "warning", 0),
         ("assertion", "error and Irecv from send rank 2", 1),
     ] {
         assert_eq!(count(name, query), expected, "{query}");
     }
+    let printed = cli(&[&"find", &log("deadlock"), &"blocked"]).stdout;
+    assert!(
+        printed.starts_with("1 of 2 interleavings matches"),
+        "{printed}"
+    );
     cli(&[&"find", &log("deadlock"), &"Recieve"])
         .exited(2)
         .said("this run has Finalize, Recv, Send");

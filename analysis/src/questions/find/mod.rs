@@ -250,7 +250,7 @@ struct Search<'a> {
     formula: &'a Formula<Test>,
     tree: &'a Tree,
     sums: Vec<GraphSum>,
-    /// The subtrees of the steps with a warning.
+    /// The outermost subtrees of steps with a warning, in order. Every leaf may have one.
     warned: Vec<Range<u32>>,
     limit: usize,
     result: SearchResult,
@@ -261,12 +261,14 @@ impl<'a> Search<'a> {
     fn new(plan: &'a Plan, formula: &'a Formula<Test>, tree: &'a Tree, limit: usize) -> Self {
         let warnings = (plan.summary.reports.iter()).filter(|(_, report)| !report.is_error);
         let warned = warnings.filter_map(|&(number, _)| Some(tree.subtree(tree.step(number)?)));
+        let mut warned: Vec<_> = warned.collect();
+        warned.dedup_by(|inner, outer| outer.contains(&inner.start));
         Self {
             plan,
             formula,
             tree,
             sums: (plan.first_totals.iter().copied().map(GraphSum::starting_at)).collect(),
-            warned: warned.collect(),
+            warned,
             limit,
             result: SearchResult::default(),
             inconsistent_matches: 0,
@@ -283,7 +285,12 @@ impl<'a> Search<'a> {
                 end.is_none() && self.plan.summary.run.has_ends() && !is_failing()
             }
             Status::Error => is_failing(),
-            Status::Warning => self.warned.iter().any(|steps| steps.contains(&step.0)),
+            Status::Warning => {
+                let next = self.warned.partition_point(|steps| steps.end <= step.0);
+                self.warned
+                    .get(next)
+                    .is_some_and(|steps| steps.contains(&step.0))
+            }
             Status::Witness => leaf.is_some_and(|leaf| leaf.witness),
         }
     }

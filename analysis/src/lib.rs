@@ -5,6 +5,7 @@ pub mod findings;
 mod line;
 pub mod questions;
 mod scan;
+mod walk;
 
 pub use callers::{Callers, called_from};
 pub use line::{Line, ShortLine, SourceLine};

@@ -1,16 +1,17 @@
-//! How long `explain` and the relations take. docs/internals/explain.md has the method.
+//! How long `explain` and the relations take. docs/internals/questions-speed.md and explain.md have the method.
 //!
 //! Each argument is one more trace to measure, by its absolute path.
 
-use anyhow::Result;
-use genmc_trace_tests::{cli_command, load, relay, repository, run};
+use anyhow::{Context, Result};
+use genmc_trace_tests::{Targets, cli_command, info, load, measure, relay, repository};
 use std::hint::black_box;
+use std::io::BufWriter;
 use std::path::Path;
 use std::time::Instant;
 use trace::relations::Relations;
 use trace::{
-    Change, Cursor, Delta, Event, Kind, Link, MemoryModel, Ordering, Pos, StepId, StepKind, Trace,
-    TreeBuilder,
+    Change, Cursor, Delta, Event, Exploration, Input, Kind, Link, MemoryModel, Ordering, Pos,
+    Progress, StepId, StepKind, Store, Trace, TreeBuilder,
 };
 
 const STEPS: usize = 10_000_000;
@@ -35,29 +36,47 @@ fn repeated(trace: Trace) -> Result<Trace> {
     Ok(Trace::new(builder.finish()?, trace.run))
 }
 
-fn cpu_seconds_of_children() -> f64 {
-    // SAFETY: all zeroes is a valid rusage, and the pointer is to a live local.
-    let used = unsafe {
-        let mut used = std::mem::zeroed::<libc::rusage>();
-        libc::getrusage(libc::RUSAGE_CHILDREN, &mut used);
-        used
-    };
-    let parts = [used.ru_utime, used.ru_stime].into_iter();
-    parts
-        .map(|time| time.tv_sec as f64 + time.tv_usec as f64 / 1e6)
-        .sum()
-}
+/// For one step, or for the first error.
+const QUICK: (f64, f64) = (1.0, 300.0);
 
-fn measure(name: &str, trace: Trace) -> Result<()> {
-    let trace = repeated(trace)?;
-    let file = tempfile::NamedTempFile::new()?;
-    trace::file::save(&trace, std::io::BufWriter::new(file.as_file()))?;
-    let mut command = cli_command();
-    let before = cpu_seconds_of_children();
-    run(command.arg("explain").arg(file.path())).succeeded();
-    let seconds = cpu_seconds_of_children() - before;
-    let (steps, blocked) = (trace.tree.step_count(), trace.tree.total().blocked);
-    println!("{name}: {steps} steps, {blocked} blocked executions, {seconds:.2} s");
+fn measure_commands(name: &str, path: &Path, targets: &mut Targets) -> Result<()> {
+    let facts = info(path);
+    let steps = facts["steps"].as_u64().context("a count of steps")?;
+    let whole = measure(cli_command().arg("explain").arg(path))?;
+    targets.scan(name, steps as f64, whole);
+    print!("| {name} | {steps} | {} | {whole} |", facts["blocked"]);
+
+    let summary = Store::open(
+        Input::open(path, &Progress::default())?,
+        &Default::default(),
+    )?
+    .summary();
+    if summary.tally.failing > 0 {
+        print!(" {:.2} s", whole.seconds_to_output);
+        let used = (whole.seconds_to_output, whole.megabytes);
+        targets.at_most(&format!("the error of {name}"), used, QUICK);
+    }
+    // Any number will do; these are spread over the run, and are at no round place in it.
+    let one_step = |seventh: u64| {
+        let number = ((steps - 1) / 7 * seventh).to_string();
+        measure(
+            cli_command()
+                .arg("explain")
+                .arg(path)
+                .args(["--step", &number]),
+        )
+    };
+    let all = (1..=7).map(one_step).collect::<Result<Vec<_>>>()?;
+    let slowest = all
+        .into_iter()
+        .max_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    let slowest = slowest.context("seven steps")?;
+    println!(" | {slowest} |");
+    targets.at_most(
+        &format!("a step of {name}"),
+        (slowest.seconds, slowest.megabytes),
+        QUICK,
+    );
     Ok(())
 }
 
@@ -120,12 +139,19 @@ fn measure_search() {
 fn main() -> Result<()> {
     measure_relations()?;
     measure_search();
+    println!("| Trace | Steps | Blocked | `explain` | Its error shows after | `explain --step` |");
+    println!("|---|---|---|---|---|---|");
+    let mut targets = Targets::default();
     for name in ["stack", "deadlock", "leak"] {
         let path = repository().join(format!("examples/traces/{name}.gtrace"));
-        measure(name, load(&path))?;
+        let file = tempfile::NamedTempFile::new()?;
+        trace::file::save(&repeated(load(&path))?, BufWriter::new(file.as_file()))?;
+        measure_commands(&format!("{name}, repeated"), file.path(), &mut targets)?;
     }
     for path in std::env::args().skip(1).filter(|word| word != "--bench") {
-        measure(&path, load(Path::new(&path)))?;
+        let path = Path::new(&path);
+        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        measure_commands(&name, path, &mut targets)?;
     }
-    Ok(())
+    targets.check()
 }

@@ -1,34 +1,17 @@
 //! The time and memory that each question takes of the trace files given as arguments.
-//! docs/internals/questions-speed.md has the method. GNU time does the measuring.
+//! docs/internals/questions-speed.md has the method.
 
-use anyhow::{Context, Result, ensure};
-use genmc_trace_tests::{cli_command, info, repository};
-use std::ffi::OsStr;
-use std::process::{Command, Stdio};
-
-/// The budget for reading up to `STEPS` steps; it grows in proportion for more.
-const SECONDS: f64 = 5.0;
-const MEGABYTES: f64 = 1000.0;
-const STEPS: f64 = 10e6;
-const ROUNDS: usize = 3;
+use anyhow::{Context, Result};
+use genmc_trace_tests::{Targets, cli_command, info, measure, repository};
 
 /// Has each kind of condition, and is about most events of any program.
 const QUERY: &str = "complete and thread 2 from thread 1 and not (final > 1 or read = 7)";
 
-/// CPU seconds, and peak resident megabytes.
-fn measure(arguments: &[&OsStr]) -> Result<(f64, f64)> {
-    let mut time = Command::new("time");
-    time.args(["-f", "%U %S %M"])
-        .arg(cli_command().get_program());
-    let ran = time.args(arguments).stdout(Stdio::null()).output();
-    let ran = ran.context("cannot start GNU time")?;
-    let remarks = String::from_utf8_lossy(&ran.stderr);
-    ensure!(ran.status.success(), "{arguments:?} failed: {remarks}");
-    let figures = remarks.lines().last().unwrap_or_default().split(' ');
-    let figures: Vec<f64> = figures.map(str::parse).collect::<Result<_, _>>()?;
-    let [user, system, kibibytes] = figures[..].try_into()?;
-    Ok((user + system, kibibytes * 1024.0 / 1e6))
-}
+/// `outcomes` and `diff` may need 32 bytes of disk for every other step, so larger traces skip them.
+const MAX_GROUPED_STEPS: f64 = 200e6;
+/// What they may take for each trace that they read. Their time is only meant to be linear.
+const GROUPED_STEPS_A_SECOND: f64 = 4e6;
+const GROUPED_MEGABYTES: f64 = 2000.0;
 
 fn main() -> Result<()> {
     let files = std::env::args_os().skip(1).filter(|word| word != "--bench");
@@ -37,36 +20,30 @@ fn main() -> Result<()> {
         eprintln!("No trace files were named, so this measures a small example.");
         files.push(repository().join("examples/traces/statistics.gtrace"));
     }
-    println!("| Trace | Steps | `profile` | `outcomes` | `find` | `diff` with itself |");
+    println!("| Trace | Steps | `profile` | `find` | `outcomes` | `diff` with itself |");
     println!("|---|---|---|---|---|---|");
-    let mut over_budget = Vec::new();
+    let mut targets = Targets::default();
     for path in &files {
         let steps = info(path)["steps"].as_f64().context("a count of steps")?;
-        let (file, name) = (path.as_os_str(), path.file_stem().unwrap_or_default());
-        let questions: [(&[&OsStr], f64); 4] = [
-            (&["profile".as_ref(), file], 1.0),
-            (&["outcomes".as_ref(), file], 1.0),
-            (&["find".as_ref(), file, QUERY.as_ref()], 1.0),
-            (&["diff".as_ref(), file, file], 2.0),
-        ];
-        print!("| {} | {steps} |", name.display());
-        for (arguments, traces) in questions {
-            let rounds = (0..ROUNDS).map(|_| measure(arguments));
-            let mut rounds = rounds.collect::<Result<Vec<_>>>()?;
-            rounds.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let (seconds, megabytes) = rounds[ROUNDS / 2];
-            print!(" {seconds:.1} s, {megabytes:.0} MB |");
-            let scale = (traces * steps / STEPS).max(1.0);
-            if seconds > SECONDS * scale || megabytes > MEGABYTES * scale {
-                over_budget.push(format!("{arguments:?}"));
+        let name = path.file_stem().unwrap_or_default().display();
+        print!("| {name} | {steps} |");
+        for (question, query) in [("profile", None), ("find", Some(QUERY))] {
+            let used = measure(cli_command().arg(question).arg(path).args(query))?;
+            print!(" {used} |");
+            targets.scan(&format!("{question} {name}"), steps, used);
+        }
+        for (question, traces) in [("outcomes", 1), ("diff", 2)] {
+            if steps > MAX_GROUPED_STEPS {
+                print!(" |");
+                continue;
             }
+            let used = measure(cli_command().arg(question).args(vec![path; traces]))?;
+            print!(" {used} |");
+            let seconds = (traces as f64 * steps / GROUPED_STEPS_A_SECOND).max(1.0);
+            let (what, used) = (format!("{question} {name}"), (used.seconds, used.megabytes));
+            targets.at_most(&what, used, (seconds, GROUPED_MEGABYTES));
         }
         println!();
     }
-    ensure!(
-        over_budget.is_empty(),
-        "over budget: {}",
-        over_budget.join(", ")
-    );
-    Ok(())
+    targets.check()
 }

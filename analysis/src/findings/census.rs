@@ -1,9 +1,9 @@
-//! Facts about the current graph, kept up step by step, so that a leaf costs no scan of its graph.
+//! Facts about the current graph, kept up as events come and go, so that a leaf costs no scan of its graph.
 
 use super::blocked::{Site, site};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use trace::{Cursor, Event, EventId, Graph, Kind, Link, Name, StepId, Tables, Tree};
+use trace::{Event, EventId, Graph, Kind, Link, Name, Tables};
 
 /// What an event counts towards; each number is an index into a column of the census.
 #[derive(Clone, Copy)]
@@ -45,14 +45,10 @@ pub struct CensusPlan {
 
 pub struct Census<'a> {
     plan: &'a CensusPlan,
-    cursor: Cursor,
     overwrites: Vec<i32>,
     objects: Vec<Object>,
     /// For each site that has any, the number of its objects that are not freed.
     unfreed: FxHashMap<u32, i32>,
-    /// What was counted on the way down, and the length of that log before each step of the path.
-    log: Vec<(Entry, i32)>,
-    marks: Vec<usize>,
 }
 
 pub fn is_free(event: &Event) -> bool {
@@ -86,54 +82,33 @@ impl CensusPlan {
             sites,
         }
     }
+
+    /// Whether the census needs to hear of this event. Only a thread that is blocked has a read
+    /// that may be stale.
+    pub fn counts(&self, event: EventId, has_blocked: bool) -> bool {
+        match self.entries[event.index()] {
+            Entry::Nothing | Entry::Reads(_) => false,
+            Entry::Overwrites(_) => has_blocked,
+            Entry::Allocates { .. } | Entry::Frees { .. } => true,
+        }
+    }
 }
 
 impl<'p> Census<'p> {
     pub fn new(plan: &'p CensusPlan) -> Self {
         Self {
             plan,
-            cursor: Cursor::default(),
             overwrites: vec![0; plan.slots],
             objects: vec![Object::default(); plan.objects],
             unfreed: FxHashMap::default(),
-            log: Vec::new(),
-            marks: Vec::new(),
         }
-    }
-
-    /// Moves to a child of the current step or of one of its ancestors.
-    pub fn enter(&mut self, tree: &Tree, step: StepId) {
-        self.cursor.seek(tree, step);
-        let above = self.cursor.depth().saturating_sub(1);
-        if let Some(&mark) = self.marks.get(above) {
-            self.marks.truncate(above);
-            while self.log.len() > mark
-                && let Some((entry, change)) = self.log.pop()
-            {
-                self.count(entry, -change);
-            }
-        }
-        self.marks.push(self.log.len());
-        for index in 0..self.cursor.changed().len() {
-            let (pos, old) = self.cursor.changed()[index];
-            for (id, change) in [(old, -1), (self.graph(tree).id_at(pos), 1)] {
-                let entry = id.map_or(Entry::Nothing, |id| self.plan.entries[id.index()]);
-                if !matches!(entry, Entry::Nothing | Entry::Reads(_)) {
-                    self.count(entry, change);
-                    self.log.push((entry, change));
-                }
-            }
-        }
-    }
-
-    pub fn graph<'a>(&'a self, tree: &'a Tree) -> Graph<'a> {
-        self.cursor.graph(tree)
     }
 
     /// Whether a write follows the one that this read of the current graph reads.
-    pub fn is_stale(&self, tree: &Tree, read: &Event) -> bool {
-        let id = self.graph(tree).id_at(read.pos);
-        let entry = id.map(|id| self.plan.entries[id.index()]);
+    pub fn is_stale(&self, graph: Graph, read: &Event) -> bool {
+        let entry = graph
+            .id_at(read.pos)
+            .map(|id| self.plan.entries[id.index()]);
         matches!(entry, Some(Entry::Reads(slot)) if self.overwrites[slot as usize] > 0)
     }
 
@@ -144,8 +119,10 @@ impl<'p> Census<'p> {
             .map(|&site| self.plan.sites[site as usize])
     }
 
-    fn count(&mut self, entry: Entry, change: i32) {
-        let (index, site) = match entry {
+    /// `change` is 1 for an event that joins the graph, and -1 for one that leaves it.
+    #[inline]
+    pub fn count(&mut self, event: EventId, change: i32) {
+        let (index, site) = match self.plan.entries[event.index()] {
             Entry::Nothing | Entry::Reads(_) => return,
             Entry::Overwrites(slot) => return self.overwrites[slot as usize] += change,
             Entry::Allocates { object, site } => (object, Some(site)),

@@ -4,12 +4,14 @@ use super::blocked::{self, Reason, Site, last_events, site};
 use super::census::{Census, CensusPlan};
 use super::{Explanation, FindingKind, deadlock, hang, leak, vacuous, words};
 use crate::scan::scan_all;
+use crate::walk::{Observer, WalkPlan};
 use indexmap::IndexMap;
 use indexmap::map::Entry;
 use rustc_hash::FxBuildHasher;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use trace::{
-    End, Error, Event, Exploration, Kind, Progress, Slice, StepId, Summary, Tables, Trace,
+    Cursor, End, Error, Event, EventId, Exploration, Graph, Kind, Progress, Slice, StepId, Summary,
+    Tables, Trace,
 };
 
 /// Each group's finding, with the number of its executions. `events` are all those of the run.
@@ -24,14 +26,12 @@ pub fn of_run(
         return Ok(Vec::new());
     }
     let (plan, earlier) = (CensusPlan::new(events), EarlierSlices::default());
+    let walk = WalkPlan::new(events, |id| plan.counts(id, blocked > 0).then_some(0));
     let examine = |Slice { trace, .. }: Slice| {
-        let (mut census, mut survey) =
-            (Census::new(&plan), Survey::new(trace, has_kills, &earlier));
-        for step in trace.tree.steps().skip(1) {
-            census.enter(&trace.tree, step);
-            survey.visit(&census, step);
-        }
-        survey.groups
+        let mut visitor = Visitor::new(&plan, Survey::new(trace, has_kills, &earlier));
+        let is_counted = |step| matches!(trace.tree.end(step), Some(End::Complete | End::Blocked));
+        walk.walk(&trace.tree, is_counted, &mut visitor);
+        visitor.survey.groups
     };
     scan_all(run, Some(events), progress, examine, |groups| {
         earlier.groups().merge(groups);
@@ -43,14 +43,14 @@ pub fn of_run(
 
 pub fn of_step(trace: &Trace, step: StepId) -> Vec<Explanation> {
     let (tree, tables) = (&trace.tree, trace.tree.tables());
-    let mut path: Vec<_> = std::iter::successors(Some(step), |&at| tree.parent(at)).collect();
-    path.pop();
     let (plan, earlier) = (CensusPlan::new(tables), EarlierSlices::default());
-    let mut census = Census::new(&plan);
-    path.iter().rev().for_each(|&at| census.enter(tree, at));
-    let mut survey = Survey::new(trace, has(tables, Kind::ThreadKill), &earlier);
-    survey.visit(&census, step);
-    let groups = survey.groups.by_key.into_values();
+    let survey = Survey::new(trace, has(tables, Kind::ThreadKill), &earlier);
+    let mut visitor = Visitor::new(&plan, survey);
+    for event in visitor.cursor.seek(tree, step).ids() {
+        visitor.census.count(event, 1);
+    }
+    visitor.reach(step);
+    let groups = visitor.survey.groups.by_key.into_values();
     groups.filter_map(|group| group.finding).collect()
 }
 
@@ -132,6 +132,36 @@ impl EarlierSlices {
     }
 }
 
+/// Most executions need only the census, so the cursor is moved to the others alone.
+struct Visitor<'a> {
+    census: Census<'a>,
+    cursor: Cursor,
+    survey: Survey<'a>,
+}
+
+impl<'a> Visitor<'a> {
+    fn new(plan: &'a CensusPlan, survey: Survey<'a>) -> Self {
+        Self {
+            census: Census::new(plan),
+            cursor: Cursor::default(),
+            survey,
+        }
+    }
+}
+
+impl Observer for Visitor<'_> {
+    const NEEDS_RANKS: bool = false;
+
+    #[inline]
+    fn count(&mut self, event: EventId, _: u32, sign: i32) {
+        self.census.count(event, sign);
+    }
+
+    fn reach(&mut self, step: StepId) {
+        self.survey.visit(&self.census, &mut self.cursor, step);
+    }
+}
+
 /// Groups the executions of one slice.
 struct Survey<'a> {
     trace: &'a Trace,
@@ -173,7 +203,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn visit(&mut self, census: &Census, step: StepId) {
+    fn visit(&mut self, census: &Census, cursor: &mut Cursor, step: StepId) {
         let Trace { tree, run, .. } = self.trace;
         let Some(leaf) = tree.leaf(step).filter(|leaf| !leaf.halted) else {
             return;
@@ -183,9 +213,9 @@ impl<'a> Survey<'a> {
             return;
         }
         self.groups.complete += u64::from(is_complete);
-        let graph = census.graph(tree);
         let mut is_cut = false;
         if self.has_kills {
+            let graph = cursor.seek(tree, step);
             for kill in last_events(graph).filter(|last| last.kind == Kind::ThreadKill) {
                 is_cut = true;
                 let finding =
@@ -194,23 +224,22 @@ impl<'a> Survey<'a> {
             }
         }
         if !is_complete {
-            return self.visit_blocked(census, step);
+            return self.visit_blocked(census, cursor.seek(tree, step), step);
         }
         // A thread that was cut off had no chance to free. A printed graph names no allocation.
         if !is_cut && run.has_tree() {
             for site in census.leaking_sites() {
                 self.count(Key::Leak(site), step, &[], || {
-                    leak::finding(graph, tree.number(step), site)
+                    leak::finding(cursor.seek(tree, step), tree.number(step), site)
                 });
             }
         }
     }
 
-    fn visit_blocked(&mut self, census: &Census, step: StepId) {
+    fn visit_blocked(&mut self, census: &Census, graph: Graph, step: StepId) {
         let trace @ Trace { tree, run, .. } = self.trace;
-        let graph = census.graph(tree);
         let waits: Vec<_> = blocked::waits(graph).collect();
-        let is_stale = |read: &Event| census.is_stale(tree, read);
+        let is_stale = |read: &Event| census.is_stale(graph, read);
         let deadlocks = deadlock::find(graph, &waits, run.has_tree(), is_stale);
         for deadlock in &deadlocks {
             let finding = || deadlock.finding(graph, tree.number(step));

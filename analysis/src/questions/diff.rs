@@ -11,11 +11,14 @@ use super::sum::{
     random_weight,
 };
 use super::variables::{Selection, accessed};
-use super::walk::{Observer, Series, WalkPlan};
 use super::{Listing, QuestionError};
 use crate::scan::scan_all;
+use crate::walk::{Observer, Series, WalkPlan};
 use std::cmp::Ordering;
-use trace::{EventId, Exploration, Link, OperationRole, Progress, Slice, StepId, Summary, Tables};
+use std::num::Wrapping;
+use trace::{
+    EventId, Exploration, Link, OperationRole, Progress, Slice, StepId, Summary, Tables, Tree,
+};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -150,8 +153,9 @@ struct Access {
 struct Behaviours<'a> {
     accesses: &'a [Option<Access>],
     ranks: RankWeights<'a>,
-    sum: GraphSum,
+    sum: GraphSum<Weight>,
     groups: SliceGroups,
+    tree: &'a Tree,
 }
 
 fn behaviours(
@@ -184,12 +188,13 @@ fn behaviours(
         let mut found = Behaviours {
             accesses: &accesses,
             ranks: RankWeights::new(&names),
-            sum: GraphSum::default(),
+            sum: GraphSum::new(ZERO, &positions),
             groups: SliceGroups::default(),
+            tree: &trace.tree,
         };
         let is_complete = |step| counts_as_complete(trace, step);
         plan.walk(&trace.tree, is_complete, &mut found);
-        found.groups.into_sorted(&trace.tree)
+        found.groups.into_sorted()
     };
     let mut groups = Groups::new(listing.spill_after);
     scan_all(run, Some(events), progress, examine, |more| {
@@ -201,7 +206,7 @@ fn behaviours(
 impl Observer for Behaviours<'_> {
     const NEEDS_RANKS: bool = true;
 
-    fn count(&mut self, event: EventId, rank: u32, sign: Weight) {
+    fn count(&mut self, event: EventId, rank: u32, sign: i32) {
         if let Some(access) = &self.accesses[event.index()] {
             let [as_source, as_target] = self.ranks.weights(access.series, rank);
             let term = Term {
@@ -209,11 +214,11 @@ impl Observer for Behaviours<'_> {
                 as_source,
                 as_target: if access.is_write { as_target } else { ZERO },
             };
-            self.sum.add(access.ends, term, sign);
+            self.sum.add(access.ends, term, Wrapping(sign as u128));
         }
     }
 
     fn reach(&mut self, step: StepId) {
-        self.groups.add(self.sum.total(), step);
+        self.groups.add(self.sum.total(), self.tree.number(step));
     }
 }

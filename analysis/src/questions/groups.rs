@@ -7,19 +7,20 @@
 use super::QuestionError;
 use super::sum::Weight;
 use grenad::{ChunkCreator, MergeFunction, MergerIter, Sorter, SorterBuilder};
-use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::cell::Cell;
 use std::collections::BinaryHeap;
 use std::convert::Infallible;
 use std::io;
 use tempfile::SpooledTempFile;
-use trace::{Progress, StepId, Tree};
+use trace::Progress;
 
 /// One shard must fit in memory. With this many, a shard of 10^10 groups has 20 MB.
 const SHARDS: u64 = 1 << 14;
 /// More temporary files than this are merged into one, as a process may only open so many.
 const MAX_FILES: usize = 100;
+/// A trace in memory is one slice, however large, so its groups are joined on the way.
+const MAX_UNJOINED: usize = 1 << 20;
 
 /// How much a question about fingerprints keeps in memory.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -48,8 +49,8 @@ impl Listing {
     };
 }
 
-/// The executions that share a fingerprint. Groups sort by fingerprint, and then by step.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
+/// The executions that share a fingerprint.
+#[derive(Debug, Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Group {
     pub fingerprint: u128,
@@ -64,25 +65,45 @@ impl Group {
     }
 }
 
-/// The groups of one slice.
+/// Sorts groups, and joins those with one fingerprint.
+fn join(groups: &mut Vec<Group>) {
+    // The stable sort makes use of the parts that are in order already.
+    groups.sort_by_key(|group| group.fingerprint);
+    groups.dedup_by(|other, kept| {
+        let is_same = other.fingerprint == kept.fingerprint;
+        if is_same {
+            kept.executions += other.executions;
+            kept.step = kept.step.min(other.step);
+        }
+        is_same
+    });
+}
+
+/// The groups of one slice. Sorting is quicker than a hash table that outgrows the cache.
 #[derive(Default)]
-pub struct SliceGroups(FxHashMap<Weight, (StepId, u64)>);
+pub struct SliceGroups {
+    groups: Vec<Group>,
+    /// How many were left when they were last joined.
+    joined: usize,
+}
 
 impl SliceGroups {
     #[inline]
-    pub fn add(&mut self, fingerprint: Weight, step: StepId) {
-        self.0.entry(fingerprint).or_insert((step, 0)).1 += 1;
+    pub fn add(&mut self, fingerprint: Weight, step: u64) {
+        self.groups.push(Group {
+            fingerprint: fingerprint.0,
+            step,
+            executions: 1,
+        });
+        if self.groups.len() >= MAX_UNJOINED.max(2 * self.joined) {
+            join(&mut self.groups);
+            self.joined = self.groups.len();
+        }
     }
 
-    pub fn into_sorted(self, tree: &Tree) -> Vec<Group> {
-        let group = |(fingerprint, (step, executions)): (Weight, _)| Group {
-            fingerprint: fingerprint.0,
-            step: tree.number(step),
-            executions,
-        };
-        let mut groups: Vec<_> = self.0.into_iter().map(group).collect();
-        groups.sort_unstable_by_key(|group| group.fingerprint);
-        groups
+    pub fn into_sorted(mut self) -> Vec<Group> {
+        join(&mut self.groups);
+        self.groups
     }
 }
 
@@ -161,16 +182,7 @@ impl MergeFunction for JoinShards {
         }
         let records = (shards.iter()).flat_map(|shard| shard.chunks_exact(size_of::<Group>()));
         let mut groups: Vec<Group> = records.map(bytemuck::pod_read_unaligned).collect();
-        // The stable sort makes use of the parts that are in order already.
-        groups.sort_by_key(|group| group.fingerprint);
-        groups.dedup_by(|other, kept| {
-            let is_same = other.fingerprint == kept.fingerprint;
-            if is_same {
-                kept.executions += other.executions;
-                kept.step = kept.step.min(other.step);
-            }
-            is_same
-        });
+        join(&mut groups);
         Ok(bytemuck::cast_slice(&groups).to_vec().into())
     }
 }

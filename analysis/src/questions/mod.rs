@@ -17,7 +17,6 @@ mod sum;
 mod summary;
 mod table;
 mod variables;
-mod walk;
 
 pub use crate::ShortLine as Line;
 pub use compat::*;

@@ -8,10 +8,11 @@
 //! An rf or co edge adds the product of two weights, one from each end. So replacing a write takes
 //! constant time, however many reads read from it.
 
-use super::walk::{Series, item_at};
+use crate::walk::{Series, item_at};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 use std::num::Wrapping;
+use std::ops::{AddAssign, Mul};
 use trace::{Event, Pos};
 use xxhash_rust::xxh64::xxh64;
 
@@ -27,77 +28,75 @@ pub fn random_weight(text: &str, seed: u64) -> Weight {
 }
 
 /// Where a [`GraphSum`] keeps an event's position, and the position that its rf or co link leads to.
-#[derive(Debug, Clone, Copy)]
+/// The default is for an event that is in no edge.
+#[derive(Debug, Clone, Copy, Default)]
 pub struct LinkEnds {
     own: u32,
-    linked: Option<u32>,
+    linked: u32,
 }
 
-/// Numbers positions from 0 without holes, so that a `Vec` can hold something for each.
+/// Numbers positions from 1 without holes, so that a `Vec` can hold something for each. No event is
+/// at 0, so a link to there adds nothing.
 #[derive(Default)]
 pub struct PositionNumbers(IndexSet<Pos, FxBuildHasher>);
 
 impl PositionNumbers {
     pub fn ends(&mut self, event: &Event) -> LinkEnds {
-        let mut number = |pos| self.0.insert_full(pos).0 as u32;
+        let mut number = |pos| self.0.insert_full(pos).0 as u32 + 1;
         LinkEnds {
             own: number(event.pos),
-            linked: event.link.pos().map(number),
+            linked: event.link.pos().map_or(0, number),
         }
     }
 }
 
 /// What one event adds to a [`GraphSum`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Term {
-    pub alone: Weight,
+pub struct Term<W> {
+    pub alone: W,
     /// Its weight in the edge of its own link.
-    pub as_source: Weight,
+    pub as_source: W,
     /// Its weight in the edges of the links that lead to it.
-    pub as_target: Weight,
+    pub as_target: W,
 }
 
 /// The links that lead to one position add `sources * target` to the sum.
-#[derive(Default)]
-struct LinkWeights {
+#[derive(Clone, Default)]
+struct LinkWeights<W> {
     /// The total weight of the events that link to the position.
-    sources: Weight,
+    sources: W,
     /// The weight of the event at the position.
-    target: Weight,
+    target: W,
 }
 
-#[derive(Default)]
-pub struct GraphSum {
-    total: Weight,
-    links: Vec<LinkWeights>,
+/// A fingerprint needs a [`Weight`]; a count is quicker with an `i64`.
+#[derive(Clone)]
+pub struct GraphSum<W> {
+    total: W,
+    links: Vec<LinkWeights<W>>,
 }
 
-impl GraphSum {
-    pub fn starting_at(total: Weight) -> Self {
-        Self {
-            total,
-            ..Self::default()
-        }
+impl<W: Copy + Default + AddAssign + Mul<Output = W>> GraphSum<W> {
+    /// `total` is the sum for an empty graph.
+    pub fn new(total: W, positions: &PositionNumbers) -> Self {
+        let links = vec![LinkWeights::default(); positions.0.len() + 1];
+        Self { total, links }
     }
 
-    pub fn total(&self) -> Weight {
+    pub fn total(&self) -> W {
         self.total
     }
 
     /// With a `sign` of -1, takes back what the same call with 1 added.
     #[inline]
-    pub fn add(&mut self, ends: LinkEnds, term: Term, sign: Weight) {
+    pub fn add(&mut self, ends: LinkEnds, term: Term<W>, sign: W) {
         let mut change = term.alone;
-        if term.as_target != ZERO {
-            let weights = item_at(&mut self.links, ends.own);
-            weights.target += sign * term.as_target;
-            change += weights.sources * term.as_target;
-        }
-        if let Some(linked) = ends.linked.filter(|_| term.as_source != ZERO) {
-            let weights = item_at(&mut self.links, linked);
-            weights.sources += sign * term.as_source;
-            change += weights.target * term.as_source;
-        }
+        let own = &mut self.links[ends.own as usize];
+        own.target += sign * term.as_target;
+        change += own.sources * term.as_target;
+        let linked = &mut self.links[ends.linked as usize];
+        linked.sources += sign * term.as_source;
+        change += linked.target * term.as_source;
         self.total += sign * change;
     }
 }

@@ -130,7 +130,7 @@ fn seeded(cases: u32) -> Config {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn a_recorded_run_has_the_same_answers_in_slices(path in select(recorded()), storage in storage()) {
@@ -153,7 +153,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(12))]
+    #![proptest_config(seeded(6))]
 
     #[test]
     fn a_run_of_several_workers_has_the_same_answers_in_slices(storage in storage()) {

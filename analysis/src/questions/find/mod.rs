@@ -1,5 +1,6 @@
 //! The executions that fit a query.
 
+mod decision;
 mod events;
 mod operations;
 mod parse;
@@ -10,13 +11,13 @@ pub use query::{MAX_NESTING, MAX_QUERY_BYTES, Query, QueryError};
 
 use super::QuestionError;
 use super::executions::{caveats, is_execution};
-use super::sum::{GraphSum, LinkEnds, PositionNumbers, Term, Weight, ZERO};
-use super::walk::{Observer, WalkPlan};
+use super::sum::{GraphSum, LinkEnds, PositionNumbers, Term};
 use crate::scan::scan_all;
+use crate::walk::{Observer, WalkPlan};
+use decision::Decision;
 use events::event_matcher;
-use query::{Condition, Formula, Status};
+use query::{Condition, Status};
 use rustc_hash::FxHashSet;
-use std::num::Wrapping;
 use std::ops::Range;
 use trace::{
     End, Event, EventId, Exploration, Leaf, Link, Progress, Slice, StepId, Summary, Tables, Tree,
@@ -69,7 +70,7 @@ pub fn search_each(
 ) -> Result<SearchResult, QuestionError> {
     let (summary, events) = (run.summary(), run.events(progress)?);
     let mut plan = Plan::new(&summary, &events);
-    let formula = query.0.try_map(&mut |condition| plan.test(condition))?;
+    let formula = Decision::new(&query.0, |condition| plan.test(condition))?;
     // A query ignores ranks, so all events are in one series.
     let walk = WalkPlan::new(&events, |id| {
         (!plan.terms[id.index()].is_empty()).then_some(0)
@@ -120,18 +121,16 @@ enum Test {
 struct Plan<'a> {
     summary: &'a Summary,
     events: &'a Tables,
-    /// What each sum is for an empty graph.
-    first_totals: Vec<Weight>,
-    /// For each event, the sums that it counts in, with the three weights of its [`Term`].
-    terms: Vec<Vec<(u32, [i8; 3])>>,
-    ends: Vec<LinkEnds>,
+    /// The sums for an empty graph.
+    sums: Vec<GraphSum<i64>>,
+    /// For each event, the sums that it counts in, and how.
+    terms: Vec<Vec<(usize, LinkEnds, Term<i64>)>>,
     names_inconsistent: bool,
     notes: Vec<String>,
 }
 
 impl<'a> Plan<'a> {
     fn new(summary: &'a Summary, events: &'a Tables) -> Self {
-        let mut positions = PositionNumbers::default();
         let mut notes = caveats(summary);
         if !summary.run.has_ends() {
             notes.push(
@@ -143,12 +142,8 @@ impl<'a> Plan<'a> {
         Self {
             summary,
             events,
-            first_totals: Vec::new(),
+            sums: Vec::new(),
             terms: vec![Vec::new(); events.events().len()],
-            ends: events
-                .events()
-                .map(|(_, event)| positions.ends(event))
-                .collect(),
             names_inconsistent: false,
             notes,
         }
@@ -160,18 +155,20 @@ impl<'a> Plan<'a> {
             Condition::Status(status) => self.status(*status),
             Condition::Event(pattern) => {
                 let fits = event_matcher(tables, pattern, &mut self.notes)?;
-                self.count(|id, _| [fits(id).into(), 0, 0])
+                self.count(0, |id, _| [fits(id).into(), 0, 0])
             }
             Condition::Final(pattern) => self.final_value(pattern)?,
             Condition::ReadsFrom(read, None) => {
                 let fits = event_matcher(tables, read, &mut self.notes)?;
                 let is_initial = |event: &Event| event.kind.is_read() && event.link == Link::Init;
-                self.count(|id, event| [(is_initial(event) && fits(id)).into(), 0, 0])
+                self.count(0, |id, event| {
+                    [(is_initial(event) && fits(id)).into(), 0, 0]
+                })
             }
             Condition::ReadsFrom(read, Some(write)) => {
                 let read_fits = event_matcher(tables, read, &mut self.notes)?;
                 let write_fits = event_matcher(tables, write, &mut self.notes)?;
-                self.count(|id, event| {
+                self.count(0, |id, event| {
                     // Only a receive or a probe has a link among operations, and only to a send.
                     let is_operation = tables.operation(id).is_some();
                     let as_read = (event.kind.is_read() || is_operation) && read_fits(id);
@@ -202,29 +199,34 @@ impl<'a> Plan<'a> {
             .map(|(_, read)| read.location)
             .collect();
 
-        let test = self.count(|id, event| {
+        Ok(self.count(fit_at_first.len() as i64, |id, event| {
             let is_write = is_ordered(event);
-            let fits = i8::from(is_write && fits(id));
+            let fits = i64::from(is_write && fits(id));
             let is_first = is_write && event.link == Link::Init;
-            let ends_initial = i8::from(is_first && fit_at_first.contains(&event.location));
-            let cancels = i8::from(is_write && written.contains(&event.location));
+            let ends_initial = i64::from(is_first && fit_at_first.contains(&event.location));
+            let cancels = i64::from(is_write && written.contains(&event.location));
             [fits - ends_initial, -cancels, fits]
-        });
-        if let Some(total) = self.first_totals.last_mut() {
-            *total = Wrapping(fit_at_first.len() as u128);
-        }
-        Ok(test)
+        }))
     }
 
-    fn count(&mut self, weights: impl Fn(EventId, &Event) -> [i8; 3]) -> Test {
-        let sum = self.first_totals.len();
-        self.first_totals.push(ZERO);
+    /// Adds a sum that starts at `first`. `weights` gives the three of each event's [`Term`].
+    fn count(&mut self, first: i64, weights: impl Fn(EventId, &Event) -> [i64; 3]) -> Test {
+        let (sum, mut positions) = (self.sums.len(), PositionNumbers::default());
         for (id, event) in self.events.events() {
-            let weights = weights(id, event);
-            if weights != [0; 3] {
-                self.terms[id.index()].push((sum as u32, weights));
-            }
+            let [alone, as_source, as_target] = weights(id, event);
+            let ends = match (alone, as_source, as_target) {
+                (0, 0, 0) => continue,
+                (_, 0, 0) => LinkEnds::default(),
+                _ => positions.ends(event),
+            };
+            let term = Term {
+                alone,
+                as_source,
+                as_target,
+            };
+            self.terms[id.index()].push((sum, ends, term));
         }
+        self.sums.push(GraphSum::new(first, &positions));
         Test::Counted(sum)
     }
 
@@ -247,9 +249,9 @@ impl<'a> Plan<'a> {
 /// The search of one slice.
 struct Search<'a> {
     plan: &'a Plan<'a>,
-    formula: &'a Formula<Test>,
+    formula: &'a Decision<Test>,
     tree: &'a Tree,
-    sums: Vec<GraphSum>,
+    sums: Vec<GraphSum<i64>>,
     /// The outermost subtrees of steps with a warning, in order. Every leaf may have one.
     warned: Vec<Range<u32>>,
     limit: usize,
@@ -258,7 +260,7 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn new(plan: &'a Plan, formula: &'a Formula<Test>, tree: &'a Tree, limit: usize) -> Self {
+    fn new(plan: &'a Plan, formula: &'a Decision<Test>, tree: &'a Tree, limit: usize) -> Self {
         let warnings = (plan.summary.reports.iter()).filter(|(_, report)| !report.is_error);
         let warned = warnings.filter_map(|&(number, _)| Some(tree.subtree(tree.step(number)?)));
         let mut warned: Vec<_> = warned.collect();
@@ -267,7 +269,7 @@ impl<'a> Search<'a> {
             plan,
             formula,
             tree,
-            sums: (plan.first_totals.iter().copied().map(GraphSum::starting_at)).collect(),
+            sums: plan.sums.clone(),
             warned,
             limit,
             result: SearchResult::default(),
@@ -300,23 +302,17 @@ impl Observer for Search<'_> {
     const NEEDS_RANKS: bool = false;
 
     #[inline]
-    fn count(&mut self, event: EventId, _: u32, sign: Weight) {
-        for &(sum, weights) in &self.plan.terms[event.index()] {
-            let [alone, as_source, as_target] = weights.map(|weight| Wrapping(weight as u128));
-            let term = Term {
-                alone,
-                as_source,
-                as_target,
-            };
-            self.sums[sum as usize].add(self.plan.ends[event.index()], term, sign);
+    fn count(&mut self, event: EventId, _: u32, sign: i32) {
+        for &(sum, ends, term) in &self.plan.terms[event.index()] {
+            self.sums[sum].add(ends, term, sign.into());
         }
     }
 
     #[inline]
     fn reach(&mut self, step: StepId) {
         let leaf = self.tree.leaf(step);
-        let fits = self.formula.evaluate(&|test| match *test {
-            Test::Counted(sum) => self.sums[sum].total() != ZERO,
+        let fits = self.formula.evaluate(|test| match *test {
+            Test::Counted(sum) => self.sums[sum].total() != 0,
             Test::Status(status) => self.has_status(status, step, leaf),
         });
         // The program cannot do what an inconsistent graph shows.

@@ -28,32 +28,6 @@ pub enum Formula<T> {
     Any(Vec<Self>),
 }
 
-impl<T> Formula<T> {
-    pub fn evaluate(&self, holds: &impl Fn(&T) -> bool) -> bool {
-        match self {
-            Self::Holds(condition) => holds(condition),
-            Self::Not(formula) => !formula.evaluate(holds),
-            Self::All(formulas) => formulas.iter().all(|formula| formula.evaluate(holds)),
-            Self::Any(formulas) => formulas.iter().any(|formula| formula.evaluate(holds)),
-        }
-    }
-
-    pub fn try_map<U, E>(&self, map: &mut impl FnMut(&T) -> Result<U, E>) -> Result<Formula<U>, E> {
-        let mut each = |formulas: &[Self]| -> Result<Vec<_>, E> {
-            formulas
-                .iter()
-                .map(|formula| formula.try_map(map))
-                .collect()
-        };
-        Ok(match self {
-            Self::All(formulas) => Formula::All(each(formulas)?),
-            Self::Any(formulas) => Formula::Any(each(formulas)?),
-            Self::Not(formula) => Formula::Not(Box::new(formula.try_map(map)?)),
-            Self::Holds(condition) => Formula::Holds(map(condition)?),
-        })
-    }
-}
-
 #[derive(Debug, Clone, PartialEq)]
 pub enum Condition {
     Status(Status),

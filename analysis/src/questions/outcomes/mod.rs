@@ -16,11 +16,12 @@ use super::sum::{
     random_weight,
 };
 use super::variables::Selection;
-use super::walk::{Observer, Series, WalkPlan};
 use super::{Listing, QuestionError};
 use crate::scan::scan_all;
+use crate::walk::{Observer, Series, WalkPlan};
 use std::cmp::Reverse;
-use trace::{EventId, Exploration, Progress, Slice, StepId, Tables, Vocabulary};
+use std::num::Wrapping;
+use trace::{EventId, Exploration, Progress, Slice, StepId, Tables, Tree, Vocabulary};
 use unnamed::Unnamed;
 
 /// What tells outcomes apart. By default, everything.
@@ -112,8 +113,9 @@ struct ObservedAccess {
 struct OutcomeGrouper<'a> {
     events: &'a [Option<ObservedAccess>],
     ranks: RankWeights<'a>,
-    sum: GraphSum,
+    sum: GraphSum<Weight>,
     groups: SliceGroups,
+    tree: &'a Tree,
 }
 
 fn group(
@@ -145,12 +147,13 @@ fn group(
         let mut grouper = OutcomeGrouper {
             events: &observed,
             ranks: RankWeights::new(&names),
-            sum: GraphSum::default(),
+            sum: GraphSum::new(ZERO, &positions),
             groups: SliceGroups::default(),
+            tree: &trace.tree,
         };
         let is_complete = |step| counts_as_complete(trace, step);
         plan.walk(&trace.tree, is_complete, &mut grouper);
-        grouper.groups.into_sorted(&trace.tree)
+        grouper.groups.into_sorted()
     };
     let mut groups = Groups::new(listing.spill_after);
     scan_all(run, Some(events), progress, examine, |more| {
@@ -162,7 +165,7 @@ fn group(
 impl Observer for OutcomeGrouper<'_> {
     const NEEDS_RANKS: bool = true;
 
-    fn count(&mut self, event: EventId, rank: u32, sign: Weight) {
+    fn count(&mut self, event: EventId, rank: u32, sign: i32) {
         let Some(event) = &self.events[event.index()] else {
             return;
         };
@@ -180,10 +183,10 @@ impl Observer for OutcomeGrouper<'_> {
                 as_target: event.value,
             }
         };
-        self.sum.add(event.ends, term, sign);
+        self.sum.add(event.ends, term, Wrapping(sign as u128));
     }
 
     fn reach(&mut self, step: StepId) {
-        self.groups.add(self.sum.total(), step);
+        self.groups.add(self.sum.total(), self.tree.number(step));
     }
 }

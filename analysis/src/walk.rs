@@ -3,7 +3,6 @@
 //! It replays the deltas on a graph of its own, which has a *slot* for each position where some
 //! event is of interest, and nothing else. That is several times faster than a [`trace::Replay`].
 
-use super::sum::{ONE, Weight};
 use std::ops::Range;
 use trace::{Change, EventId, Pos, StepId, Tables, Tree};
 
@@ -18,7 +17,7 @@ pub trait Observer {
 
     /// `sign` is 1 for an event that was added and -1 for one removed. `rank` is how many of
     /// its series precede it.
-    fn count(&mut self, event: EventId, rank: u32, sign: Weight);
+    fn count(&mut self, event: EventId, rank: u32, sign: i32);
 
     /// Called once the counted events are exactly those of `step`.
     fn reach(&mut self, step: StepId);
@@ -221,10 +220,10 @@ impl<'a> SlotGraph<'a> {
             slot.is_edited = false;
             if slot.counted != slot.current {
                 if let Some(old) = std::mem::replace(&mut slot.counted, slot.current) {
-                    observer.count(old, slot.rank, -ONE);
+                    observer.count(old, slot.rank, -1);
                 }
                 if let Some(new) = slot.current {
-                    observer.count(new, slot.rank, ONE);
+                    observer.count(new, slot.rank, 1);
                 }
             }
         }
@@ -253,7 +252,7 @@ impl<'a> SlotGraph<'a> {
         for slot in &*slots {
             if let Some((old, series)) = slot.counted.zip(self.plan.series(slot.counted)) {
                 self.series_lengths[series as usize] -= 1;
-                observer.count(old, slot.rank, -ONE);
+                observer.count(old, slot.rank, -1);
             }
         }
         thread.counted_end = thread.counted_end.min(shifted.start);
@@ -262,7 +261,7 @@ impl<'a> SlotGraph<'a> {
             if let Some((new, series)) = slot.current.zip(self.plan.series(slot.current)) {
                 let length = item_at(&mut self.series_lengths, series);
                 slot.rank = std::mem::replace(length, *length + 1);
-                observer.count(new, slot.rank, ONE);
+                observer.count(new, slot.rank, 1);
                 thread.counted_end = number + 1;
             }
         }

@@ -8,6 +8,8 @@ use trace::{Cursor, End, Input, Kind, StepId, StepKind, Trace, Warning};
 
 const VERSION_1: &str = "tests/fixtures/format-1/stack.gtrace";
 
+const INDEXED: &str = "tests/fixtures/format-1/stack-indexed.gtrace";
+
 fn read(bytes: &[u8]) -> Result<Trace, trace::Error> {
     Trace::read(Input::from_reader(bytes))
 }
@@ -82,6 +84,7 @@ fn a_trace_of_format_1_opens_whole() {
     for (file, workers) in [
         (VERSION_1, 1),
         ("tests/fixtures/format-1/stack-parallel.gtrace", 2),
+        (INDEXED, 2),
     ] {
         let trace = load(&repository().join(file));
         let tally = trace.tree.total();
@@ -104,6 +107,18 @@ fn a_trace_of_format_1_opens_whole() {
         );
         assert!(trace.tree.tables().find_name("node#2.next").is_some());
     }
+}
+
+#[test]
+fn an_index_of_format_1_is_used() {
+    let path = repository().join(INDEXED);
+    let input = Input::open(&path, &Default::default()).unwrap();
+    let store = trace::Store::open(input, &Default::default()).unwrap();
+    assert!(!store.was_scanned());
+    assert_eq!(
+        edges(&store.load_all().unwrap().tree),
+        edges(&load(&path).tree)
+    );
 }
 
 #[test]

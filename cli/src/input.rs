@@ -8,9 +8,9 @@ use std::io::IsTerminal;
 use std::path::Path;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
-use trace::{Exploration, Input, Progress, Run, Store, StoreOptions, Trace, Warning};
+use trace::{Exploration, Input, Progress, Run, Store, StoreOptions, Warning};
 
-/// A scan for want of an index takes about a second for so many steps, which is worth a word.
+/// A scan for want of an index takes a second or two for so many steps, which is worth a word.
 const SLOW_SCAN_STEPS: u64 = 100_000_000;
 
 /// Only a pass over all steps shows that a glob matches nothing, so larger runs are spared it.
@@ -58,7 +58,9 @@ fn with_store_and<T>(
 
 /// Prints nothing.
 pub fn open(path: &Path, options: &StoreOptions) -> Result<Store> {
-    let store = read_with(path, |input| Store::open(input, options))?;
+    let store = scanning(path, "reading", |progress| {
+        Store::open(Input::open(path, progress)?, options)
+    })?;
     Ok(store.with_wrappers(wrappers::rules()))
 }
 
@@ -89,21 +91,6 @@ pub fn warn_of_idle_globs(path: &Path, store: &Store) -> Result<()> {
     Ok(())
 }
 
-/// Loads a whole trace or text file, and prints its warnings.
-pub fn load(path: &Path) -> Result<Trace> {
-    let mut trace = read_with(path, Trace::read)?;
-    let rules = wrappers::rules();
-    if !rules.is_empty() {
-        trace.tree.set_wrappers(rules);
-    }
-    for glob in rules.unmatched(trace.tree.tables()) {
-        let name = name(path);
-        warn(format_args!("{name}: `{glob}` matches no file or function"));
-    }
-    warn_about(path, &trace.run, &trace.warnings);
-    Ok(trace)
-}
-
 /// Refuses a number that the user gave, if the run has no such step.
 pub fn check_step(path: &Path, store: &Store, number: u64) -> Result<()> {
     let (name, last) = (name(path), store.step_count() - 1);
@@ -112,13 +99,6 @@ pub fn check_step(path: &Path, store: &Store, number: u64) -> Result<()> {
         "{name} has no step {number}; its steps are 0 to {last}"
     );
     Ok(())
-}
-
-/// Opens `path` for `read`, and names the file in any error.
-pub fn read_with<T>(path: &Path, read: impl FnOnce(Input) -> Result<T, trace::Error>) -> Result<T> {
-    scanning(path, "reading", |progress| {
-        read(Input::open(path, progress)?)
-    })
 }
 
 /// Runs `work`. If that takes a while, a terminal shows the share that is done, or a spinner.

@@ -21,6 +21,14 @@ pub struct Vocabulary {
     pub has_memory: bool,
     /// Whether the order holds all of program order.
     pub has_program_order: bool,
+    /// Whether the events are [operations](crate::Operation), which are known by their lines and
+    /// joined by ties, and which the explorer adds in an order of its own.
+    pub has_operations: bool,
+    /// Whether every blocked execution is a deadlock.
+    pub blocks_only_in_deadlock: bool,
+    /// Whether the run's text is a log of the explorer's own. Such a log is written an execution at
+    /// a time, and names its source files without holding them.
+    pub has_own_log: bool,
     pub(crate) advice: &'static [(Topic<'static>, &'static str)],
 }
 
@@ -63,6 +71,9 @@ impl Vocabulary {
         choice: "read",
         has_memory: true,
         has_program_order: true,
+        has_operations: false,
+        blocks_only_in_deadlock: false,
+        has_own_log: false,
         advice: &[],
     };
 

@@ -225,5 +225,5 @@ impl Debugger {
 /// Most MPI programs have no wildcard, and then their tree says nothing.
 fn has_one_interleaving(trace: &Trace) -> bool {
     let total = trace.tree.total();
-    !trace.run.vocabulary().has_memory && (total.complete, total.blocked) == (1, 0)
+    trace.run.vocabulary().has_operations && (total.complete, total.blocked) == (1, 0)
 }

@@ -127,7 +127,7 @@ fn ending(tree: &Tree, graph: Graph, step: StepId) -> Option<String> {
     Some(match leaf.end {
         _ if leaf.halted => "An error elsewhere stops the execution here.".into(),
         End::Complete => format!("The {execution} is complete."),
-        End::Blocked if !vocabulary.has_memory => {
+        End::Blocked if vocabulary.blocks_only_in_deadlock => {
             format!(
                 "The {execution} ends in a deadlock: {}.",
                 deadlock::summary(graph)

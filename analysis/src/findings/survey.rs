@@ -25,7 +25,7 @@ pub fn explain(trace: &Trace) -> Vec<Explanation> {
 pub fn explain_errors(run: &impl Exploration) -> Result<Vec<Explanation>, Error> {
     let summary = run.summary();
     // Among operations, errors are counted, and set against the executions that pass.
-    let stands_alone = summary.run.vocabulary().has_memory;
+    let stands_alone = !summary.run.vocabulary().has_operations;
     explain_reports(run, &summary, |report| report.is_error && stands_alone)
 }
 
@@ -36,7 +36,7 @@ pub fn explain_rest(
     progress: &Progress,
 ) -> Result<Vec<Explanation>, Error> {
     let summary = run.summary();
-    if !summary.run.vocabulary().has_memory {
+    if summary.run.vocabulary().has_operations {
         return operations::explain(run, &summary, progress);
     }
     findings.extend(explain_reports(run, &summary, |report| !report.is_error)?);
@@ -55,7 +55,7 @@ pub fn explain_rest(
 
 /// The findings of one step alone: its reports and, at a leaf, its waits and leaks.
 pub fn explain_step(trace: &Trace, step: StepId) -> Vec<Explanation> {
-    if !trace.run.vocabulary().has_memory {
+    if trace.run.vocabulary().has_operations {
         return operations::explain_step(trace, step);
     }
     let tree = &trace.tree;
@@ -99,9 +99,9 @@ pub fn explain_paths(
         return Ok(Vec::new());
     }
     let summary = run.summary();
-    let mut trace = match summary.run.vocabulary().has_memory {
-        true => run.paths_to(numbers)?,
-        false => operations::paths_with_contrasts(run, numbers, &Progress::default())?,
+    let mut trace = match summary.run.vocabulary().has_operations {
+        true => operations::paths_with_contrasts(run, numbers, &Progress::default())?,
+        false => run.paths_to(numbers)?,
     };
     let handle = |&number: &u64| loaded_step(&trace.tree, number);
     let steps: Vec<_> = numbers.iter().map(handle).collect();

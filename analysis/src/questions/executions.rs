@@ -57,7 +57,7 @@ pub fn caveats_on_complete(summary: &Summary, complete: u64) -> Vec<String> {
         );
     } else if complete == 0 {
         notes.push(format!("no {execution} ran to completion"));
-    } else if blocked > 0 && !vocabulary.has_memory {
+    } else if blocked > 0 && vocabulary.blocks_only_in_deadlock {
         notes.push(format!(
             "the {execution}s that end in a deadlock are left out: {blocked}"
         ));

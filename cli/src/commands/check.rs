@@ -50,7 +50,7 @@ fn problems_of(path: &Path) -> Result<(u64, Vec<String>)> {
     let store = input::open(path, &StoreOptions::for_reading_all())?;
     let summary = store.summary();
     // The reader of another explorer's log has a remark of its own for a cut.
-    let is_cut_log = summary.run.end.is_none() && !summary.run.vocabulary().has_memory;
+    let is_cut_log = summary.run.end.is_none() && summary.run.vocabulary().has_own_log;
     let (losses, notes): (Vec<_>, Vec<_>) =
         (summary.warnings.iter().cloned()).partition(|warning| warning.is_loss() || is_cut_log);
     input::warn_about(path, &summary.run, &notes);

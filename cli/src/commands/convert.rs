@@ -45,10 +45,14 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     output::write_to(args.output.as_deref(), &args.input, |out| match format {
         Format::Text => write_text(&args.input, args.all_events, out),
-        Format::Jsonl => {
-            let tree = input::load(&args.input)?.tree;
-            export::write_jsonl(&tree, args.all_events, out).context("cannot write the output")
-        }
+        Format::Jsonl => input::with_store(&args.input, |store| {
+            // Each line gives its step's last descendant, which only a whole tree knows at once.
+            let whole = input::scanning(&args.input, "reading", |progress| {
+                store.load_all_with(progress)
+            })?;
+            export::write_jsonl(&whole.tree, args.all_events, out)
+                .context("cannot write the output")
+        }),
         Format::Gtrace => write_trace(&args.input, args.no_sources, out),
     })?;
     Ok(ExitCode::SUCCESS)
@@ -99,7 +103,7 @@ fn write_text(path: &Path, all_events: bool, out: &mut dyn Write) -> Result<()> 
     let Summary { run, warnings, .. } = store.summary();
     // A failure to write is not the input's, and must not carry its name.
     input::scanning(path, "writing", |progress| {
-        if !run.vocabulary().has_memory {
+        if run.vocabulary().has_own_log {
             return Ok(write_own_log(&store, progress, out)?.map_err(trace::Error::from));
         }
         let (mut writer, mut write_failed) = (TextWriter::new(out, all_events), false);

@@ -108,7 +108,7 @@ impl ExecutionView {
     /// A read has too many other writes for that.
     pub fn show_other_matches(&mut self, tree: &Tree, step: StepId) {
         self.other_matches.clear();
-        if !tree.tables().vocabulary().has_memory {
+        if tree.tables().vocabulary().has_operations {
             for (wildcard, choices) in choices(tree, step) {
                 let sends = choices.iter().filter_map(|choice| choice.write.pos());
                 (self.other_matches).extend(sends.map(|send| (send, wildcard)));

@@ -104,7 +104,7 @@ impl<W: Write> Saver<W> {
                     std::mem::replace(&mut self.depth, cursor.depth()) + 1 - cursor.depth();
                 encoder.step(tables, delta, backtrack as u64)?;
                 // Release 0.1 leaves operations out of the hash, and would take the file for damaged.
-                let can_state_hash = slice.trace.run.vocabulary().has_memory;
+                let can_state_hash = !slice.trace.run.vocabulary().has_operations;
                 if can_state_hash && (restarts || number == 1 || encoder.sink.fields.is_empty()) {
                     encoder.check(number, hash);
                 }

@@ -29,6 +29,9 @@ pub const VOCABULARY: Vocabulary = Vocabulary {
     choice: "wildcard",
     has_memory: false,
     has_program_order: false,
+    has_operations: true,
+    blocks_only_in_deadlock: true,
+    has_own_log: true,
     advice: &[
         (
             Topic::Report(LEAKS[0].1),

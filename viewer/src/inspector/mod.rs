@@ -115,7 +115,7 @@ impl Inspector {
         (self.focus, self.finding_form, self.watched) = Default::default();
         self.view.filter.causes_of = None;
         self.view.show_other_matches(tree, step);
-        self.shows_operations = !tree.tables().vocabulary().has_memory;
+        self.shows_operations = tree.tables().vocabulary().has_operations;
         self.start_afresh();
     }
 

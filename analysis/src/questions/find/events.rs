@@ -41,7 +41,7 @@ fn absence(tables: &Tables, part: &Part) -> Option<String> {
         Part::Thread(number) => format!("no {event} is in {thread} {number}"),
         Part::Detail(detail) => format!("no {event} has {detail}"),
         Part::Action(_) | Part::Number(..) | Part::Pointer { .. }
-            if !tables.vocabulary().has_memory =>
+            if tables.vocabulary().has_operations =>
         {
             format!("this input has {event}s, and no accesses or values")
         }
@@ -64,7 +64,7 @@ fn test<'a>(tables: &'a Tables, part: &'a Part) -> Result<Test<'a>, QueryError> 
             None => in_function(tables, place)?,
         },
         Part::Detail(detail) => Box::new(|id, _| operations::has_detail(tables, id, detail)),
-        Part::Variable(word) if !tables.vocabulary().has_memory => {
+        Part::Variable(word) if tables.vocabulary().has_operations => {
             let fits = operations::named(tables, word)?;
             Box::new(move |id, _| fits(id))
         }

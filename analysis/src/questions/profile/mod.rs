@@ -75,7 +75,7 @@ pub fn profile_run(run: &impl Exploration, progress: &Progress) -> Result<RunPro
         ..RunProfile::of(&accounts)
     };
     // A log of operations is written an execution at a time, so it never stops inside one.
-    if !summary.run.vocabulary().has_memory {
+    if summary.run.vocabulary().has_own_log {
         return Ok(profile);
     }
     if let Some(step) = extremes.last_unfinished {

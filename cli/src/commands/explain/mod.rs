@@ -235,7 +235,7 @@ fn explain_step(
     writeln!(out, "Step {number}: {sentence}")?;
     for choice in choices {
         if let Some(send) = choice.write.pos()
-            && !trace.run.vocabulary().has_memory
+            && trace.run.vocabulary().has_operations
         {
             let sender = tree.tables().thread_title(send.thread, None);
             let step = tree.number(choice.step);

@@ -142,7 +142,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// Operations are known by their lines, and only that picture sets a collective's members level.
 fn has_source_lines(store: &Store, args: &Args) -> bool {
     let is_one_graph = !args.tree && !args.flame;
-    args.execution.is_wanted() || (is_one_graph && !store.summary().run.vocabulary().has_memory)
+    args.execution.is_wanted() || (is_one_graph && store.summary().run.vocabulary().has_operations)
 }
 
 fn step_remark(number: u64) -> String {
@@ -154,9 +154,9 @@ fn load_step(store: &Store, number: Option<u64>, args: &Args) -> Result<(Arc<Tra
     input::scanning(&args.file, "reading", |progress| {
         let number = number.map_or_else(|| notable_step(store, progress), Ok)?;
         // The picture of operations shows the matches that they have in other executions.
-        let trace = match store.summary().run.vocabulary().has_memory {
-            true => store.load_paths(&[number])?,
-            false => store.load_all_with(progress)?,
+        let trace = match store.summary().run.vocabulary().has_operations {
+            true => store.load_all_with(progress)?,
+            false => store.load_paths(&[number])?,
         };
         let step = trace.tree.step(number).unwrap_or_default();
         Ok::<_, trace::Error>((trace, step))

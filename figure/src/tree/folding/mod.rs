@@ -58,7 +58,7 @@ impl Folding {
             ..Folding::default()
         };
         // Operations are added in an order of the explorer's own, so only the branches matter.
-        let has_operations = !tree.tables().vocabulary().has_memory;
+        let has_operations = tree.tables().vocabulary().has_operations;
         folding.compact = has_operations || folding.is_small(tree, StepId::ROOT) != Ok(true);
         folding.carry_out(tree, Opening::of_a_few(StepId::ROOT));
         if let Some(&error) = tree.failing_steps().first() {

@@ -24,7 +24,7 @@ pub fn read(input: Input) -> Result<Trace, Error> {
         trace.warnings.push(Warning::Note(note.into()));
         trace.run.end = None;
     }
-    if !trace.run.vocabulary().has_memory {
+    if trace.run.vocabulary().has_own_log {
         (folder.as_deref().into_iter().chain([Path::new(".")]))
             .for_each(|folder| trace.find_sources(folder));
     }

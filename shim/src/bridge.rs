@@ -248,7 +248,7 @@ fn lasting_memory(bytes: usize) -> usize {
 }
 
 fn open_journal(session: &Host, worker: i32) -> Box<Journal> {
-    signals::guard_against_stack_overflow();
+    signals::guard_worker();
     Box::new(session.open_journal(worker))
 }
 

@@ -62,8 +62,16 @@ pub fn guard(link: &'static Link) {
     }
 }
 
+/// For each worker's thread, as it starts.
+pub fn guard_worker() {
+    guard_against_stack_overflow();
+    // `exit` calls the latest handler first. Ours waits while other threads run on, so it must come
+    // before the destructors of the statics that the host has made since the session opened.
+    register_exit_handler();
+}
+
 /// Gives this thread a second stack, if it has none, as a handler cannot run on one that is full.
-pub fn guard_against_stack_overflow() {
+fn guard_against_stack_overflow() {
     // SAFETY: all zeroes is a valid stack_t, and the new stack is never freed.
     unsafe {
         let mut stack: libc::stack_t = std::mem::zeroed();

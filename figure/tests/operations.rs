@@ -104,3 +104,11 @@ fn every_step_of_every_log_shows_all_calls_apart_and_each_collective_level() {
     }
     assert!(collectives > 100);
 }
+
+#[test]
+fn a_leak_beside_a_barriers_warning_is_not_drawn_as_a_failure() {
+    let trace = load("programs/mpi/halo.log");
+    let leak = &explain(&trace)[0];
+    assert_eq!(leak.kind.name(), "leak");
+    assert!(Focus::of(&trace, leak).is_empty());
+}

@@ -65,7 +65,10 @@ impl Focus {
         };
         let reports = trace.tree.reports_at(step);
         let mut focus = Focus {
-            last: reports.filter_map(|report| report.event).last(),
+            // An error outranks the warnings of its step.
+            last: (reports.filter(|report| report.event.is_some()))
+                .max_by_key(|report| report.is_error)
+                .and_then(|report| report.event),
             ..Focus::default()
         };
         let mut cursor = Cursor::default();
@@ -121,7 +124,7 @@ impl Focus {
                 let annotation = self.annotate(event, kind);
                 annotation.numbers.push(number);
                 (annotation.notes).extend((!is_said).then(|| mark.label.clone()));
-            } else if let Some(last) = self.last {
+            } else if let Some(last) = self.last.filter(|_| finding.kind == FindingKind::Error) {
                 self.failure = Some(Failure {
                     thread: last.thread,
                     number,

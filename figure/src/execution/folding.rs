@@ -36,6 +36,15 @@ impl<'a> Folder<'a> {
         if detail == Detail::Least {
             pinned.retain(|event| !focus.minor.contains(event));
         }
+        // What a wildcard of the focus could have matched is half of the story.
+        let others = view.other_matches.iter();
+        let others = others.filter(|(_, wildcard)| {
+            focus
+                .events
+                .get(wildcard)
+                .is_some_and(|it| !it.numbers.is_empty())
+        });
+        pinned.extend(others.map(|&(send, _)| send));
         pinned.extend(&view.overlay.events);
         for write in graph.events().filter(|event| event.kind.is_rmw_write()) {
             let halves = [before(write.pos), write.pos];
@@ -82,9 +91,7 @@ impl<'a> Folder<'a> {
         };
         let mut items = Vec::new();
         for run in events.chunk_by(|a, b| is_in_gap(a) == is_in_gap(b)) {
-            // An operation has no callers to leave out, so alone it takes the room of its gap.
-            let is_lone_operation = run.len() == 1 && self.graph.operation(run[0]).is_some();
-            match is_in_gap(&run[0]) && !is_lone_operation {
+            match is_in_gap(&run[0]) {
                 true => items.push(Item::Gap { events: run.into() }),
                 false => self.fold_calls(run, &mut items),
             }

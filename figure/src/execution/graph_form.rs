@@ -21,6 +21,8 @@ use crate::theme::Ink;
 
 /// Between two columns, with room for an arrow's tag.
 const GUTTER: f64 = 74.0;
+/// The arrows of operations have no tags.
+const PLAIN_GUTTER: f64 = 44.0;
 /// For the arrows that run outside the first and the last column.
 const OUTER_LANES: f64 = 40.0;
 /// Text is never wrapped more narrowly than the first, nor more widely than the second.
@@ -99,7 +101,7 @@ pub fn arrange(contents: &Contents, threads: Vec<Vec<RowText>>) -> Picture {
         } else {
             ROW_SPACING
         },
-        straight_gutter: GUTTER,
+        straight_gutter: gutter(contents),
         label_count: &|column| columns[column].len(),
         has_label: &|slot| taken.contains(&slot),
     };
@@ -172,6 +174,13 @@ fn split_off_near_ties(
     (near, wired)
 }
 
+fn gutter(contents: &Contents) -> f64 {
+    match contents.graph.tables().vocabulary().has_memory {
+        true => GUTTER,
+        false => PLAIN_GUTTER,
+    }
+}
+
 /// The greatest width of a row's text. Columns that need less leave the rest to the others.
 fn text_width(contents: &Contents, columns: &[Vec<RowText>]) -> f64 {
     let needed = |rows: &Vec<RowText>| {
@@ -182,8 +191,9 @@ fn text_width(contents: &Contents, columns: &[Vec<RowText>]) -> f64 {
     };
     let mut needs: Vec<_> = columns.iter().map(needed).collect();
     needs.sort_by(f64::total_cmp);
+    let gutter = gutter(contents);
     let mut room =
-        contents.view.width - OUTER_LANES + GUTTER - needs.len() as f64 * (GUTTER + 2.0 * PADDING);
+        contents.view.width - OUTER_LANES + gutter - needs.len() as f64 * (gutter + 2.0 * PADDING);
     for (rank, need) in needs.iter().enumerate() {
         let share = room / (needs.len() - rank) as f64;
         if *need > share {

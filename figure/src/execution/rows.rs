@@ -175,10 +175,11 @@ impl<'a> RowWriter<'a> {
     /// Such as `: lock(), unlock()`.
     fn calls(&self, events: &[Pos]) -> String {
         let mut calls = Vec::new();
-        for function in events
-            .iter()
-            .filter_map(|&at| self.folder.function_at(at, 1))
-        {
+        let name = |&at: &Pos| match self.graph.operation(at) {
+            Some(_) => Some(self.graph.tables().name(self.graph.get(at)?.spelling)),
+            None => self.folder.function_at(at, 1),
+        };
+        for function in events.iter().filter_map(name) {
             if calls.len() <= FUNCTIONS_NAMED && !calls.contains(&function) {
                 calls.push(function);
             }

@@ -3,7 +3,7 @@
 use trace::{Graph, Pos, Tree};
 
 use super::changes::{Changes, EventChange};
-use super::columns::Column;
+use super::columns::{Column, short_heading};
 use super::rows::Row;
 use crate::span::Span;
 
@@ -41,7 +41,7 @@ pub fn excerpt(tree: &Tree, graph: Graph, span: Span, changes: &Changes, columns
             && main.rows.iter().all(is_plain)
             && main_is_unlinked()
         {
-            shrink(main);
+            shrink(graph, main);
         }
         return;
     }
@@ -84,13 +84,13 @@ pub fn excerpt(tree: &Tree, graph: Graph, span: Span, changes: &Changes, columns
                 };
             column.rows = abridged(&column.rows, &subjects, latest);
         } else {
-            shrink(column);
+            shrink(graph, column);
         }
     }
 }
 
-fn shrink(column: &mut Column) {
-    column.heading = format!("T{}", column.thread);
+fn shrink(graph: Graph, column: &mut Column) {
+    column.heading = short_heading(graph.tables().vocabulary(), column.thread);
     let events = column.rows.iter().filter(|row| !row.is_ghost()).count();
     column.rows = vec![Row::Gap {
         events,

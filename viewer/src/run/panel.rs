@@ -50,14 +50,15 @@ fn form(ui: &mut Ui, view: &mut View, runs: &Runs) {
                     .on_hover_text("ISP or its MPI listens on all network interfaces");
             });
             ui.end_row();
+            ui.label(if form.uses_isp { "Checks:" } else { "Model:" });
+            ui.horizontal_wrapped(|ui| switches(ui, &mut form));
+            ui.end_row();
             for (text, name, hint) in fields(&mut form) {
                 ui.label(format!("{name}:"));
                 let field = field(ui, text, name, hint, width);
                 starts |= is_entered(ui, &field);
                 ui.end_row();
             }
-            ui.label(if form.uses_isp { "Checks:" } else { "Model:" });
-            ui.horizontal_wrapped(|ui| switches(ui, &mut form));
         });
     if form != runs.form {
         view.send(RunMessage::Edit(form));
@@ -85,7 +86,7 @@ fn fields(form: &mut Form) -> Vec<(&mut String, &'static str, &'static str)> {
         fields.extend([
             (
                 &mut form.isp.program_arguments,
-                "Its arguments",
+                "Program args",
                 "input.txt 100",
             ),
             (&mut form.arguments, "Arguments", "-z true -- -std=c11"),

@@ -25,6 +25,8 @@ pub struct Execution {
     pub number: u64,
     /// What the step did, in plain words.
     pub sentence: String,
+    /// Which of the complete and blocked executions it is, from 1, if its explorer numbers them.
+    pub number: Option<u64>,
     pub choices: BTreeMap<Pos, Vec<Choice>>,
     /// The selected event, or the one that stepping has reached.
     pub event: Option<Pos>,
@@ -60,6 +62,7 @@ impl Execution {
             step,
             number: tree.number(step),
             sentence,
+            number: number(tree, step),
             choices: findings::choices(tree, step),
             event: None,
             is_stepping: false,
@@ -92,6 +95,11 @@ impl Execution {
                 .get(&event)
                 .is_some_and(|&rank| rank <= self.ranks[&now])
         })
+    }
+
+    /// The place of the selected event in the order, from 1, and the number of events.
+    pub fn progress(&self) -> Option<(usize, usize)> {
+        Some((self.ranks.get(&self.event?)? + 1, self.order.len()))
     }
 
     fn find_latest_events(&mut self) {
@@ -211,4 +219,11 @@ impl Execution {
         let (earlier, later) = self.order.split_at(start);
         later.iter().chain(earlier).copied().find(is_wanted)
     }
+}
+
+fn number(tree: &Tree, leaf: StepId) -> Option<u64> {
+    tree.end(leaf)
+        .filter(|_| !tree.tables().vocabulary().has_memory)?;
+    let earlier = tree.tally(0..leaf.0);
+    Some(earlier.complete + earlier.blocked + 1)
 }

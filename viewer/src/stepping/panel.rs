@@ -2,6 +2,7 @@
 
 use analysis::findings::event_sentence;
 use eframe::egui::{ComboBox, ScrollArea, Ui};
+use figure::text::grouped;
 use figure::{Ink, short_heading};
 use trace::{Event, Graph, Tree};
 
@@ -41,7 +42,10 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
     };
     let graph = execution.graph(&document.trace.tree);
     ScrollArea::horizontal().id_salt("buttons").show(ui, |ui| {
-        ui.horizontal(|ui| buttons(ui, view, execution, graph))
+        ui.horizontal(|ui| {
+            buttons(ui, view, execution, graph);
+            ui.weak(view.say(&position(execution, &document.trace.tree)));
+        })
     });
     let area = ScrollArea::vertical().id_salt("event").auto_shrink(false);
     area.min_scrolled_height(0.0).show(ui, |ui| {
@@ -54,6 +58,15 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
             }
         }
     });
+}
+
+/// Such as `event 5 of 19`.
+fn position(execution: &Execution, tree: &Tree) -> String {
+    let of = |noun, own, all| format!("{noun} {} of {}", grouped(own), grouped(all));
+    let total = tree.total();
+    let number = (execution.number).map(|own| of("execution", own, total.complete + total.blocked));
+    let event = (execution.progress()).map(|(own, all)| of("event", own as u64, all as u64));
+    Vec::from_iter(number.into_iter().chain(event)).join(", ")
 }
 
 fn buttons(ui: &mut Ui, view: &mut View, execution: &Execution, graph: Graph) {

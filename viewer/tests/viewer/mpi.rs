@@ -54,7 +54,9 @@ fn a_wildcard_links_to_the_interleaving_of_its_other_match() {
     let mut window = window(opened("fixtures/isp/deadlock"));
     click_event(&mut window, call(0, 0));
     assert_eq!(execution(&window.state().state).partners, [call(2, 0)]);
+    window.get_by_label("interleaving 2 of 2, call 1 of 6");
     click_containing(&mut window, "rank 1: Send at deadlock.c:14, step");
+    window.get_by_label_contains("interleaving 1 of 2");
     let execution = execution(&window.state().state);
     assert_eq!(execution.event, Some(call(0, 0)));
     assert_eq!(execution.partners, [call(1, 0)]);

@@ -18,6 +18,8 @@ pub struct Folder<'a> {
     /// The events that always get their own row.
     pinned: FxHashSet<Pos>,
     shown: FxHashSet<Pos>,
+    /// The events that get rows, if there is no room for all.
+    pub stretch: Option<FxHashSet<Pos>>,
     /// For each site of the graph, its stacks from the thread's function inwards.
     paths: FxHashMap<StackId, Vec<StackId>>,
     /// How many events the filter leaves out.
@@ -73,9 +75,33 @@ impl<'a> Folder<'a> {
             has_gaps: view.only_focus && !focus.is_empty(),
             pinned,
             shown: shown.iter().map(|event| event.pos).collect(),
+            stretch: None,
             paths,
             filtered_out: filtered_out.len(),
         }
+    }
+
+    /// Keeps to a stretch of `order`, if more events would get a row than the view allows.
+    pub fn limit_to_stretch(&mut self, order: &[Pos]) {
+        let most = self.view.most_rows;
+        let has_row = |event: &&Pos| self.shown.contains(event) && !self.is_in_gap(event);
+        if order.len() <= most {
+            return;
+        }
+        let rows: Vec<Pos> = order.iter().filter(has_row).copied().collect();
+        if rows.len() > most {
+            let middle = rows.iter().position(|&row| Some(row) == self.view.middle);
+            let first = (middle.unwrap_or(0).saturating_sub(most / 2)).min(rows.len() - most);
+            self.stretch = Some(rows[first..first + most].iter().copied().collect());
+        }
+    }
+
+    fn is_in_gap(&self, event: &Pos) -> bool {
+        let is_left_out = match &self.stretch {
+            Some(stretch) => !stretch.contains(event),
+            None => self.has_gaps && !self.view.opened.contains_key(event),
+        };
+        is_left_out && !self.pinned.contains(event)
     }
 
     pub fn has_gaps(&self) -> bool {
@@ -86,9 +112,7 @@ impl<'a> Folder<'a> {
     pub fn fold(&self, events: impl IntoIterator<Item = Pos>) -> Vec<Item> {
         let events = events.into_iter();
         let events: Vec<_> = events.filter(|event| self.shown.contains(event)).collect();
-        let is_in_gap = |event: &Pos| {
-            self.has_gaps && !self.pinned.contains(event) && !self.view.opened.contains_key(event)
-        };
+        let is_in_gap = |event: &Pos| self.is_in_gap(event);
         let mut items = Vec::new();
         for run in events.chunk_by(|a, b| is_in_gap(a) == is_in_gap(b)) {
             match is_in_gap(&run[0]) {

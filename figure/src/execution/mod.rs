@@ -82,7 +82,8 @@ impl Execution<'_> {
             ref relations,
             ref order,
         } = *self;
-        let folder = Folder::new(graph, relations, focus, view, detail);
+        let mut folder = Folder::new(graph, relations, focus, view, detail);
+        folder.limit_to_stretch(order);
         let (vocabulary, mut remarks) = (graph.tables().vocabulary(), Vec::new());
         // Each sequence with its thread, if it has only one.
         let sequences: Vec<_> = match view.form {
@@ -136,6 +137,7 @@ impl Execution<'_> {
             Form::List => list_form::arrange(&contents, rows.into_iter().flatten().collect()),
         };
         picture.drawing.vocabulary = Some(vocabulary);
+        picture.is_stretch = folder.stretch.is_some();
         picture.finished(&contents.arrows, &remarks)
     }
 }

@@ -32,6 +32,7 @@ struct Placed {
 #[derive(Clone, Debug, Default)]
 pub struct Picture {
     pub(super) drawing: Drawing,
+    pub(super) is_stretch: bool,
     size: Point,
     items: Vec<Placed>,
     headings: Vec<(String, f64)>,
@@ -41,6 +42,11 @@ pub struct Picture {
 impl Picture {
     pub fn size(&self) -> Point {
         self.size
+    }
+
+    /// Whether events are left out since they are past [`most_rows`](super::ExecutionView::most_rows).
+    pub fn is_stretch(&self) -> bool {
+        self.is_stretch
     }
 
     pub fn drawing(&self) -> Drawing {

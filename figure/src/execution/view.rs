@@ -78,6 +78,10 @@ pub struct ExecutionView {
     pub width: f64,
     /// A picture of a focus says less about its lesser events until it fits into this.
     pub height: f64,
+    /// A picture with more rows than this is a stretch: it has this many events around `middle`,
+    /// or at the start, and gaps for the rest.
+    pub most_rows: usize,
+    pub middle: Option<Pos>,
     /// Each send with a wildcard that matches it in another execution.
     pub(super) other_matches: Vec<(Pos, Pos)>,
     /// The events of the gaps that were opened, and down to which depth their calls were.
@@ -97,6 +101,8 @@ impl Default for ExecutionView {
             overlay: Overlay::default(),
             width: 1200.0,
             height: 640.0,
+            most_rows: usize::MAX,
+            middle: None,
             other_matches: Vec::new(),
             opened: BTreeMap::new(),
         }

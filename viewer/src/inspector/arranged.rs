@@ -36,6 +36,18 @@ impl Arranged {
         }
     }
 
+    pub fn is_stretch(&self) -> bool {
+        matches!(self, Arranged::Events(picture) if picture.is_stretch())
+    }
+
+    /// Where stepping stops. A stretch moves along, so its gaps count too.
+    pub fn stops(&self) -> Vec<Pos> {
+        match self.is_stretch() {
+            true => self.rows().into_iter().flat_map(|row| row.0).collect(),
+            false => self.events().map(|(event, _)| event).collect(),
+        }
+    }
+
     pub fn has_label(&self, event: Pos) -> bool {
         self.events().any(|(shown, _)| shown == event)
     }

@@ -21,6 +21,9 @@ pub use self::overlay::OVERLAYS;
 use crate::camera::{Camera, Motion};
 use crate::stepping::Execution;
 
+/// An interleaving can have a million calls, and every frame looks at each that has a row.
+pub const MOST_CALLS: usize = 2000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
     /// As in the tree's boxes: what the step added, re-pointed and deleted.
@@ -113,7 +116,7 @@ impl Inspector {
     pub(crate) fn show(&mut self, tree: &Tree, step: StepId) {
         self.cursor.seek(tree, step);
         (self.focus, self.finding_form, self.watched) = Default::default();
-        self.view.filter.causes_of = None;
+        (self.view.filter.causes_of, self.view.middle) = (None, None);
         self.view.show_other_matches(tree, step);
         self.shows_operations = tree.tables().vocabulary().has_operations;
         self.start_afresh();
@@ -238,6 +241,10 @@ impl Inspector {
         (self.view.width, self.view.height) = self.arranged_for;
         // An event that was brought out stays out, so that the next selection moves nothing.
         self.view.overlay.events.extend(needed.events);
+        if self.shows_operations {
+            self.view.most_rows = MOST_CALLS;
+            self.view.middle = execution.event.or(self.view.middle);
+        }
         self.view.overlay.arrows = needed.arrows;
         let mut arranged = self.arranged_anew(trace);
         let zoom = (self.camera).fitting_zoom(Rect::new(Point::default(), arranged.size()));

@@ -60,7 +60,15 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
         legend.add(marks.map(|entry| entry.scene.clone()));
     }
 
-    if let Some((item, _)) = fold {
+    if let Some((item, rect)) = fold {
+        if arranged.is_stretch() {
+            return offer_to_move(
+                response,
+                view,
+                item,
+                rect.center().y < arranged.size().y / 2.0,
+            );
+        }
         return offer_to_open(response, view, item);
     }
     // A deleted event is drawn, but is no part of this execution.
@@ -86,6 +94,18 @@ fn offer_to_open(response: Response, view: &mut View, item: &Item) {
     let response = response.on_hover_cursor(CursorIcon::PointingHand);
     if (response.on_hover_text_at_pointer(format!("Click to show {events}"))).clicked() {
         view.send(InspectorMessage::Open(item.clone()));
+    }
+}
+
+/// Selecting the nearest event of a gap moves the stretch there.
+fn offer_to_move(response: Response, view: &mut View, gap: &Item, is_above: bool) {
+    let (tip, nearest) = match is_above {
+        true => ("Click for the earlier events", gap.events().last()),
+        false => ("Click for the later events", gap.events().first()),
+    };
+    let response = response.on_hover_cursor(CursorIcon::PointingHand);
+    if response.on_hover_text_at_pointer(view.say(tip)).clicked() {
+        view.send(SteppingMessage::SelectEvent(nearest.copied()));
     }
 }
 

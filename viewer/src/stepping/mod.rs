@@ -76,7 +76,7 @@ impl Debugger {
                 _ => execution.sort(&document.trace.tree, Order::Program),
             }
         }
-        let shown = arranged.events().map(|(pos, _)| pos);
+        let shown = arranged.stops().into_iter();
         execution.step(&document.trace.tree, shown, direction, to_end);
         self.source.is_wanted = true;
         self.show_line(document);

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use egui_kittest::kittest::Queryable;
 use figure::Relation;
+use genmc_trace_viewer::inspector::MOST_CALLS;
 use genmc_trace_viewer::stepping::{Order, SteppingMessage};
 use genmc_trace_viewer::{Arrangement, Direction, InspectorMessage, Message, State};
 use trace::Pos;
 
-use crate::session::{Session, click, window};
+use crate::session::{Session, click, showing, window};
 use crate::support::{
     arrows, click_containing, click_event, debugger, execution, legend, next_complete,
 };
@@ -123,4 +124,29 @@ fn stepping_goes_in_program_order_or_in_order_of_issue_and_can_keep_to_a_rank() 
             assert_eq!(state.debugger.event(), Some(call(rank, index)), "{order:?}");
         }
     }
+}
+
+#[test]
+fn a_long_interleaving_is_drawn_a_stretch_at_a_time_and_stepped_through_whole() {
+    let last = MOST_CALLS as u32;
+    let mut log = String::from("2\n");
+    for (rank, index) in (0..2).flat_map(|rank| (0..=last).map(move |index| (rank, index))) {
+        let (time, next) = (2 * index + rank + 1, index + 1);
+        let call = match index == last {
+            true => "Finalize { }".into(),
+            false => format!("Barrier 0_0:1: {{ {next} }}"),
+        };
+        log += &format!("1 {rank} {index} {time} {time} {call} {{ }} Match: -1 -1 File: 3 a.c 1\n");
+    }
+    let input = trace::Input::from_reader(log.as_bytes());
+    let mut state = showing(trace::Trace::read(input).unwrap());
+    let shown = |state: &State| {
+        let arranged = state.document().inspector.arranged.as_ref().unwrap();
+        assert!(arranged.events().count() <= MOST_CALLS + 1);
+        [call(0, 0), call(1, last - 1)].map(|event| arranged.has_label(event))
+    };
+    assert_eq!(shown(&state), [true, false]);
+    state.send(SteppingMessage::StepToEnd(Direction::Next));
+    assert_eq!(state.debugger.event(), Some(call(1, last)));
+    assert_eq!(shown(&state), [false, true]);
 }

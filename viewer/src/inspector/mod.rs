@@ -126,6 +126,7 @@ impl Inspector {
     pub(crate) fn renumber(&mut self, tree: &Tree, step: StepId) {
         (self.cursor, self.is_outdated) = (Cursor::default(), true);
         self.cursor.seek(tree, step);
+        self.view.show_other_matches(tree, step);
     }
 
     pub(crate) fn set_finding(&mut self, trace: &Trace, finding: Option<&Explanation>) {

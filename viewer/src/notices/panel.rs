@@ -2,6 +2,7 @@
 
 use eframe::egui::{Frame, Id, Margin, Modal, Panel, ProgressBar, RichText, Sides, Ui};
 use figure::Ink;
+use figure::text::reworded;
 
 use super::Notice;
 use crate::export::ExportMessage;
@@ -71,6 +72,7 @@ pub fn show(ui: &mut Ui, view: &mut View) {
         view.color(Ink::Blocked),
         view.color(Ink::Text),
     );
+    let vocabulary = view.state.vocabulary();
     let list = |ui: &mut Ui| {
         let earlier = state.notices.len().saturating_sub(MOST_SHOWN);
         if earlier > 0 {
@@ -80,7 +82,9 @@ pub fn show(ui: &mut Ui, view: &mut View) {
             ui.label(match notice {
                 Notice::Error(text) => RichText::new(format!("Error: {text}")).color(error),
                 Notice::Warning(text) => RichText::new(format!("Warning: {text}")).color(warning),
-                Notice::Hint(text) => RichText::new(format!("Note: {text}")).color(plain),
+                Notice::Hint(text) => {
+                    RichText::new(reworded(vocabulary, &format!("Note: {text}"))).color(plain)
+                }
             });
         }
     };

@@ -137,10 +137,12 @@ fn outcomes(
     let files: FxHashSet<_> = (shown.clone())
         .filter_map(|column| Some(&column.line.as_ref()?.file))
         .collect();
+    let vocabulary = run.summary().run.vocabulary();
     let headings: Vec<_> = shown
         .map(|column| match (column.thread, &column.line) {
             (Some(thread), Some(at)) if files.len() == 1 => {
-                format!("T{thread} L{} {}", at.line, column.variable)
+                let thread = figure::short_heading(vocabulary, thread);
+                format!("{thread} L{} {}", at.line, column.variable)
             }
             _ => column.name.clone(),
         })

@@ -5,7 +5,7 @@ use analysis::questions::{CallNode, CallTree};
 use eframe::egui::{CursorIcon, Label, ScrollArea, Sense, Ui, vec2};
 use figure::text::{counted, grouped};
 use figure::{Flame, Ink, Stroke, Transform};
-use trace::printable;
+use trace::{Vocabulary, printable};
 
 use super::{QuestionMessage, StepOf};
 use crate::paint::from_vec;
@@ -38,7 +38,9 @@ pub fn show(ui: &mut Ui, view: &mut View, calls: &CallTree, zoomed: Option<usize
         let Some(index) = pointed else { return };
         let node = &calls.nodes[index];
         let response = response.on_hover_cursor(CursorIcon::PointingHand);
-        if (response.on_hover_text_at_pointer(in_words(calls, node))).clicked() {
+        if (response.on_hover_text_at_pointer(in_words(view.state.vocabulary(), calls, node)))
+            .clicked()
+        {
             view.send(QuestionMessage::ZoomFlame(Some(index)));
             if let Some(line) = node.line.clone() {
                 let (file, line) = (line.file, line.line);
@@ -52,7 +54,7 @@ fn caption(ui: &mut Ui, view: &mut View, calls: &CallTree, zoomed: Option<usize>
     let Some(node) = zoomed.map(|node| &calls.nodes[node]) else {
         let hint =
             "A bar is as wide as its part of the executions. A click zooms in and shows its line.";
-        ui.add(Label::new(eframe::egui::RichText::new(hint).weak()).truncate());
+        ui.add(Label::new(eframe::egui::RichText::new(view.say(hint)).weak()).truncate());
         return;
     };
     view.button(
@@ -69,14 +71,14 @@ fn caption(ui: &mut Ui, view: &mut View, calls: &CallTree, zoomed: Option<usize>
             StepOf::ThisRun(step),
         ));
     }
-    ui.add(Label::new(in_words(calls, node)).truncate());
+    ui.add(Label::new(in_words(view.state.vocabulary(), calls, node)).truncate());
 }
 
-fn in_words(calls: &CallTree, node: &CallNode) -> String {
+fn in_words(vocabulary: &Vocabulary, calls: &CallTree, node: &CallNode) -> String {
     format!(
         "{}: {}, with {} below its choices",
         printable(&node.name),
         node.cost.factor_text(calls.executions, grouped),
-        counted(node.cost.all.executions, "execution")
+        counted(node.cost.all.executions, vocabulary.execution)
     )
 }

@@ -30,6 +30,12 @@ Join conditions with and, or, not and brackets:
   line 16 from thread 1 line 9
   read x from init
   complete and final count != 3";
+const OPERATION_QUERY_KEY: &str = "\
+Join conditions with and, or, not and brackets:
+  complete, blocked, error, warning
+  send, receive, probe, collective, wait, wildcard, pending, or a call's name
+  blocked and wildcard line 11 from rank 2
+  rank 1 Isend tag 5";
 
 pub fn show(ui: &mut Ui, view: &mut View, tool: Tool) {
     ui.horizontal_wrapped(|ui| form(ui, view, tool));
@@ -42,16 +48,22 @@ pub fn form(ui: &mut Ui, view: &mut View, tool: Tool) {
         return;
     };
     let mut question = asked.clone();
+    let has_memory = view.state.vocabulary().has_memory;
     let narrow = |ui: &mut Ui, variables| {
-        field(ui, variables, "Variables", "all variables, or: x, y", 220.0)
+        has_memory.then(|| field(ui, variables, "Variables", "all variables, or: x, y", 220.0))
     };
     match &mut question {
         Question::Profile(chosen) => {
             for (form, label) in PROFILE_FORMS {
-                ui.selectable_value(chosen, form, label);
+                ui.selectable_value(chosen, form, view.say(label));
             }
-            ui.weak("What the figures mean").on_hover_text(PROFILE_KEY);
+            let key = PROFILE_KEY
+                .lines()
+                .filter(|line| has_memory || !line.starts_with("rf, co"));
+            let key = view.say(&Vec::from_iter(key).join("\n"));
+            ui.weak("What the figures mean").on_hover_text(key);
         }
+        Question::Outcomes { .. } if !has_memory => {}
         Question::Outcomes {
             variables,
             reads,
@@ -63,7 +75,12 @@ pub fn form(ui: &mut Ui, view: &mut View, tool: Tool) {
         }
         Question::Find { query } => {
             let width = (ui.available_width() - 120.0).min(640.0);
-            field(ui, query, "Query", "read x = 0 and not blocked", width);
+            let example = if has_memory {
+                "read x = 0 and not blocked"
+            } else {
+                "wildcard from rank 2"
+            };
+            field(ui, query, "Query", example, width);
         }
         Question::Diff { variables } => drop(narrow(ui, variables)),
     }
@@ -123,7 +140,12 @@ pub fn answer(ui: &mut Ui, view: &mut View, tool: Tool, marked: Option<StepOf>) 
                     point_at(ui, view, query.unwrap_or_default(), mistake);
                 }
                 if query.is_some() {
-                    ui.add(Label::new(RichText::new(QUERY_KEY).monospace().weak()).extend());
+                    let key = if view.state.vocabulary().has_memory {
+                        QUERY_KEY
+                    } else {
+                        OPERATION_QUERY_KEY
+                    };
+                    ui.add(Label::new(RichText::new(key).monospace().weak()).extend());
                 }
             });
             return;

@@ -26,7 +26,7 @@ pub struct Execution {
     /// What the step did, in plain words.
     pub sentence: String,
     /// Which of the complete and blocked executions it is, from 1, if its explorer numbers them.
-    pub number: Option<u64>,
+    pub ordinal: Option<u64>,
     pub choices: BTreeMap<Pos, Vec<Choice>>,
     /// The selected event, or the one that stepping has reached.
     pub event: Option<Pos>,
@@ -62,7 +62,7 @@ impl Execution {
             step,
             number: tree.number(step),
             sentence,
-            number: number(tree, step),
+            ordinal: ordinal(tree, step),
             choices: findings::choices(tree, step),
             event: None,
             is_stepping: false,
@@ -221,7 +221,7 @@ impl Execution {
     }
 }
 
-fn number(tree: &Tree, leaf: StepId) -> Option<u64> {
+fn ordinal(tree: &Tree, leaf: StepId) -> Option<u64> {
     tree.end(leaf)
         .filter(|_| !tree.tables().vocabulary().has_memory)?;
     let earlier = tree.tally(0..leaf.0);

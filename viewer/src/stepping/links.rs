@@ -3,7 +3,7 @@
 use analysis::findings::{Choice, Line};
 use eframe::egui::{TextWrapMode, Ui};
 use figure::text::{counted, grouped};
-use trace::{Event, Graph, Pos, Tree, printable};
+use trace::{Event, Graph, Pos, StepId, Tree, printable};
 
 use super::{Execution, SteppingMessage};
 use crate::widgets::{View, file_name, link};
@@ -68,12 +68,29 @@ fn other_choices(
                 Some(send) => name(graph, send),
                 None => format!("{} from {write}", graph.tables().value_text(value)),
             };
+            let step = if has_values {
+                step
+            } else {
+                first_end(tree, step)
+            };
             let text = format!("{source}, step {}", grouped(tree.number(step)));
             if link(ui, view, text).clicked() {
                 view.send(SteppingMessage::Choose { read, step });
             }
         }
     });
+}
+
+/// The step of a match has few of its interleaving's calls, so a link leads as far below as is loaded.
+fn first_end(tree: &Tree, step: StepId) -> StepId {
+    let first_child = |&step: &StepId| {
+        tree.children(step)
+            .next()
+            .filter(|&it| tree.unloaded(it).is_none())
+    };
+    std::iter::successors(Some(step), first_child)
+        .last()
+        .unwrap_or(step)
 }
 
 pub fn row(ui: &mut Ui, title: &str, entries: impl FnOnce(&mut Ui)) {

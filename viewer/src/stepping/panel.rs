@@ -64,7 +64,8 @@ pub fn show(ui: &mut Ui, view: &mut View, document: &Document) {
 fn position(execution: &Execution, tree: &Tree) -> String {
     let of = |noun, own, all| format!("{noun} {} of {}", grouped(own), grouped(all));
     let total = tree.total();
-    let number = (execution.number).map(|own| of("execution", own, total.complete + total.blocked));
+    let number =
+        (execution.ordinal).map(|own| of("execution", own, total.complete + total.blocked));
     let event = (execution.progress()).map(|(own, all)| of("event", own as u64, all as u64));
     Vec::from_iter(number.into_iter().chain(event)).join(", ")
 }

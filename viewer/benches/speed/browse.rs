@@ -10,12 +10,13 @@ use crate::window::Window;
 
 const PLACES: u64 = 20;
 
-/// Goes to places all over the run, in an order in which each is far from the last.
-pub fn jump(window: &mut Window) {
+/// Goes to places all over the run, in an order in which each is far from the last. Rounds 0 and 1
+/// have different places, so that the second finds nothing loaded by the first.
+pub fn jump(window: &mut Window, round: u64) {
     let steps = window.document().reading.summary.steps;
     let (mut selected, mut complete, mut next, mut frames) = (vec![], vec![], vec![], vec![]);
     for place in 0..PLACES {
-        let number = (place * 7 % PLACES * 2 + 1) * steps / (2 * PLACES);
+        let number = (place * 7 % PLACES * 3 + 1 + round) * steps / (3 * PLACES);
         let began = Instant::now();
         window.send(TreeMessage::SelectNumber(number));
         frames.extend(window.draw_until(|it| it.document().selected_number() == Some(number)));

@@ -100,9 +100,11 @@ fn measure(path: &Path) -> Result<()> {
         }
     }
     window.settle();
+    browse::open_largest(&mut window);
+    window.send(TreeMessage::Reset);
     if window.app.state.is_scanning() {
         println!("  while it is scanned for findings");
-        browse::jump(&mut window);
+        browse::jump(&mut window, 0);
         println!("    peak memory {:.0} MB", peak_bytes()? / 1e6);
         window.send(FindingsMessage::StopScan);
         // The scan's threads end with the slices that they are in.
@@ -110,8 +112,7 @@ fn measure(path: &Path) -> Result<()> {
     }
     println!("  at rest");
     window.send(TreeMessage::Reset);
-    browse::jump(&mut window);
-    browse::open_largest(&mut window);
+    browse::jump(&mut window, 1);
     window.send(TreeMessage::Reset);
     window.finish_loading();
     for _ in 0..2 {

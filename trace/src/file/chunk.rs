@@ -143,7 +143,6 @@ impl Chunk {
 
     /// Takes steps, backtracks and ends of up to three bytes, and returns the fields from the first
     /// other one on.
-
     fn take_short_numbers<'a>(&mut self, mut fields: &'a [u8]) -> &'a [u8] {
         // As local variables, their lengths can stay in registers.
         let (mut steps, mut backtracks, mut ends) = (

@@ -33,10 +33,12 @@ pub fn show_file(
     let reading = loaded.reading.clone();
     let is_again = |old: &Document| old.is_given_up && old.path.as_ref() == Some(&path);
     let is_again = state.document.as_ref().is_some_and(is_again);
+    // It is no mistake of the user's if the selected step has gone with the damage.
+    let step = step.filter(|&number| !is_again || number < reading.summary.steps);
     show(state, name.clone(), loaded, step);
     if is_again {
-        let hint = "the file has changed or is damaged, so it was opened again";
-        state.notices.push(Notice::hint(hint));
+        let text = "the file has changed or is damaged, so it was opened again";
+        state.notices.push(Notice::Warning(text.into()));
     }
     if let Some(document) = &mut state.document {
         (document.path, document.stamp) = (Some(path.clone()), stamp);

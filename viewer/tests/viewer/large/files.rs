@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::Write;
 
+use genmc_trace_viewer::findings::FindingsMessage;
 use genmc_trace_viewer::{Control, Limits, Notice, State, TreeMessage};
 use trace::StepId;
 
@@ -56,23 +57,22 @@ fn a_growing_file_is_followed_alike() {
 
 #[test]
 fn damage_that_the_index_does_not_know_of_leads_to_a_scan_and_a_warning() {
-    let (sound, mut noticed_late) = (generated_bytes(50_000), 0);
-    for fifth in 1..5 {
-        let mut bytes = sound.clone();
-        bytes[sound.len() * fifth / 5..][..8].fill(0x55);
-        let file = file_of(&bytes);
-        let state = opened(file.path(), tiny());
-        let survivor = trace::load(file.path(), &Default::default()).unwrap();
-        let steps = state.document().reading.summary.steps;
-        assert_eq!(steps, survivor.tree.step_count() as u64);
-        // Damage that the first picture does not touch is met by the scan for findings.
-        match &state.notices[..] {
-            [Notice::Warning(_)] => {}
-            [Notice::Warning(_), Notice::Hint(_)] => noticed_late += 1,
-            notices => panic!("{notices:?}"),
-        }
-    }
-    assert!(noticed_late > 0);
+    let mut bytes = generated_bytes(50_000);
+    let file = file_of(&bytes);
+    let mut state = opened(file.path(), tiny());
+    // A file as small as this is checked whole as it opens, so the damage has to come later.
+    let third = bytes.len() / 3;
+    bytes[third..][..8].fill(0x55);
+    fs::write(file.path(), bytes).unwrap();
+    state.send(FindingsMessage::RestartScan);
+    let survivor = trace::load(file.path(), &Default::default()).unwrap();
+    let steps = state.document().reading.summary.steps;
+    assert!(steps < 50_000 && steps == survivor.tree.step_count() as u64);
+    let notices = &state.notices[..];
+    assert!(
+        matches!(notices, [Notice::Warning(_), Notice::Warning(_)]),
+        "{notices:?}"
+    );
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn a_file_that_another_run_has_overwritten_is_opened_again_at_the_step_that_was_
     assert_eq!(document.reading.summary.steps, 30_000);
     assert_eq!(document.selected_number(), Some(12_345));
     assert!(!document.reading.store.was_scanned());
-    assert!(matches!(&state.notices[..], [Notice::Hint(text)] if text.contains("has changed")));
+    assert!(matches!(&state.notices[..], [Notice::Warning(text)] if text.contains("has changed")));
 }
 
 #[test]

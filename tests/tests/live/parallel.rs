@@ -1,6 +1,6 @@
 //! GenMC with `-nthreads`.
 
-use crate::genmc::{cache_flag, printed_counts, record};
+use crate::genmc::{cache_flag, is_v0_20, printed_counts, record};
 use genmc_trace_tests::{Ran, cli, edges, executions, load};
 use tempfile::TempPath;
 use trace::Trace;
@@ -13,15 +13,27 @@ const PROGRAMS: [(&str, &str); 5] = [
     ("deadlock.c", ""),
 ];
 
-/// When two workers meet an error at once, GenMC can crash, patched or not.
+/// When two workers meet an error at once, GenMC can crash, patched or not. v0.20 fails a check of its
+/// own in about one run of twenty, and aborts.
 fn record_uncrashed(flags: &str, cflags: &str, program: &str) -> (TempPath, Ran) {
     let mut runs = (0..3).map(|_| record(flags, cflags, program));
     let uncrashed = runs.find(|(path, ran)| {
-        let crashed = ran.status == 128 + libc::SIGSEGV;
+        let crashed = [libc::SIGSEGV, libc::SIGABRT].contains(&(ran.status - 128));
         assert!(!crashed || !load(path).tree.failing_steps().is_empty());
         !crashed
     });
     uncrashed.expect("GenMC crashed three times in a row")
+}
+
+/// v0.20 replays an execution to print a report. If another worker halts the run meanwhile, the
+/// report is not printed, and the replay counts as one more execution.
+fn counted_twice(trace: &Trace, ran: &Ran) -> u64 {
+    if !is_v0_20() || trace.tree.failing_steps().is_empty() {
+        return 0;
+    }
+    let lines = ran.stdout.lines().chain(ran.stderr.lines());
+    let printed = lines.filter(|line| line.starts_with("Warning: ") || line.starts_with("Error: "));
+    (trace.tree.reports().len() - printed.count()) as u64
 }
 
 /// Gives `compare` the one-worker trace and each of several parallel ones.
@@ -33,10 +45,14 @@ fn for_each_pair(flags: &str, programs: &[(&str, &str)], compare: impl Fn(&Trace
             let (path, ran) =
                 record_uncrashed(&format!("{flags} -nthreads={workers}"), cflags, &program);
             let (trace, case) = (load(&path), format!("{program} with {workers} workers"));
-            let tally = trace.tree.total();
+            let (tally, (complete, blocked)) = (trace.tree.total(), printed_counts(&ran));
+            assert!(
+                tally.complete <= complete && tally.blocked <= blocked,
+                "{case}"
+            );
             assert_eq!(
-                (tally.complete, tally.blocked),
-                printed_counts(&ran),
+                tally.complete + tally.blocked + counted_twice(&trace, &ran),
+                complete + blocked,
                 "{case}"
             );
             cli(&[&"check", &path]).succeeded();

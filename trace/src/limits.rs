@@ -7,7 +7,7 @@ pub const MAX_THREADS: u32 = 1 << 12;
 /// bounds the memory of a graph.
 pub const MAX_EVENTS: u32 = 1 << 20;
 pub const MAX_WORKERS: u32 = 1 << 10;
-/// Release 0.1 held a graph for each worker while it read a file. No reader needs this limit now.
+/// Nothing enforces this, as a reader holds no graph for each worker. Callers of release 0.1 may name it.
 pub const MAX_EVENTS_OF_ALL_WORKERS: usize = 1 << 24;
 /// Steps on the path from the root to a leaf.
 pub const MAX_DEPTH: usize = 1 << 24;

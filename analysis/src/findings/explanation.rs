@@ -5,7 +5,7 @@ use super::{CallStack, CycleEdge, Fix, words};
 use crate::Line;
 use indexmap::IndexSet;
 use trace::relations::Edge;
-use trace::{Event, Graph, Pos, Report, StepId, Tree};
+use trace::{Event, Graph, Pos, Report, StepId, Tree, printable};
 
 /// From the gravest to the least grave.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -154,6 +154,15 @@ impl Explanation {
             executions: None,
             failure: None,
         }
+    }
+
+    /// An error or a warning, with the report's kind as its message.
+    pub(super) fn of_report(step: u64, report: &Report) -> Self {
+        let kind = match report.is_error {
+            true => FindingKind::Error,
+            false => FindingKind::Warning,
+        };
+        Self::new(kind, step, printable(&report.kind).into())
     }
 
     /// The lines of the marks, each once.

@@ -1,7 +1,7 @@
 //! GenMC's errors and warnings: which events each is about, and what it takes to be rid of it.
 
 use super::cause::{self, Failure};
-use super::{Explanation, FindingKind, MarkRole, SourceMarker, blocked, hang, words};
+use super::{Explanation, MarkRole, SourceMarker, blocked, hang, words};
 use trace::relations::Relations;
 use trace::{
     Event, Graph, Kind, Link, Name, Omissions, Ordering, Report, Sampling, StepId, Trace, printable,
@@ -48,15 +48,7 @@ fn is_assertion(report: &Report) -> bool {
 
 /// What the report itself says.
 fn restate(trace: &Trace, graph: Graph, step: StepId, report: &Report) -> Explanation {
-    let kind = match report.is_error {
-        true => FindingKind::Error,
-        false => FindingKind::Warning,
-    };
-    let mut finding = Explanation::new(
-        kind,
-        trace.tree.number(step),
-        printable(&report.kind).into(),
-    );
+    let mut finding = Explanation::of_report(trace.tree.number(step), report);
     let lines = report.message.lines().map(str::trim);
     let mut lines = lines.filter(|line| !line.is_empty()).map(printable);
     let event = report.event.and_then(|pos| graph.get(pos));

@@ -44,15 +44,7 @@ fn leak(trace: &Trace, graph: Graph, step: StepId, reports: &[&Report], what: &s
 }
 
 fn restate(trace: &Trace, graph: Graph, step: StepId, report: &Report) -> Explanation {
-    let kind = match report.is_error {
-        true => FindingKind::Error,
-        false => FindingKind::Warning,
-    };
-    let mut finding = Explanation::new(
-        kind,
-        trace.tree.number(step),
-        printable(&report.kind).into(),
-    );
+    let mut finding = Explanation::of_report(trace.tree.number(step), report);
     let message = printable(&report.message).into_owned();
     let event = report.event.and_then(|pos| graph.get(pos));
     let Some(event) = event.filter(|_| !has_own_place(trace, graph, step, report)) else {

@@ -5,19 +5,67 @@
 
 use serde_json::Value as Json;
 use std::io::{self, Write};
-use trace::{Cursor, Event, EventId, Link, Role, StepId, StepKind, Tables, Tree, Value};
+use trace::{
+    Cursor, Error, Event, EventId, Exploration, Link, Progress, Role, Slice, StepId, StepKind,
+    Tables, Tree, Value,
+};
 
 /// A line for each step, with the event that it adds or revisits. After a leaf or a step with a
 /// report, a line for each event of its graph; bookkeeping ones only with `all_events`.
 pub fn write_jsonl(tree: &Tree, all_events: bool, out: &mut dyn Write) -> io::Result<()> {
+    write_steps(tree, tree.steps(), tree, all_events, out)
+}
+
+/// [`write_jsonl`], for a run of any size. The inner error is one of writing.
+pub fn write_run_as_jsonl(
+    run: &impl Exploration,
+    all_events: bool,
+    progress: &Progress,
+    out: &mut dyn Write,
+) -> Result<io::Result<()>, Error> {
+    // A lone root is in no slice.
+    if run.summary().steps == 1 {
+        return Ok(write_jsonl(&run.paths_to(&[0])?.tree, all_events, out));
+    }
+    enum Failure {
+        Reading(Error),
+        Writing(io::Error),
+    }
+    let result = run.for_each_slice(progress, |slice: Slice| {
+        let tree = &slice.trace.tree;
+        let last = tree.number(StepId(tree.step_count() as u32 - 1));
+        let last_path = run.paths_to(&[last]).map_err(Failure::Reading)?;
+        write_steps(tree, slice.own_steps(), &last_path.tree, all_events, out)
+            .map_err(Failure::Writing)
+    })?;
+    match result {
+        Ok(()) => Ok(Ok(())),
+        Err(Failure::Reading(error)) => Err(error),
+        Err(Failure::Writing(error)) => Ok(Err(error)),
+    }
+}
+
+/// The subtrees of the ancestors of `tree`'s last step may go on past it. `last_path` has those
+/// steps, and knows where they end.
+fn write_steps(
+    tree: &Tree,
+    steps: impl Iterator<Item = StepId>,
+    last_path: &Tree,
+    all_events: bool,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     let tables = tree.tables();
     let columns = |(id, event)| event_columns(tables, id, event);
     let events: Vec<_> = tables.events().map(columns).collect();
     let mut cursor = Cursor::default();
-    for step in tree.steps() {
+    for step in steps {
         let hash = cursor.seek(tree, step).hash();
         let (graph, delta) = (cursor.graph(tree), tree.delta(step));
-        let step_columns = step_columns(tree, step, cursor.depth(), hash);
+        let subtree = match last_path.step(tree.number(step)) {
+            Some(same) => last_path.numbers(last_path.subtree(same)),
+            None => tree.numbers(tree.subtree(step)),
+        };
+        let step_columns = step_columns(tree, step, subtree.end - 1, cursor.depth(), hash);
         let own = graph
             .id_at(delta.event)
             .filter(|_| delta.kind != StepKind::Whole);
@@ -33,9 +81,9 @@ pub fn write_jsonl(tree: &Tree, all_events: bool, out: &mut dyn Write) -> io::Re
     Ok(())
 }
 
-fn step_columns(tree: &Tree, step: StepId, depth: usize, hash: u64) -> String {
-    let parent = tree.parent(step).map_or(-1, |parent| i64::from(parent.0));
-    let last = tree.subtree(step).end - 1;
+fn step_columns(tree: &Tree, step: StepId, last: u64, depth: usize, hash: u64) -> String {
+    let number = tree.number(step);
+    let parent = (tree.parent(step)).map_or(-1, |parent| tree.number(parent) as i64);
     let kind = if step == StepId::ROOT {
         "root"
     } else {
@@ -46,7 +94,7 @@ fn step_columns(tree: &Tree, step: StepId, depth: usize, hash: u64) -> String {
     let reports: Vec<_> = tree.reports_at(step).map(|report| &*report.kind).collect();
     let report = Json::from(reports.join("; "));
     format!(
-        r#""step":{step},"parent":{parent},"last_descendant":{last},"depth":{depth},"step_kind":"{kind}","hash":"{hash}","ending":"{ending}","completed":{completed},"failing":{failing},"report":{report}"#
+        r#""step":{number},"parent":{parent},"last_descendant":{last},"depth":{depth},"step_kind":"{kind}","hash":"{hash}","ending":"{ending}","completed":{completed},"failing":{failing},"report":{report}"#
     )
 }
 

@@ -18,7 +18,7 @@ mod tikz;
 mod trees;
 
 pub use compat::{render, subtree, visible_tree};
-pub use jsonl::write_jsonl;
+pub use jsonl::{write_jsonl, write_run_as_jsonl};
 pub use report::html_report;
 pub use speedscope::write_speedscope;
 pub use trees::{MAX_BOXES, Subtree, layout_drawing, load_subtree, subtree_drawing};

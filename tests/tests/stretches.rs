@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
 use trace::file::save_restarting_every;
-use trace::{Exploration, Input, Progress, Store, StoreOptions, Trace};
+use trace::{Exploration, Input, Progress, Store, StoreOptions, Trace, TreeBuilder};
 
 const FILE: &str = "run.gtrace";
 
@@ -46,6 +46,7 @@ fn assert_same_output(path: &str, other: &str) {
         "explain --sarif".into(),
         format!("explain --step {revisit}"),
         format!("explain --step {last} --json"),
+        "convert --to jsonl".into(),
         "profile".into(),
         "profile --json".into(),
         "find not moot --limit 3".into(),
@@ -108,6 +109,22 @@ fn tiny_stretches_change_nothing_for_optional_revisits() {
 #[test]
 fn tiny_stretches_change_nothing_for_a_weak_outcome() {
     assert_same_output("examples/traces/sb.gtrace", "examples/traces/sb-sc.gtrace");
+}
+
+#[test]
+fn json_lines_are_those_of_the_whole_tree_even_for_a_lone_root() {
+    let trace = load(&repository().join("examples/traces/stack-bug.gtrace"));
+    let lone_root = Trace {
+        tree: TreeBuilder::default().finish().unwrap(),
+        ..trace.clone()
+    };
+    for trace in [trace, lone_root] {
+        let mut expected = Vec::new();
+        export::write_jsonl(&trace.tree, false, &mut expected).unwrap();
+        let folder = saved(&trace, 3);
+        let ran = cli(&[&"convert", &folder.path().join(FILE), &"--to", &"jsonl"]).succeeded();
+        assert!(!expected.is_empty() && ran.stdout.as_bytes() == expected);
+    }
 }
 
 /// A run with 2 to the power of `readers` outcomes.

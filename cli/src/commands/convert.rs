@@ -5,7 +5,7 @@ use std::io::{IsTerminal, Write, stdout};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use trace::text::{TextWriter, write_own_log};
-use trace::{Exploration, StoreOptions, Summary};
+use trace::{Exploration, Store, StoreOptions, Summary};
 
 /// Convert between traces and text, or to JSON Lines
 #[derive(clap::Args)]
@@ -45,14 +45,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
     output::write_to(args.output.as_deref(), &args.input, |out| match format {
         Format::Text => write_text(&args.input, args.all_events, out),
-        Format::Jsonl => input::with_store(&args.input, |store| {
-            // Each line gives its step's last descendant, which only a whole tree knows at once.
-            let whole = input::scanning(&args.input, "reading", |progress| {
-                store.load_all_with(progress)
-            })?;
-            export::write_jsonl(&whole.tree, args.all_events, out)
-                .context("cannot write the output")
-        }),
+        Format::Jsonl => write_jsonl(&args.input, args.all_events, out),
         Format::Gtrace => write_trace(&args.input, args.no_sources, out),
     })?;
     Ok(ExitCode::SUCCESS)
@@ -81,14 +74,26 @@ fn format_of(file: &Path) -> Result<Format> {
     )
 }
 
-fn write_trace(path: &Path, no_sources: bool, out: &mut dyn Write) -> Result<()> {
-    // What is written cannot be taken back, so any damage must be known beforehand.
+/// What is written cannot be taken back, so any damage must be known beforehand.
+fn open_and_warn(path: &Path) -> Result<Store> {
     let store = input::open(path, &StoreOptions::for_reading_all())?;
-    let Summary {
-        mut run, warnings, ..
-    } = store.summary();
+    let Summary { run, warnings, .. } = store.summary();
     input::warn_about(path, &run, &warnings);
     input::warn_of_idle_globs(path, &store)?;
+    Ok(store)
+}
+
+fn write_jsonl(path: &Path, all_events: bool, out: &mut dyn Write) -> Result<()> {
+    let store = open_and_warn(path)?;
+    input::scanning(path, "writing", |progress| {
+        export::write_run_as_jsonl(&store, all_events, progress, out)
+    })?
+    .context("cannot write the output")
+}
+
+fn write_trace(path: &Path, no_sources: bool, out: &mut dyn Write) -> Result<()> {
+    let store = open_and_warn(path)?;
+    let mut run = store.summary().run;
     if no_sources {
         run.files.iter_mut().for_each(|file| file.content = None);
     }

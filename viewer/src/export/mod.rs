@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use export::{Format, Options, Subtree};
-use figure::text::grouped;
 use figure::{Drawing, TreeLayouter};
 use runner::Stop;
 use trace::Progress;
@@ -14,9 +13,6 @@ use trace::Progress;
 use crate::job::Job;
 use crate::outbox::Outbox;
 use crate::{Document, Loaded, files};
-
-/// They are written from the whole tree, which must fit in memory beside the window.
-const MOST_JSON_STEPS: u64 = 50_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
@@ -139,17 +135,11 @@ fn prepare(document: &Document, request: &Request) -> Result<Writer, String> {
                 out.write_all(report.map_err(io::Error::other)?.as_bytes())
             }));
         }
-        Content::JsonLines if store.step_count() > MOST_JSON_STEPS => {
-            let limit = grouped(MOST_JSON_STEPS);
-            return Err(format!(
-                "the window writes JSON Lines for at most {limit} steps; use `genmc-trace convert`"
-            ));
-        }
         Content::JsonLines => {
             let all_events = folding.bookkeeping;
             return Ok(Box::new(move |out, progress| {
-                let whole = store.load_all_with(progress).map_err(io::Error::other)?;
-                export::write_jsonl(&whole.tree, all_events, out)
+                export::write_run_as_jsonl(&store, all_events, progress, out)
+                    .map_err(io::Error::other)?
             }));
         }
         Content::Trace => {

@@ -4,7 +4,7 @@
 //! event is of interest, and nothing else. That is several times faster than a [`trace::Replay`].
 
 use std::ops::Range;
-use trace::{Change, EventId, Pos, StepId, Tables, Tree};
+use trace::{Change, DeltaId, EventId, Pos, StepId, Tables, Tree};
 
 /// A group of one thread's events, such as its reads of `x`. An event's *rank* is its place in that
 /// group, in program order.
@@ -69,7 +69,7 @@ impl WalkPlan {
 
     /// `tree` has the events that the plan was made for, under the same ids.
     pub fn walk(&self, tree: &Tree, wanted: impl Fn(StepId) -> bool, observer: &mut impl Observer) {
-        let mut graph = SlotGraph::new(self);
+        let (mut graph, mut edits) = (SlotGraph::new(self), DeltaEdits::new(tree.tables()));
         // For each step of the path, the end of its subtree and the log's length before it.
         let mut path = Vec::new();
         for step in tree.steps() {
@@ -79,14 +79,29 @@ impl WalkPlan {
             }
             graph.rewind(rewind_to);
             path.push((tree.subtree(step).end, rewind_to));
-            for &change in &tree.delta(step).changes {
-                graph.apply(change);
+            for &edit in edits.of(tree.delta_id(step), self) {
+                graph.apply(edit);
             }
             if wanted(step) {
                 graph.update(observer);
                 observer.reach(step);
             }
         }
+    }
+
+    /// `None` for a change to no slot.
+    fn edit_of(&self, change: Change) -> Option<Edit> {
+        Some(match change {
+            Change::Put(id) => {
+                let (slot, series) = self.events[id.index()];
+                Edit::Set(slot?, series.map(|_| id))
+            }
+            Change::Remove(pos) => Edit::Set(self.slot_at(pos)?, None),
+            Change::Cut(pos) => Edit::Cut {
+                thread: pos.thread,
+                first: self.first_slot_from(pos)?,
+            },
+        })
     }
 
     #[inline]
@@ -106,6 +121,56 @@ impl WalkPlan {
     }
 }
 
+/// What a change does to the slots.
+#[derive(Clone, Copy)]
+enum Edit {
+    Set(u32, Option<EventId>),
+    /// Empties a thread's slots from this one on.
+    Cut {
+        thread: u32,
+        first: u32,
+    },
+}
+
+/// The edits of the deltas that have been met. They lie close together, whereas following a delta to
+/// its changes and those to their slots would miss the processor's cache three times.
+struct DeltaEdits<'a> {
+    tables: &'a Tables,
+    /// By delta: 0, or 1 more than an index into `starts`.
+    numbers: Vec<u32>,
+    /// Where the edits of each delta start, and then where the last one's end.
+    starts: Vec<u32>,
+    edits: Vec<Edit>,
+}
+
+impl<'a> DeltaEdits<'a> {
+    fn new(tables: &'a Tables) -> Self {
+        Self {
+            tables,
+            numbers: vec![0; tables.deltas().len()],
+            starts: vec![0],
+            edits: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    fn of(&mut self, delta: DeltaId, plan: &WalkPlan) -> &[Edit] {
+        if self.numbers[delta.index()] == 0 {
+            self.learn(delta, plan);
+        }
+        let number = self.numbers[delta.index()] as usize;
+        &self.edits[self.starts[number - 1] as usize..self.starts[number] as usize]
+    }
+
+    #[cold]
+    fn learn(&mut self, delta: DeltaId, plan: &WalkPlan) {
+        let changes = self.tables.delta(delta).changes.iter();
+        (self.edits).extend(changes.filter_map(|&change| plan.edit_of(change)));
+        self.numbers[delta.index()] = self.starts.len() as u32;
+        self.starts.push(self.edits.len() as u32);
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 struct Slot {
     /// Only events of interest are kept.
@@ -113,6 +178,7 @@ struct Slot {
     /// What the observer knows to be here, and its rank.
     counted: Option<EventId>,
     rank: u32,
+    thread: u32,
     is_edited: bool,
 }
 
@@ -140,9 +206,13 @@ struct SlotGraph<'a> {
 
 impl<'a> SlotGraph<'a> {
     fn new(plan: &'a WalkPlan) -> Self {
+        let empty_slot = |&thread| Slot {
+            thread,
+            ..Slot::default()
+        };
         Self {
             plan,
-            slots: vec![Slot::default(); plan.thread_of_slot.len()],
+            slots: plan.thread_of_slot.iter().map(empty_slot).collect(),
             threads: vec![Thread::default(); plan.first_slots.len()],
             log: Vec::new(),
             edited: Vec::new(),
@@ -151,25 +221,14 @@ impl<'a> SlotGraph<'a> {
         }
     }
 
-    #[inline]
-    fn apply(&mut self, change: Change) {
-        match change {
-            Change::Put(id) => {
-                if let (Some(slot), series) = self.plan.events[id.index()] {
-                    self.edit(slot, series.map(|_| id));
-                }
-            }
-            Change::Remove(pos) => {
-                if let Some(slot) = self.plan.slot_at(pos) {
-                    self.edit(slot, None);
-                }
-            }
-            Change::Cut(pos) => {
-                if let Some(first) = self.plan.first_slot_from(pos) {
-                    let end = &mut self.threads[pos.thread as usize].current_end;
-                    let removed = first..std::mem::replace(end, first.min(*end));
-                    removed.for_each(|slot| self.edit(slot, None));
-                }
+    #[inline(always)]
+    fn apply(&mut self, edit: Edit) {
+        match edit {
+            Edit::Set(slot, new) => self.edit(slot, new),
+            Edit::Cut { thread, first } => {
+                let end = &mut self.threads[thread as usize].current_end;
+                let removed = first..std::mem::replace(end, first.min(*end));
+                removed.for_each(|slot| self.edit(slot, None));
             }
         }
     }
@@ -200,7 +259,7 @@ impl<'a> SlotGraph<'a> {
             self.edited.push(number);
         }
         if new.is_some() {
-            let thread = &mut self.threads[self.plan.thread_of_slot[number as usize] as usize];
+            let thread = &mut self.threads[slot.thread as usize];
             thread.current_end = thread.current_end.max(number + 1);
         }
     }
@@ -234,10 +293,9 @@ impl<'a> SlotGraph<'a> {
         for &number in &self.edited {
             let slot = self.slots[number as usize];
             if self.plan.series(slot.counted) != self.plan.series(slot.current) {
-                let thread_number = self.plan.thread_of_slot[number as usize];
-                let thread = &mut self.threads[thread_number as usize];
+                let thread = &mut self.threads[slot.thread as usize];
                 let shifted = thread.shifted.get_or_insert_with(|| {
-                    self.shifted_threads.push(thread_number);
+                    self.shifted_threads.push(slot.thread);
                     number..thread.counted_end
                 });
                 *shifted = shifted.start.min(number)..shifted.end.max(number + 1);

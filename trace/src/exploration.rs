@@ -41,8 +41,8 @@ pub trait Exploration: Sync {
 
     /// Examines the slices on all cores, and merges the results in the order of the steps.
     ///
-    /// If given its [`events`](Self::events), the tables of each slice start as a copy of those. The
-    /// ids of events, names and stacks then mean the same in all slices; those of deltas do not.
+    /// If given its [`events`](Self::events), the tables of each slice include those. The ids of
+    /// events, names and stacks then mean the same in all slices; those of deltas do not.
     fn scan<T: Send>(
         &self,
         events: Option<&Tables>,
@@ -50,6 +50,17 @@ pub trait Exploration: Sync {
         examine: impl Fn(Slice) -> T + Sync,
         merge: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<(), Error>;
+
+    /// Like [`scan`](Self::scan), for results that add up in any grouping: `join` adds to the result of
+    /// some consecutive slices that of the ones that follow. This lets the slices be read in the order
+    /// of the file, which is quicker for a run of several workers.
+    fn sum<T: Default + Send>(
+        &self,
+        events: Option<&Tables>,
+        progress: &Progress,
+        examine: impl Fn(Slice) -> Result<T, Error> + Sync,
+        join: impl FnMut(&mut T, T),
+    ) -> Result<T, Error>;
 
     /// Visits the slices in order, on this thread. The inner error is the visitor's.
     fn for_each_slice<E>(
@@ -101,6 +112,16 @@ impl Exploration for Trace {
     ) -> Result<(), Error> {
         let _no_slice_follows = merge(examine(self.into()));
         Ok(())
+    }
+
+    fn sum<T: Default + Send>(
+        &self,
+        _: Option<&Tables>,
+        _: &Progress,
+        examine: impl Fn(Slice) -> Result<T, Error> + Sync,
+        _: impl FnMut(&mut T, T),
+    ) -> Result<T, Error> {
+        examine(self.into())
     }
 
     fn for_each_slice<E>(

@@ -141,6 +141,11 @@ impl Tree {
         &self.tables
     }
 
+    #[cfg(feature = "readers")]
+    pub(crate) fn into_tables(self) -> Tables {
+        self.tables
+    }
+
     /// The number of steps, the root and placeholders included.
     pub fn step_count(&self) -> usize {
         self.parents.len()

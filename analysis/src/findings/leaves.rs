@@ -3,12 +3,11 @@
 use super::blocked::{self, Reason, Site, last_events, site};
 use super::census::{Census, CensusPlan};
 use super::{Explanation, FindingKind, deadlock, hang, leak, vacuous, words};
-use crate::scan::scan_all;
 use crate::walk::{Observer, WalkPlan};
 use indexmap::IndexMap;
 use indexmap::map::Entry;
-use rustc_hash::FxBuildHasher;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::sync::{Mutex, PoisonError};
 use trace::{
     Cursor, End, Error, Event, EventId, Exploration, Graph, Kind, Progress, Slice, StepId, Summary,
     Tables, Trace,
@@ -25,26 +24,22 @@ pub fn of_run(
     if blocked == 0 && !has_kills && !has(events, Kind::Malloc) {
         return Ok(Vec::new());
     }
-    let (plan, earlier) = (CensusPlan::new(events), EarlierSlices::default());
+    let (plan, firsts) = (CensusPlan::new(events), FirstSteps::default());
     let walk = WalkPlan::new(events, |id| plan.counts(id, blocked > 0).then_some(0));
     let examine = |Slice { trace, .. }: Slice| {
-        let mut visitor = Visitor::new(&plan, Survey::new(trace, has_kills, &earlier));
+        let mut visitor = Visitor::new(&plan, Survey::new(trace, has_kills, &firsts));
         let is_counted = |step| matches!(trace.tree.end(step), Some(End::Complete | End::Blocked));
         walk.walk(&trace.tree, is_counted, &mut visitor);
-        visitor.survey.groups
+        Ok(visitor.survey.groups)
     };
-    scan_all(run, Some(events), progress, examine, |groups| {
-        earlier.groups().merge(groups);
-        Ok::<_, Error>(())
-    })?;
-    let all = std::mem::take(&mut *earlier.groups());
+    let all = run.sum(Some(events), progress, examine, Groups::merge)?;
     Ok(all.counted_findings(blocked).collect())
 }
 
 pub fn of_step(trace: &Trace, step: StepId) -> Vec<Explanation> {
     let (tree, tables) = (&trace.tree, trace.tree.tables());
-    let (plan, earlier) = (CensusPlan::new(tables), EarlierSlices::default());
-    let survey = Survey::new(trace, has(tables, Kind::ThreadKill), &earlier);
+    let (plan, firsts) = (CensusPlan::new(tables), FirstSteps::default());
+    let survey = Survey::new(trace, has(tables, Kind::ThreadKill), &firsts);
     let mut visitor = Visitor::new(&plan, survey);
     for event in visitor.cursor.seek(tree, step).ids() {
         visitor.census.count(event, 1);
@@ -59,7 +54,7 @@ fn has(tables: &Tables, kind: Kind) -> bool {
 }
 
 /// What the executions of a group have in common.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
     Deadlock(Vec<(Site, Option<Site>)>),
     Hang(Vec<Site>),
@@ -121,14 +116,18 @@ impl Groups {
     }
 }
 
-/// The groups of the slices that have been merged. A finding may take a search for fixes, so a
-/// slice looks here before it makes one.
+/// The number of each group's first step so far, in any slice. A finding may take a search for
+/// fixes, so a slice looks here before it makes one.
 #[derive(Default)]
-struct EarlierSlices(Mutex<Groups>);
+struct FirstSteps(Mutex<FxHashMap<Key, u64>>);
 
-impl EarlierSlices {
-    fn groups(&self) -> MutexGuard<'_, Groups> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+impl FirstSteps {
+    /// Returns whether this step is now the first.
+    fn offer(&self, key: &Key, number: u64) -> bool {
+        let mut firsts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let first = firsts.entry(key.clone()).or_insert(number);
+        *first = number.min(*first);
+        *first == number
     }
 }
 
@@ -166,16 +165,16 @@ impl Observer for Visitor<'_> {
 struct Survey<'a> {
     trace: &'a Trace,
     has_kills: bool,
-    earlier: &'a EarlierSlices,
+    firsts: &'a FirstSteps,
     groups: Groups,
 }
 
 impl<'a> Survey<'a> {
-    fn new(trace: &'a Trace, has_kills: bool, earlier: &'a EarlierSlices) -> Self {
+    fn new(trace: &'a Trace, has_kills: bool, firsts: &'a FirstSteps) -> Self {
         Self {
             trace,
             has_kills,
-            earlier,
+            firsts,
             groups: Groups::default(),
         }
     }
@@ -188,9 +187,9 @@ impl<'a> Survey<'a> {
         finding: impl FnOnce() -> Explanation,
     ) {
         let group = self.groups.by_key.entry(key).or_insert_with_key(|key| {
-            let is_new = !self.earlier.groups().by_key.contains_key(key);
+            let is_first = self.firsts.offer(key, self.trace.tree.number(step));
             Group {
-                finding: is_new.then(finding),
+                finding: is_first.then(finding),
                 executions: 0,
                 last: StepId::ROOT,
                 threads: threads.to_vec(),

@@ -8,10 +8,14 @@ use genmc_trace_analysis::questions::{
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
+use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use trace::file::save_restarting_every;
-use trace::{End, Exploration, Input, Progress, Store, StoreOptions, Trace};
+use trace::{
+    End, Error, Exploration, Input, Progress, Slice, Store, StoreOptions, Summary, Tables, Trace,
+};
 
 /// Larger files take too long in slices of a few steps.
 const MAX_FILE_BYTES: u64 = 12_000;
@@ -32,6 +36,7 @@ struct Storage {
     kept: Option<f64>,
     limit: usize,
     steps: [Index; 3],
+    joins_from_the_end: bool,
 }
 
 prop_compose! {
@@ -45,11 +50,12 @@ prop_compose! {
         kept in proptest::option::weighted(0.3, 0.5..1.0),
         limit in select(&[0, 3, 40][..]),
         steps in any::<[Index; 3]>(),
+        joins_from_the_end in any::<bool>(),
     ) -> Storage {
         let mut options = StoreOptions::default();
         (options.slice_steps, options.block_steps) = (slice_steps, block_steps);
         (options.cache_bytes, options.threads, options.use_index) = (cache_bytes, threads, use_index);
-        Storage { stretch_steps, options, kept, limit, steps }
+        Storage { stretch_steps, options, kept, limit, steps, joins_from_the_end }
     }
 }
 
@@ -107,13 +113,69 @@ fn own_choices(trace: &Trace, number: u64) -> Vec<(u64, trace::Link)> {
     numbered.collect()
 }
 
+/// A store joins the results of one worker's slices from the start. Several workers' may be joined
+/// in any grouping, and this is the farthest from that.
+struct JoinedFromTheEnd<'a>(&'a Store);
+
+impl Exploration for JoinedFromTheEnd<'_> {
+    fn sum<T: Default + Send>(
+        &self,
+        events: Option<&Tables>,
+        progress: &Progress,
+        examine: impl Fn(Slice) -> Result<T, Error> + Sync,
+        mut join: impl FnMut(&mut T, T),
+    ) -> Result<T, Error> {
+        let listed = |slice: Slice| Ok(vec![examine(slice)?]);
+        let results = self.0.sum(events, progress, listed, Vec::extend)?;
+        let total = results.into_iter().rev().reduce(|later, mut earlier| {
+            join(&mut earlier, later);
+            earlier
+        });
+        Ok(total.unwrap_or_default())
+    }
+
+    fn summary(&self) -> Summary {
+        self.0.summary()
+    }
+
+    fn paths_to(&self, numbers: &[u64]) -> Result<Cow<'_, Trace>, Error> {
+        self.0.paths_to(numbers)
+    }
+
+    fn events(&self, progress: &Progress) -> Result<Cow<'_, Tables>, Error> {
+        self.0.events(progress)
+    }
+
+    fn scan<T: Send>(
+        &self,
+        events: Option<&Tables>,
+        progress: &Progress,
+        examine: impl Fn(Slice) -> T + Sync,
+        merge: impl FnMut(T) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        self.0.scan(events, progress, examine, merge)
+    }
+
+    fn for_each_slice<E>(
+        &self,
+        progress: &Progress,
+        visit: impl FnMut(Slice) -> Result<(), E>,
+    ) -> Result<Result<(), E>, Error> {
+        self.0.for_each_slice(progress, visit)
+    }
+}
+
 /// Returns the whole trace and its store, unless the cut has left nothing to read.
 fn check(mut bytes: Vec<u8>, other: &Trace, storage: &Storage) -> Option<(Trace, Store)> {
     bytes.truncate((bytes.len() as f64 * storage.kept.unwrap_or(1.0)) as usize);
     let whole = Trace::read(Input::from_reader(&bytes[..])).ok()?;
     let store = Store::open(Input::from_reader(&bytes[..]), &storage.options).unwrap();
     let expected = answers(&whole, other, storage);
-    for (actual, expected) in answers(&store, other, storage).iter().zip(&expected) {
+    let actual = match storage.joins_from_the_end {
+        true => answers(&JoinedFromTheEnd(&store), other, storage),
+        false => answers(&store, other, storage),
+    };
+    for (actual, expected) in actual.iter().zip(&expected) {
         assert_eq!(actual, expected);
     }
     Some((whole, store))

@@ -3,7 +3,7 @@
 
 use prost::encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field};
 use prost::{DecodeError, Message};
-use proto::latest;
+use proto::{Anchor, latest};
 use std::mem::take;
 use std::ops::Range;
 
@@ -23,6 +23,18 @@ const STEP_KEY: u8 = 1 << 3;
 const BACKTRACK_KEY: u8 = 2 << 3;
 const END_KEY: u8 = 3 << 3;
 
+/// In `Chunk`, and in `Anchor`.
+const ANCHOR_FIELD: u32 = 7;
+const BASE_EVENTS_FIELD: u32 = 4;
+
+/// What a parser may leave out.
+#[derive(Clone, Copy, PartialEq)]
+enum Unwanted {
+    Tables,
+    Bases,
+    BasesAndSteps,
+}
+
 /// What one chunk appends to the tables.
 #[derive(Debug, Clone, Default)]
 pub struct Entries {
@@ -38,6 +50,12 @@ impl Entries {
     pub fn get(&self, table: Table, index: usize) -> &[u8] {
         let span = &self.spans[table as usize][index];
         &self.bytes[span.start as usize..span.end as usize]
+    }
+
+    fn push(&mut self, table: usize, entry: &[u8]) {
+        let start = self.bytes.len() as u32;
+        self.bytes.extend(entry);
+        self.spans[table].push(start..self.bytes.len() as u32);
     }
 
     pub fn memory(&self) -> usize {
@@ -84,38 +102,43 @@ impl FrameContent {
 }
 
 impl Chunk {
-    pub fn parse(fields: &[u8]) -> Result<Self, DecodeError> {
-        // A field takes two bytes or more, and a leaf comes with two steps or more, as a rule.
-        let chunk = Self {
-            steps: Vec::with_capacity(fields.len() / 2),
-            backtracks: Vec::with_capacity(fields.len() / 8),
-            ends: Vec::with_capacity(fields.len() / 8),
-            ..Self::default()
-        };
-        Self::parse_into(chunk, fields, Self::take_short_numbers)
+    /// For the making of an index.
+    pub fn parse_without_tables(fields: &[u8]) -> Result<Self, DecodeError> {
+        Self::with_room_for(fields).take_fields(fields, Unwanted::Tables)
+    }
+
+    /// Anchors get no base events. Only the making of an index needs those, and with several
+    /// workers they are a good part of a chunk.
+    pub fn parse_without_bases(fields: &[u8]) -> Result<Self, DecodeError> {
+        Self::with_room_for(fields).take_fields(fields, Unwanted::Bases)
     }
 
     /// For its tables and its heading. Most steps, backtracks and ends are left out.
     pub fn parse_without_steps(fields: &[u8]) -> Result<Self, DecodeError> {
-        Self::parse_into(Self::default(), fields, |_, mut fields| {
-            while let Some((STEP_KEY | BACKTRACK_KEY | END_KEY, _, rest)) = short_number(fields) {
-                fields = rest;
-            }
-            fields
-        })
+        Self::default().take_fields(fields, Unwanted::BasesAndSteps)
     }
 
-    fn parse_into(
-        mut chunk: Self,
-        mut fields: &[u8],
-        short_way: for<'a> fn(&mut Self, &'a [u8]) -> &'a [u8],
-    ) -> Result<Self, DecodeError> {
+    fn with_room_for(fields: &[u8]) -> Self {
+        // A field takes two bytes or more, and a leaf comes with two steps or more, as a rule.
+        Self {
+            steps: Vec::with_capacity(fields.len() / 2),
+            backtracks: Vec::with_capacity(fields.len() / 8),
+            ends: Vec::with_capacity(fields.len() / 8),
+            ..Self::default()
+        }
+    }
+
+    fn take_fields(mut self, mut fields: &[u8], unwanted: Unwanted) -> Result<Self, DecodeError> {
         loop {
-            fields = short_way(&mut chunk, fields);
+            fields = match unwanted {
+                Unwanted::BasesAndSteps => skip_short_numbers(fields),
+                _ => self.take_short_numbers(fields),
+            };
             if fields.is_empty() {
-                return Ok(chunk);
+                return Ok(self);
             }
             let ((field, kind), context) = (decode_key(&mut fields)?, DecodeContext::default());
+            let is_message = kind == WireType::LengthDelimited;
             if field <= 3 {
                 let mut numbers = Vec::new();
                 prost::encoding::uint64::merge_repeated(kind, &mut numbers, &mut fields, context)?;
@@ -124,25 +147,29 @@ impl Chunk {
                     .iter()
                     .map(|&number| number.try_into().unwrap_or(u32::MAX));
                 match field {
-                    1 => chunk.steps.extend(narrowed),
-                    2 => chunk.backtracks.extend(narrowed),
-                    _ => chunk.ends.extend(numbers),
+                    1 => self.steps.extend(narrowed),
+                    2 => self.backtracks.extend(narrowed),
+                    _ => self.ends.extend(numbers),
                 }
             } else if let Some(table) = TABLE_FIELDS.iter().position(|&known| known == field)
-                && kind == WireType::LengthDelimited
+                && is_message
             {
-                let Entries { bytes, spans } = &mut chunk.entries;
-                let start = bytes.len() as u32;
-                bytes.extend(take_delimited(field, &mut fields)?);
-                spans[table].push(start..bytes.len() as u32);
+                let entry = take_delimited(field, &mut fields)?;
+                if unwanted != Unwanted::Tables {
+                    self.entries.push(table, entry);
+                }
+            } else if field == ANCHOR_FIELD && is_message && unwanted != Unwanted::Tables {
+                let anchor = anchor_without_base(take_delimited(field, &mut fields)?)?;
+                self.records.anchors.push(anchor);
             } else {
-                (chunk.records).merge_field(field, kind, &mut fields, context)?;
+                (self.records).merge_field(field, kind, &mut fields, context)?;
             }
         }
     }
 
     /// Takes steps, backtracks and ends of up to three bytes, and returns the fields from the first
     /// other one on.
+    #[inline(never)]
     fn take_short_numbers<'a>(&mut self, mut fields: &'a [u8]) -> &'a [u8] {
         // As local variables, their lengths can stay in registers.
         let (mut steps, mut backtracks, mut ends) = (
@@ -162,6 +189,25 @@ impl Chunk {
         (self.steps, self.backtracks, self.ends) = (steps, backtracks, ends);
         fields
     }
+}
+
+fn skip_short_numbers(mut fields: &[u8]) -> &[u8] {
+    while let Some((STEP_KEY | BACKTRACK_KEY | END_KEY, _, rest)) = short_number(fields) {
+        fields = rest;
+    }
+    fields
+}
+
+fn anchor_without_base(mut fields: &[u8]) -> Result<Anchor, DecodeError> {
+    let mut anchor = Anchor::default();
+    while !fields.is_empty() {
+        let ((field, kind), context) = (decode_key(&mut fields)?, DecodeContext::default());
+        match field {
+            BASE_EVENTS_FIELD => skip_field(kind, field, &mut fields, context)?,
+            _ => anchor.merge_field(field, kind, &mut fields, context)?,
+        }
+    }
+    Ok(anchor)
 }
 
 /// The first byte, the varint of up to three bytes that follows it, and the rest.

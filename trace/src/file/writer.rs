@@ -45,7 +45,7 @@ impl<W: Write> FileWriter<W> {
         self.write(&[prefix, fields])?;
         let offsets = start..self.offset;
         self.build_index(|builder| {
-            let mut chunk = Chunk::parse(fields).map_err(io::Error::other)?;
+            let mut chunk = Chunk::parse_without_tables(fields).map_err(io::Error::other)?;
             (chunk.records.worker, chunk.records.index) = (worker, index);
             builder.add(offsets, &chunk)
         });

@@ -1,8 +1,7 @@
 //! Puts a tree together from steps of a file, steps of an earlier tree, and placeholders.
 
-use super::file::TraceFile;
 use super::reports::Reports;
-use super::resolve::Resolver;
+use super::resolve::{Resolver, Stretches};
 use super::shape::{Origin, Strip};
 use crate::limits::{MAX_DEPTH, MAX_STEPS, too_deep, too_many_steps};
 use crate::{
@@ -31,14 +30,9 @@ pub struct Assembler<'a> {
 
 impl<'a> Assembler<'a> {
     /// Makes room for about this many steps.
-    pub fn new(
-        file: &'a TraceFile,
-        all_reports: &'a Reports,
-        tables: Tables,
-        steps: usize,
-    ) -> Self {
+    pub fn new(resolver: Resolver<'a>, all_reports: &'a Reports, steps: usize) -> Self {
         Self {
-            resolver: Resolver::new(file, tables),
+            resolver,
             all_reports,
             parents: Vec::with_capacity(steps),
             deltas: Vec::with_capacity(steps),
@@ -53,9 +47,9 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn add_strip(&mut self, strip: Strip) -> Result<(), Error> {
-        self.place(strip.number, &strip.depths)?;
-        self.take_reports(strip.number..strip.number + strip.depths.len() as u64);
-        self.leaves.extend(strip.leaves);
+        self.place(strip.number, &strip.levels, strip.shift)?;
+        self.take_reports(strip.number..strip.number + strip.levels.len() as u64);
+        self.leaves.extend(&*strip.leaves);
         match strip.origin {
             Origin::Root => self.add_delta(StepKind::Extension, Vec::new()),
             Origin::StandIn(index) => {
@@ -86,7 +80,7 @@ impl<'a> Assembler<'a> {
         tally: Tally,
     ) -> Result<(), Error> {
         let step = StepId(self.parents.len() as u32);
-        self.place(numbers.start, &[depth])?;
+        self.place(numbers.start, &[depth], 0)?;
         self.leaves.push(0);
         self.add_delta(StepKind::Whole, Vec::new());
         let tally = Tally {
@@ -109,16 +103,35 @@ impl<'a> Assembler<'a> {
         depth: u32,
         delta: impl FnOnce(&mut Tables) -> DeltaId,
     ) -> Result<(), Error> {
-        let number = tree.number(step);
-        self.place(number, &[depth])?;
+        let delta = delta(&mut self.resolver.tables);
+        self.add_step(tree.number(step), depth, delta, tree.leaf(step))
+    }
+
+    pub fn add_step(
+        &mut self,
+        number: u64,
+        depth: u32,
+        delta: DeltaId,
+        leaf: Option<Leaf>,
+    ) -> Result<(), Error> {
+        self.place(number, &[depth], 0)?;
         self.take_reports(number..number + 1);
-        self.leaves.push(tree.leaf(step).map_or(0, Leaf::pack));
-        self.deltas.push(delta(&mut self.resolver.tables));
+        self.leaves.push(leaf.map_or(0, Leaf::pack));
+        self.deltas.push(delta);
         Ok(())
     }
 
     pub fn finish(self) -> Result<Trace, Error> {
-        let Resolver { file, tables, .. } = self.resolver;
+        Ok(self.finish_with_stretches()?.0)
+    }
+
+    /// The stretches can serve another resolver that gets the tree's tables.
+    pub fn finish_with_stretches(self) -> Result<(Trace, Stretches), Error> {
+        let Resolver {
+            file,
+            tables,
+            stretches,
+        } = self.resolver;
         tables.check_limits()?;
         let tree = Tree::new(tables, self.parents, self.deltas, self.leaves, self.reports);
         let (tree, mut cursor) = (
@@ -135,28 +148,32 @@ impl<'a> Assembler<'a> {
                 return Err(Error::Content(reason).in_frame(offset));
             }
         }
-        Ok(Trace {
+        let trace = Trace {
             tree,
             run: file.run.clone(),
             warnings: file.warnings.clone(),
-        })
+        };
+        Ok((trace, stretches))
     }
 
-    /// Gives steps with consecutive numbers their parents.
-    fn place(&mut self, number: u64, depths: &[u32]) -> Result<(), Error> {
+    /// Gives steps with consecutive numbers their parents. Adding `shift` to a level gives the depth.
+    fn place(&mut self, number: u64, levels: &[u32], shift: u32) -> Result<(), Error> {
         let first = self.parents.len() as u32;
-        if self.parents.len() + depths.len() > MAX_STEPS {
+        if self.parents.len() + levels.len() > MAX_STEPS {
             return Err(too_many_steps());
         }
         let goes_on = |&(step, known): &(u32, u64)| known + u64::from(first - step) == number;
         if !self.numbering.last().is_some_and(goes_on) {
             self.numbering.push((first, number));
         }
-        let (least, greatest) = (depths.iter()).fold((u32::MAX, 0), |(least, greatest), &depth| {
+        let depth = |level: &u32| level.wrapping_add(shift);
+        let depths = || levels.iter().map(depth);
+        let (least, greatest) = depths().fold((u32::MAX, 0), |(least, greatest), depth| {
             (least.min(depth), greatest.max(depth))
         });
-        let pairs = depths.iter().zip(&depths[1..]);
-        let skips_a_level = pairs.fold(depths[0] > self.next_depth, |found, (&before, &depth)| {
+        let pairs = depths().zip(levels[1..].iter().map(depth));
+        let starts_too_deep = depth(&levels[0]) > self.next_depth;
+        let skips_a_level = pairs.fold(starts_too_deep, |found, (before, depth)| {
             found | (depth > before.wrapping_add(1))
         });
         if skips_a_level || (least == 0) != (first == 0) {
@@ -164,15 +181,14 @@ impl<'a> Assembler<'a> {
         } else if greatest as usize > MAX_DEPTH {
             return Err(too_deep());
         }
-        self.next_depth = depths[depths.len() - 1] + 1;
+        self.next_depth = depth(&levels[levels.len() - 1]) + 1;
         let latest = &mut self.latest_at_depth;
         latest.resize(latest.len().max(greatest as usize + 2), 0);
         let latest = &mut latest[..];
-        self.parents
-            .extend(depths.iter().enumerate().map(|(at, &depth)| {
-                latest[depth as usize + 1] = first + at as u32;
-                latest[depth as usize]
-            }));
+        self.parents.extend(depths().enumerate().map(|(at, depth)| {
+            latest[depth as usize + 1] = first + at as u32;
+            latest[depth as usize]
+        }));
         Ok(())
     }
 

@@ -177,6 +177,10 @@ impl TraceFile {
         Ok(block)
     }
 
+    pub fn has_decoded(&self, block: u32) -> bool {
+        block == 0 || self.caches.blocks.get(&self.index.offsets(block)).is_some()
+    }
+
     /// The chunks of a block other than 0. This is quicker than decoding it.
     pub fn chunks_of(&self, block: u32) -> Result<Vec<ChunkPlace>, Error> {
         let (mut states, mut places) = (self.starts_of(block).to_vec(), Vec::new());
@@ -201,7 +205,7 @@ impl TraceFile {
 
     fn decode(&self, block: u32) -> Result<Block, Error> {
         let mut decoder = BlockDecoder::resume(self.starts_of(block), self.index.steps_in(block));
-        self.read_chunks(block, Chunk::parse, |offset, chunk| {
+        self.read_chunks(block, Chunk::parse_without_bases, |offset, chunk| {
             decoder.add(offset, chunk)
         })?;
         Ok(decoder.close()?.0)

@@ -12,6 +12,7 @@ mod reports;
 mod resolve;
 mod shape;
 mod slices;
+mod sums;
 
 pub use options::{StoreOptions, Wanted};
 
@@ -344,6 +345,19 @@ impl Exploration for Store {
                 },
                 merge,
             ),
+        }
+    }
+
+    fn sum<T: Default + Send>(
+        &self,
+        events: Option<&Tables>,
+        progress: &Progress,
+        examine: impl Fn(Slice) -> Result<T, Error> + Sync,
+        join: impl FnMut(&mut T, T),
+    ) -> Result<T, Error> {
+        match &self.0 {
+            Source::Memory(whole) => whole.sum(events, progress, examine, join),
+            Source::File(reader) => reader.sum(events, progress, examine, join),
         }
     }
 

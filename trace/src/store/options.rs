@@ -8,7 +8,7 @@ use crate::file::index::BLOCK_STEPS;
 pub struct StoreOptions {
     /// Otherwise the index is made anew, even if the file has one.
     pub use_index: bool,
-    /// For decoded blocks and their tables.
+    /// For decoded blocks and their tables. A scan keeps up to half as much again in interned tables.
     pub cache_bytes: u64,
     /// About how many steps a scan gives a thread at a time.
     pub slice_steps: u64,

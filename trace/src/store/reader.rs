@@ -9,9 +9,10 @@ use super::reports::Reports;
 use super::resolve::Resolver;
 use super::shape::Shape;
 use super::slices::{self, SliceLoader};
+use super::sums::PartialSums;
 use crate::file::index::Rebuilder;
 use crate::limits::{MAX_STEPS, too_many_steps};
-use crate::{Error, Progress, StepId, Summary, Tables, Tally, Trace, Warning, Wrappers};
+use crate::{Error, Progress, Slice, StepId, Summary, Tables, Tally, Trace, Warning, Wrappers};
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, OnceLock};
 
@@ -89,7 +90,7 @@ impl Reader {
         let mut tree = self.assembler(None, steps as usize);
         progress.begin(steps);
         self.shape().copy(0..steps, |strip| {
-            progress.advance(strip.depths.len() as u64)?;
+            progress.advance(strip.levels.len() as u64)?;
             tree.add_strip(strip)
         })?;
         tree.finish()
@@ -136,16 +137,16 @@ impl Reader {
                     }
                 })
         };
-        let affected = old
-            .unloaded_parts()
-            .iter()
-            .filter(|part| wants_any(&wanted, &part.numbers));
+        let affected =
+            (old.unloaded_parts().iter()).filter(|part| wants_any(&wanted, &part.numbers));
+        let (affected, threads) = (Vec::from_iter(affected), self.file.options.threads);
         in_order(
-            self.file.options.threads,
-            &affected.collect::<Vec<_>>(),
+            threads,
+            &affected,
             |(), part| {
                 let (numbers, depth) = (part.numbers.clone(), depths[part.step.index()]);
-                refine(self.shape(), Siblings { numbers, depth }, &wanted)
+                let shape = self.shape().with_threads(threads / affected.len());
+                refine(shape, Siblings { numbers, depth }, &wanted)
             },
             |part, replacement| {
                 copy_before(&mut tree, part.step.index())?;
@@ -218,26 +219,67 @@ impl Reader {
         examine: impl Fn(Arc<Trace>, StepId) -> T + Sync,
         mut merge: impl FnMut(T) -> ControlFlow<()>,
     ) -> Result<(), Error> {
+        let ranges = slices::ranges(&self.file, self.file.options.slice_steps);
+        self.examine_slices(&ranges, events, progress, examine, |_, result| {
+            Ok(result.map_or(ControlFlow::Continue(()), &mut merge))
+        })
+    }
+
+    pub fn sum<T: Default + Send>(
+        &self,
+        events: Option<&Tables>,
+        progress: &Progress,
+        examine: impl Fn(Slice) -> Result<T, Error> + Sync,
+        mut join: impl FnMut(&mut T, T),
+    ) -> Result<T, Error> {
+        let mut sums = PartialSums::default();
+        let examine = |trace: Arc<Trace>, first| {
+            examine(Slice {
+                trace: &trace,
+                first,
+            })
+        };
+        let ranges = slices::ranges_in_file_order(&self.file);
+        self.examine_slices(&ranges, events, progress, examine, |numbers, result| {
+            sums.add(
+                numbers.clone(),
+                result.transpose()?.unwrap_or_default(),
+                &mut join,
+            );
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(sums.total())
+    }
+
+    /// `take` is given the results in the order of the ranges; `None` for one without a leaf.
+    fn examine_slices<T: Send>(
+        &self,
+        ranges: &[Range<u64>],
+        events: Option<&Tables>,
+        progress: &Progress,
+        examine: impl Fn(Arc<Trace>, StepId) -> T + Sync,
+        mut take: impl FnMut(&Range<u64>, Option<T>) -> Result<ControlFlow<()>, Error>,
+    ) -> Result<(), Error> {
+        let empty = self.empty_tables();
+        let tables = events.unwrap_or(&empty);
         progress.begin(self.file.index.step_count());
         in_order(
             self.file.options.threads,
-            &slices::ranges(&self.file),
+            ranges,
             |loader: &mut SliceLoader, numbers| {
-                // Some room for the ancestors saves the columns from doubling at their last steps.
-                let tree = self.assembler(events, (numbers.end - numbers.start) as usize + 4096);
-                let slice = loader.load(self.shape(), tree, numbers.clone())?;
+                let slice = loader.load(&self.file, &self.reports, tables, numbers.clone())?;
                 Ok(slice.map(|(trace, first)| examine(trace, first)))
             },
             |numbers, result| {
                 progress.advance(numbers.end - numbers.start)?;
-                Ok(result.map_or(ControlFlow::Continue(()), &mut merge))
+                take(numbers, result)
             },
         )
     }
 
     pub fn assembler(&self, tables: Option<&Tables>, steps: usize) -> Assembler<'_> {
         let tables = tables.cloned().unwrap_or_else(|| self.empty_tables());
-        Assembler::new(&self.file, &self.reports, tables, steps)
+        Assembler::new(Resolver::new(&self.file, tables), &self.reports, steps)
     }
 
     fn empty_tables(&self) -> Tables {

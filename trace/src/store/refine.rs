@@ -16,7 +16,7 @@ pub struct Siblings {
 }
 
 pub enum Part {
-    Steps(Strip),
+    Steps(Strip<'static>),
     Placeholder(Siblings, Tally),
 }
 
@@ -77,7 +77,7 @@ struct Refiner<'a> {
 impl Refiner<'_> {
     fn load(&mut self, numbers: Range<u64>) -> Result<(), Error> {
         self.shape.copy(numbers, |strip| {
-            self.parts.push(Part::Steps(strip));
+            self.parts.push(Part::Steps(strip.into_owned()));
             Ok(())
         })
     }
@@ -101,6 +101,7 @@ impl Refiner<'_> {
         }: Siblings,
         step: u64,
     ) -> Result<(), Error> {
+        self.shape.foresee_path(step, numbers.clone());
         let bottom = self.shape.depth(step)?.unwrap_or(top);
         // Upwards: each ancestor, and its children before the one on the path.
         let mut child = step;
@@ -145,6 +146,8 @@ impl Refiner<'_> {
             depth,
         }: Siblings,
     ) -> Result<(), Error> {
+        self.shape
+            .foresee_siblings(depth, start..end, SIBLINGS_AT_A_TIME);
         for _ in 0..SIBLINGS_AT_A_TIME {
             if start < end {
                 let next = self

@@ -3,20 +3,55 @@
 use super::file::TraceFile;
 use crate::file::definitions::Definitions;
 use crate::{DeltaId, Error, EventId, StackId, Tables};
-use indexmap::IndexMap;
 use proto::latest::ChunkPlace;
-use rustc_hash::FxBuildHasher;
 
 /// The definitions of so many stretches are kept, which may take some megabytes each.
 const STRETCHES_KEPT: usize = 24;
+
+/// What has been read of one worker's tables between two restarts.
+struct Stretch {
+    start: u64,
+    /// The offset of the first frame that it lacks.
+    next_offset: u64,
+    definitions: Definitions,
+    /// The count of all uses, at its latest.
+    used_at: u64,
+}
+
+/// Those that were used last. Their ids are those of one `Tables`.
+#[derive(Default)]
+pub struct Stretches {
+    kept: Vec<Stretch>,
+    uses: u64,
+}
+
+impl Stretches {
+    fn starting_at(&mut self, start: u64) -> &mut Stretch {
+        let known = self.kept.iter().position(|stretch| stretch.start == start);
+        let place = known.unwrap_or_else(|| {
+            if self.kept.len() == STRETCHES_KEPT {
+                self.kept.sort_unstable_by_key(|stretch| stretch.used_at);
+                self.kept.swap_remove(0);
+            }
+            self.kept.push(Stretch {
+                start,
+                next_offset: start,
+                definitions: Definitions::default(),
+                used_at: 0,
+            });
+            self.kept.len() - 1
+        });
+        self.uses += 1;
+        self.kept[place].used_at = self.uses;
+        &mut self.kept[place]
+    }
+}
 
 /// Interns into its own tables.
 pub struct Resolver<'a> {
     pub file: &'a TraceFile,
     pub tables: Tables,
-    /// By the offset at which they start, each with the offset of the first frame that it lacks.
-    /// The one that was used last comes last.
-    stretches: IndexMap<u64, (Definitions, u64), FxBuildHasher>,
+    pub stretches: Stretches,
 }
 
 impl<'a> Resolver<'a> {
@@ -24,7 +59,7 @@ impl<'a> Resolver<'a> {
         Self {
             file,
             tables,
-            stretches: IndexMap::default(),
+            stretches: Stretches::default(),
         }
     }
 
@@ -79,15 +114,8 @@ impl<'a> Resolver<'a> {
         is_enough: impl Fn(&Definitions) -> bool,
         action: impl FnOnce(&mut Definitions, &mut Tables) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let start = chunk.tables_offset;
-        let kept = self.stretches.shift_remove(&start);
-        if self.stretches.len() >= STRETCHES_KEPT {
-            self.stretches.shift_remove_index(0);
-        }
-        let (known, offset) = self
-            .stretches
-            .entry(start)
-            .or_insert(kept.unwrap_or((Definitions::default(), start)));
+        let stretch = self.stretches.starting_at(chunk.tables_offset);
+        let (known, offset) = (&mut stretch.definitions, &mut stretch.next_offset);
         while *offset <= chunk.offset && !is_enough(known) {
             let frame = self.file.entries_at(*offset)?;
             if frame.worker == Some(chunk.worker) {

@@ -8,13 +8,16 @@ use super::file::TraceFile;
 use crate::file::block::Block;
 use crate::file::index::Overlap;
 use crate::{End, Error, Leaf, Tally};
+use indexmap::IndexSet;
 use proto::latest::ChunkPlace;
+use std::borrow::Cow;
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 use strum::VariantArray;
 
-/// A strip has at most this many steps, so that it takes little memory beside the tree that it goes into.
-const STRIP_STEPS: usize = 1 << 16;
+/// A strip has at most this many steps, so that the passes over it stay in the processor's cache.
+const STRIP_STEPS: usize = 1 << 14;
 
 /// Where the deltas of a strip are defined.
 #[derive(Clone, Copy)]
@@ -25,21 +28,42 @@ pub enum Origin {
     Chunk(ChunkPlace),
 }
 
-/// Consecutive steps of one chunk, copied out of their block.
-pub struct Strip {
+/// Consecutive steps of one chunk.
+pub struct Strip<'a> {
     pub number: u64,
     pub origin: Origin,
-    pub depths: Vec<u32>,
-    pub deltas: Vec<u32>,
-    pub leaves: Vec<u8>,
+    /// Adding `shift` to these, with wrapping, gives the depths.
+    pub levels: Cow<'a, [u32]>,
+    pub shift: u32,
+    pub deltas: Cow<'a, [u32]>,
+    pub leaves: Cow<'a, [u8]>,
     /// The hashes that the file states, each with its step's number.
     pub hashes: Vec<(u64, u64)>,
+}
+
+impl Strip<'_> {
+    /// A copy that outlasts its block.
+    pub fn into_owned(self) -> Strip<'static> {
+        Strip {
+            number: self.number,
+            origin: self.origin,
+            levels: self.levels.into_owned().into(),
+            shift: self.shift,
+            deltas: self.deltas.into_owned().into(),
+            leaves: self.leaves.into_owned().into(),
+            hashes: self.hashes,
+        }
+    }
 }
 
 pub struct Shape<'a> {
     pub file: &'a TraceFile,
     /// A question often turns between the two ends of a range, whose blocks the cache may not both hold.
     latest_blocks: Vec<(u32, Arc<Block>)>,
+    /// How many blocks may be decoded at once.
+    threads: usize,
+    /// Blocks that the coming questions will need, in order.
+    foreseen: VecDeque<u32>,
 }
 
 impl<'a> Shape<'a> {
@@ -47,6 +71,49 @@ impl<'a> Shape<'a> {
         Self {
             file,
             latest_blocks: Vec::new(),
+            threads: 1,
+            foreseen: VecDeque::new(),
+        }
+    }
+
+    /// Lets it decode the blocks that it foresees on several cores.
+    pub fn with_threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// Announces a walk from `step` up through its ancestors among `numbers`, and then through the
+    /// ends of their subtrees. Each of those is in a piece that is less deep than any nearer one.
+    pub fn foresee_path(&mut self, step: u64, numbers: Range<u64>) {
+        fn new_lows(parts: impl Iterator<Item = Overlap>) -> impl Iterator<Item = Overlap> {
+            let mut least = u32::MAX;
+            parts.filter(move |part| {
+                let is_new_low = part.piece.least_depth < least;
+                // The least deep step of a piece may lie outside the part that is walked.
+                if part.is_whole_piece() {
+                    least = least.min(part.piece.least_depth);
+                }
+                is_new_low
+            })
+        }
+        let index = &self.file.index;
+        let before = new_lows(index.overlaps(numbers.start..step + 1).rev());
+        self.foresee(before.chain(new_lows(index.overlaps(step + 1..numbers.end))));
+    }
+
+    /// Announces a walk along the first `count` of these steps that are at most this deep.
+    pub fn foresee_siblings(&mut self, depth: u32, numbers: Range<u64>, count: usize) {
+        let parts = self.file.index.overlaps(numbers);
+        self.foresee(
+            parts
+                .filter(|part| part.piece.least_depth <= depth)
+                .take(count),
+        );
+    }
+
+    fn foresee(&mut self, parts: impl Iterator<Item = Overlap>) {
+        if self.threads > 1 {
+            let blocks: IndexSet<_> = parts.map(|part| part.piece.block).collect();
+            self.foreseen = blocks.into_iter().collect();
         }
     }
 
@@ -183,9 +250,10 @@ impl<'a> Shape<'a> {
                 take(Strip {
                     number: part.numbers.start,
                     origin,
-                    depths: depths(&block, &part).collect(),
-                    deltas: block.deltas[part.positions.clone()].to_vec(),
-                    leaves: self.file.index.leaves(&block, &part).into(),
+                    levels: block.levels[part.positions.clone()].into(),
+                    shift: shift(&block, &part),
+                    deltas: block.deltas[part.positions.clone()].into(),
+                    leaves: self.file.index.leaves(&block, &part),
                     hashes: stated
                         .map(|&(at, hash)| {
                             (part.numbers.start + u64::from(at) - start as u64, hash)
@@ -205,19 +273,42 @@ impl<'a> Shape<'a> {
             .position(|&(known, _)| known == number)
         {
             Some(at) => self.latest_blocks.remove(at).1,
-            None => self.file.block(number)?,
+            None => self.fetch(number)?,
         };
         self.latest_blocks.truncate(1);
         self.latest_blocks.insert(0, (number, block.clone()));
         Ok(block)
     }
+
+    /// While it decodes a block that was foreseen, other cores put the next ones in the cache.
+    fn fetch(&mut self, number: u32) -> Result<Arc<Block>, Error> {
+        let file = self.file;
+        let place = self.foreseen.iter().position(|&block| block == number);
+        let Some(place) = place.filter(|_| !file.has_decoded(number)) else {
+            return file.block(number);
+        };
+        self.foreseen.drain(..=place);
+        let missing = (self.foreseen.iter()).filter(|&&block| !file.has_decoded(block));
+        std::thread::scope(|scope| {
+            for &next in missing.take(self.threads - 1) {
+                // If this fails, the block is decoded again when it is needed.
+                let _ = std::thread::Builder::new().spawn_scoped(scope, move || file.block(next));
+            }
+            file.block(number)
+        })
+    }
+}
+
+/// What turns the levels of a piece into depths.
+fn shift(block: &Block, part: &Overlap) -> u32 {
+    (part.piece.first_depth).wrapping_sub(block.levels[part.piece.position as usize])
 }
 
 fn depths<'a>(
     block: &'a Block,
     part: &Overlap,
 ) -> impl DoubleEndedIterator<Item = u32> + ExactSizeIterator + use<'a> {
-    let shift = (part.piece.first_depth).wrapping_sub(block.levels[part.piece.position as usize]);
+    let shift = shift(block, part);
     let levels = block.levels[part.positions.clone()].iter();
     levels.map(move |level| level.wrapping_add(shift))
 }

@@ -89,6 +89,14 @@ fn assert_same_slices(store: &Store, whole: &Tree, shares_events: bool) {
         .scan(events.as_deref(), &progress, examine, merge)
         .unwrap();
     assert_eq!(steps, describe_all(whole));
+    let join = |earlier: &mut Vec<_>, later| earlier.extend(later);
+    let joined = store.sum(
+        events.as_deref(),
+        &progress,
+        |slice| Ok(examine(slice)),
+        join,
+    );
+    assert_eq!(joined.unwrap(), steps);
 }
 
 fn assert_same_when_browsing(store: &Store, whole: &Tree, rng: &mut Rng) {

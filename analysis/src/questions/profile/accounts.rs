@@ -90,7 +90,7 @@ impl Account {
         if subtree.step == self.last.step {
             subtree.executions += self.last.executions;
         }
-        if self.first.executions == 0 {
+        if self.first.executions == 0 || self.first.step == subtree.step {
             self.first = subtree;
         }
         if subtree.executions > self.largest.executions {
@@ -141,7 +141,7 @@ impl Accounts {
         number
     }
 
-    /// Adds those of the next slice.
+    /// Adds those of the slices that follow.
     pub fn merge(&mut self, later: Self) {
         self.total += later.total;
         let mut numbers = Vec::new();

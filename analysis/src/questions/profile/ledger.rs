@@ -22,6 +22,14 @@ struct Entry {
     weight: Wrapping<u128>,
 }
 
+/// What is known of the steps that have one delta.
+#[derive(Clone, Copy)]
+enum Known {
+    Nothing,
+    NoChoice,
+    Entry(u32),
+}
+
 #[derive(Default)]
 struct Ledger {
     accounts: Accounts,
@@ -37,31 +45,41 @@ struct Ledger {
 /// The choices among the slice's ancestors are charged with the executions that it has.
 pub fn charge(slice: &Slice, finder: &EventFinder<impl Exploration>) -> Result<Accounts, Error> {
     let (tree, mut ledger, mut cursor) = (&slice.trace.tree, Ledger::default(), Cursor::default());
-    let mut entry_of_delta = vec![None; tree.tables().deltas().len()];
+    let mut known_deltas = vec![Known::Nothing; tree.tables().deltas().len()];
     // For each choice on the path, the end of its subtree and its entry.
     let mut path: Vec<(u32, u32)> = Vec::new();
+    // The weight of an execution by its number of choices, since dividing takes long.
+    let mut weights = vec![0];
     for step in tree.steps() {
-        if tree.delta(step).kind.is_revisit() {
-            let known = &mut entry_of_delta[tree.delta_id(step).index()];
-            let entry = match *known {
-                Some(entry) => entry,
-                None => {
-                    let entry = ledger.entry(tree, step, finder.event_of(tree, step, &mut cursor)?);
-                    // Remember it only if the delta itself holds the event. Otherwise the same
-                    // delta may revisit a different event at another step.
-                    *known = event_in_delta(tree, step).map(|_| entry);
-                    entry
-                }
-            };
+        let known = &mut known_deltas[tree.delta_id(step).index()];
+        let entry = match *known {
+            Known::NoChoice => None,
+            Known::Entry(entry) => Some(entry),
+            Known::Nothing if !tree.delta(step).kind.is_revisit() => {
+                *known = Known::NoChoice;
+                None
+            }
+            Known::Nothing => {
+                let entry = ledger.entry(tree, step, finder.event_of(tree, step, &mut cursor)?);
+                // Remember it only if the delta itself holds the event. Otherwise the same
+                // delta may revisit a different event at another step.
+                *known = event_in_delta(tree, step).map_or(Known::Nothing, |_| Known::Entry(entry));
+                Some(entry)
+            }
+        };
+        if let Some(entry) = entry {
             ledger.open(entry, step, step >= slice.first);
             path.push((tree.subtree(step).end, entry));
+            if path.len() == weights.len() {
+                weights.push(UNIT_WEIGHT / path.len() as u64);
+            }
         }
         if is_execution(tree, step) {
             let counts = Counts::of(tree, step);
             ledger.accounts.total += counts;
             if let Some(&(_, entry)) = path.last() {
                 ledger.entries[entry as usize].last += counts;
-                ledger.weight += u128::from(UNIT_WEIGHT / path.len() as u64);
+                ledger.weight += u128::from(weights[path.len()]);
             }
             while let Some((_, entry)) = path.pop_if(|(end, _)| *end == step.0 + 1) {
                 ledger.close(tree, entry);

@@ -18,7 +18,7 @@ pub use loops::EndlessLoop;
 
 use super::Line;
 use super::executions::caveats;
-use crate::scan::{loaded_step, scan_all};
+use crate::scan::loaded_step;
 use accounts::{Accounts, Subject};
 use loops::Extremes;
 use place::{EventFinder, Found};
@@ -63,12 +63,14 @@ pub fn profile_run(run: &impl Exploration, progress: &Progress) -> Result<RunPro
     let is_cut_short = summary.run.has_tree() && summary.run.has_ends() && !summary.is_finished();
     let examine = |slice: Slice| {
         let extremes = is_cut_short.then(|| Extremes::of(&slice, summary.steps));
-        (ledger::charge(&slice, &finder), extremes)
+        Ok((
+            ledger::charge(&slice, &finder)?,
+            extremes.unwrap_or_default(),
+        ))
     };
-    let (mut accounts, mut extremes) = (Accounts::default(), Extremes::default());
-    scan_all(run, None, progress, examine, |(charged, more)| {
-        extremes.merge(more.unwrap_or_default());
-        charged.map(|charged| accounts.merge(charged))
+    let (accounts, extremes) = run.sum(None, progress, examine, |earlier, later| {
+        earlier.0.merge(later.0);
+        earlier.1.merge(later.1);
     })?;
     let mut profile = RunProfile {
         notes: notes(&summary),

@@ -56,7 +56,7 @@ impl Rebuilder {
         let mut frames = bytes.frames(self.offset..bytes.length)?;
         progress.begin(bytes.length - self.offset);
         loop {
-            match next_frame(&mut frames, Chunk::parse)? {
+            match next_frame(&mut frames, Chunk::parse_without_tables)? {
                 Piece::Frame { offset, content } => self.take(offset..frames.offset(), *content)?,
                 Piece::Damage(offsets) => self.flaws.push(flaw(Kind::Damage, offsets)),
                 Piece::End { offset, .. } => {

@@ -26,7 +26,8 @@ const OTHER_SHAPES: [(&str, u32, u32); 4] = [
     ("stack", 4, 4),
 ];
 /// A program gets rounds until its unpatched runs have taken this much CPU time.
-const SECONDS_OF_ROUNDS: f64 = 30.0;
+const SECONDS_OF_ROUNDS: f64 = 15.0;
+const LEAST_ROUNDS: usize = 3;
 
 #[derive(Clone, Copy)]
 enum Setup<'a> {
@@ -72,8 +73,11 @@ fn wrapped(wrapper: &[&str], command: &Command) -> Command {
 }
 
 /// Of a process and the children that it waited for, as GenMC does for the recorder's.
+#[derive(Clone, Copy, Default)]
 struct Usage {
     seconds: f64,
+    /// Without the children.
+    own_seconds: f64,
     megabytes: f64,
 }
 
@@ -89,7 +93,26 @@ fn usage(command: &mut Command) -> Usage {
     finish(start(command))
 }
 
+/// Waits until the child has ended, and leaves it to be reaped. Until then it has a clock.
+fn own_seconds(child: &Child) -> f64 {
+    // SAFETY: all zeroes is valid for these types, and the pointers are to live locals.
+    let time = unsafe {
+        let (mut info, mut clock, mut time) = std::mem::zeroed::<(_, _, libc::timespec)>();
+        libc::waitid(
+            libc::P_PID,
+            child.id(),
+            &mut info,
+            libc::WEXITED | libc::WNOWAIT,
+        );
+        assert_eq!(libc::clock_getcpuclockid(child.id() as i32, &mut clock), 0);
+        assert_eq!(libc::clock_gettime(clock, &mut time), 0);
+        time
+    };
+    time.tv_sec as f64 + time.tv_nsec as f64 / 1e9
+}
+
 fn finish(child: Child) -> Usage {
+    let own_seconds = own_seconds(&child);
     // SAFETY: all zeroes is a valid rusage, and the pointers are to live locals.
     let usage = unsafe {
         let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
@@ -99,6 +122,7 @@ fn finish(child: Child) -> Usage {
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
     Usage {
         seconds: seconds(usage.ru_utime) + seconds(usage.ru_stime),
+        own_seconds,
         megabytes: usage.ru_maxrss as f64 / 1024.0,
     }
 }
@@ -135,10 +159,9 @@ fn steps(trace: &Path) -> f64 {
 }
 
 /// The mean of the rounds' overheads, and its standard error.
-fn overhead(rounds: &[[f64; 3]], setup: usize) -> String {
-    let percents = rounds
-        .iter()
-        .map(|round| 100.0 * (round[setup] / round[0] - 1.0));
+fn overhead(rounds: &[[Usage; 3]], setup: usize, seconds: fn(Usage) -> f64) -> String {
+    let percents = (rounds.iter())
+        .map(|round| 100.0 * (seconds(round[setup]) - seconds(round[0])) / round[0].seconds);
     let count = rounds.len() as f64;
     let mean = percents.clone().sum::<f64>() / count;
     let squares: f64 = percents.map(|percent| (percent - mean).powi(2)).sum();
@@ -148,9 +171,9 @@ fn overhead(rounds: &[[f64; 3]], setup: usize) -> String {
     )
 }
 
-/// CPU seconds of each command. A shared machine's speed drifts by a third within seconds, so they
+/// What each command takes. A shared machine's speed drifts by a third within seconds, so they
 /// take turns on one core, a time slice each, and all meet the same drift.
-fn round(commands: [&Command; 3], number: usize) -> Result<[f64; 3]> {
+fn round(commands: [&Command; 3], number: usize) -> Result<[Usage; 3]> {
     // Where a program's file lies in memory changes its speed by about 1%, so each run has a new copy.
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?;
     let order = [0, 1, 2].map(|turn| (turn + number) % 3);
@@ -163,16 +186,16 @@ fn round(commands: [&Command; 3], number: usize) -> Result<[f64; 3]> {
         pinned.args(["--cpu-list", "0"]).arg(copy(index));
         (index, start(pinned.args(commands[index].get_args())))
     });
-    let mut seconds = [0.0; 3];
+    let mut usages = [Usage::default(); 3];
     for (index, child) in children {
-        seconds[index] = finish(child).seconds;
+        usages[index] = finish(child);
     }
-    Ok(seconds)
+    Ok(usages)
 }
 
 fn time(trace: &Path) -> Result<()> {
     println!(
-        "| Program | Workers | Steps | Rounds | CPU seconds | Patched | Recording | Bytes a step |"
+        "| Program | Workers | Steps | Rounds | CPU seconds | Patched | Recording | Of that, in GenMC | Bytes a step |"
     );
     for (program, size, workers) in all_shapes() {
         let mut recording = genmc(Setup::Recording(trace), program, size, workers)?;
@@ -181,20 +204,21 @@ fn time(trace: &Path) -> Result<()> {
             genmc(Setup::Idle, program, size, workers)?,
         );
         let (mut rounds, mut seconds) = (Vec::new(), 0.0);
-        while seconds < SECONDS_OF_ROUNDS {
+        while seconds < SECONDS_OF_ROUNDS || rounds.len() < LEAST_ROUNDS {
             let round = round([&plain, &idle, &recording], rounds.len())?;
-            seconds += round[0];
+            seconds += round[0].seconds;
             rounds.push(round);
         }
         // Chunks are written by the clock, so the size is that of a run at full speed.
         usage(&mut recording);
         let (steps, bytes) = (steps(trace), trace.metadata()?.len() as f64);
         println!(
-            "| {program} {size} | {workers} | {steps} | {} | {:.2} | {} | {} | {:.3} |",
+            "| {program} {size} | {workers} | {steps} | {} | {:.2} | {} | {} | {} | {:.3} |",
             rounds.len(),
             seconds / rounds.len() as f64,
-            overhead(&rounds, 1),
-            overhead(&rounds, 2),
+            overhead(&rounds, 1, |usage| usage.seconds),
+            overhead(&rounds, 2, |usage| usage.seconds),
+            overhead(&rounds, 2, |usage| usage.own_seconds),
             bytes / steps
         );
     }

@@ -12,11 +12,11 @@ use prost::Message;
 use proto::{FrameReader, Piece, latest};
 use std::path::Path;
 
-/// `STORE_CASES=1000` makes a longer test. The last seeds found faults: a report in a piece that a
-/// wrong index lacks, and a superseded leaf whose end was lost.
+/// `STORE_CASES=1000` makes a longer test. The last seeds found faults: a slice that follows a
+/// failed one, a report in a piece that a wrong index lacks, and a superseded leaf whose end was lost.
 fn seeds() -> impl Iterator<Item = u64> {
     let count = std::env::var("STORE_CASES").map_or(30, |count| count.parse().unwrap());
-    (0..count).chain([114, 542])
+    (0..count).chain([66, 114, 542])
 }
 
 /// One worker, several as the recorder writes them, and several as release 0.1 did.

@@ -55,6 +55,8 @@ fn take_in_steps(state: &mut State) {
                 .into_iter()
                 .for_each(|message| apply(state, message));
         }
+        // Opening the file again either helps or says what is wrong with it.
+        Err(_) if document.must_be_reopened() => document.has_tried_reopening = false,
         Err(reason) => state.fail(&reason),
     }
 }

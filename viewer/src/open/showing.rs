@@ -31,7 +31,7 @@ pub fn show_file(
     state.run.forget_other_files();
     let name = files::name(&path);
     let reading = loaded.reading.clone();
-    let is_again = |old: &Document| old.is_given_up && old.path.as_ref() == Some(&path);
+    let is_again = |old: &Document| old.must_be_reopened() && old.path.as_ref() == Some(&path);
     let is_again = state.document.as_ref().is_some_and(is_again);
     // It is no mistake of the user's if the selected step has gone with the damage.
     let step = step.filter(|&number| !is_again || number < reading.summary.steps);
@@ -65,7 +65,7 @@ pub fn reopen_if_index_is_stale(state: &mut State) {
     if let Some(document) = &mut state.document
         && document.must_be_reopened()
         && state.task.is_none()
-        && !std::mem::replace(&mut document.is_given_up, true)
+        && !std::mem::replace(&mut document.has_tried_reopening, true)
         && let Some(path) = document.path.clone()
     {
         let (step, mut limits) = (document.wanted_number(), state.settings.limits.clone());

@@ -51,8 +51,8 @@ pub struct Document {
     /// The step that was last selected or expanded. Its box stays still while others are loaded.
     pub(super) acted_on: Option<StepId>,
     pub(super) loader: Loader,
-    /// Its file is not what its index says, and is being opened again.
-    pub(crate) is_given_up: bool,
+    /// Since the last read that found its file changed, there was an attempt to open that again.
+    pub(crate) has_tried_reopening: bool,
 }
 
 impl Document {
@@ -89,7 +89,7 @@ impl Document {
             is_untouched: true,
             acted_on: None,
             loader: Loader::default(),
-            is_given_up: false,
+            has_tried_reopening: false,
         };
         document.note_placeholders();
         document.frame();

@@ -89,12 +89,23 @@ fn a_file_that_another_run_has_overwritten_is_opened_again_at_the_step_that_was_
 }
 
 #[test]
-fn a_file_that_is_emptied_under_the_window_gives_an_error() {
+fn a_file_that_is_emptied_under_the_window_gives_one_error_until_it_is_written_again() {
     let file = file_of(&generated_bytes(50_000));
     let mut state = opened(file.path(), tiny());
     let before = sight(&state).boxes;
     file.as_file().set_len(0).unwrap();
+    // The second read fails after the attempt to open the file again, as the first does by chance.
+    for _ in 0..2 {
+        state.send(TreeMessage::SelectNumber(12_345));
+        let notices = &state.notices[..];
+        assert!(
+            matches!(notices, [Notice::Error(text)] if text.contains("cannot read")),
+            "{notices:?}"
+        );
+        assert_eq!(sight(&state).boxes, before);
+    }
+    fs::write(file.path(), generated_bytes(30_000)).unwrap();
     state.send(TreeMessage::SelectNumber(12_345));
-    assert!(matches!(&state.notices[..], [Notice::Error(text)] if text.contains("cannot read")));
-    assert_eq!(sight(&state).boxes, before);
+    assert_eq!(state.document().reading.summary.steps, 30_000);
+    assert_eq!(state.document().selected_number(), Some(12_345));
 }

@@ -70,18 +70,17 @@ impl WalkPlan {
     /// `tree` has the events that the plan was made for, under the same ids.
     pub fn walk(&self, tree: &Tree, wanted: impl Fn(StepId) -> bool, observer: &mut impl Observer) {
         let (mut graph, mut edits) = (SlotGraph::new(self), DeltaEdits::new(tree.tables()));
-        // For each step of the path, the end of its subtree and the log's length before it.
-        let mut path = Vec::new();
+        // The length of the log after each step.
+        let mut log_lengths = Vec::with_capacity(tree.step_count());
         for step in tree.steps() {
-            let mut rewind_to = graph.log.len();
-            while let Some((_, length)) = path.pop_if(|(end, _)| *end <= step.0) {
-                rewind_to = length;
-            }
-            graph.rewind(rewind_to);
-            path.push((tree.subtree(step).end, rewind_to));
+            graph.rewind(
+                tree.parent(step)
+                    .map_or(0, |parent| log_lengths[parent.index()]),
+            );
             for &edit in edits.of(tree.delta_id(step), self) {
                 graph.apply(edit);
             }
+            log_lengths.push(graph.log.len() as u32);
             if wanted(step) {
                 graph.update(observer);
                 observer.reach(step);
@@ -243,8 +242,8 @@ impl<'a> SlotGraph<'a> {
     }
 
     #[inline]
-    fn rewind(&mut self, log_length: usize) {
-        while self.log.len() > log_length
+    fn rewind(&mut self, log_length: u32) {
+        while self.log.len() > log_length as usize
             && let Some((slot, old)) = self.log.pop()
         {
             self.set(slot, old);

@@ -12,7 +12,7 @@ use super::sum::{
 };
 use super::variables::{Selection, accessed};
 use super::{Listing, QuestionError};
-use crate::scan::scan_all;
+
 use crate::walk::{Observer, Series, WalkPlan};
 use std::cmp::Ordering;
 use std::num::Wrapping;
@@ -194,13 +194,9 @@ fn behaviours(
         };
         let is_complete = |step| counts_as_complete(trace, step);
         plan.walk(&trace.tree, is_complete, &mut found);
-        found.groups.into_sorted()
+        found.groups
     };
-    let mut groups = Groups::new(listing.spill_after);
-    scan_all(run, Some(events), progress, examine, |more| {
-        groups.add(&more)
-    })?;
-    Ok(groups)
+    Groups::of_run(run, events, listing, progress, examine)
 }
 
 impl Observer for Behaviours<'_> {

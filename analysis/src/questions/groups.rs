@@ -12,8 +12,9 @@ use std::cell::Cell;
 use std::collections::BinaryHeap;
 use std::convert::Infallible;
 use std::io;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use tempfile::SpooledTempFile;
-use trace::Progress;
+use trace::{Exploration, Progress, Slice, Tables};
 
 /// One shard must fit in memory. With this many, a shard of 10^10 groups has 20 MB.
 const SHARDS: u64 = 1 << 14;
@@ -101,7 +102,7 @@ impl SliceGroups {
         }
     }
 
-    pub fn into_sorted(mut self) -> Vec<Group> {
+    fn into_sorted(mut self) -> Vec<Group> {
         join(&mut self.groups);
         self.groups
     }
@@ -114,7 +115,32 @@ pub struct Groups {
 }
 
 impl Groups {
-    pub fn new(spill_after: usize) -> Self {
+    /// `examine` gives the groups of a slice. The order of the slices does not matter, so they are
+    /// read in that of the file.
+    pub fn of_run(
+        run: &impl Exploration,
+        events: &Tables,
+        listing: Listing,
+        progress: &Progress,
+        examine: impl Fn(Slice) -> SliceGroups + Sync,
+    ) -> Result<Self, QuestionError> {
+        let (groups, failure) = (Mutex::new(Self::new(listing.spill_after)), OnceLock::new());
+        let add = |slice: Slice| {
+            let sorted = examine(slice).into_sorted();
+            let mut groups = groups.lock().unwrap_or_else(PoisonError::into_inner);
+            groups.add(&sorted).map_err(|error| {
+                failure.get_or_init(|| error);
+                // This only ends the scan.
+                io::Error::from(io::ErrorKind::Interrupted).into()
+            })
+        };
+        let scanned = run.sum(Some(events), progress, add, |(), ()| {});
+        failure.into_inner().map_or(Ok(()), Err)?;
+        scanned?;
+        Ok(groups.into_inner().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn new(spill_after: usize) -> Self {
         let mut sorter = SorterBuilder::new(JoinShards);
         sorter.dump_threshold(spill_after).max_nb_chunks(MAX_FILES);
         Self {
@@ -123,7 +149,7 @@ impl Groups {
         }
     }
 
-    pub fn add(&mut self, sorted: &[Group]) -> Result<(), QuestionError> {
+    fn add(&mut self, sorted: &[Group]) -> Result<(), QuestionError> {
         self.executions += sorted.iter().map(|group| group.executions).sum::<u64>();
         for shard in sorted.chunk_by(|a, b| a.shard() == b.shard()) {
             let (key, value) = (shard[0].shard().to_be_bytes(), bytemuck::cast_slice(shard));

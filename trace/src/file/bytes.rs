@@ -3,7 +3,7 @@
 use super::chunk::{ChunkParser, FrameContent};
 use crate::Error;
 use proto::{FrameReader, Piece};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 use xxhash_rust::xxh64::xxh64;
@@ -30,7 +30,7 @@ impl FileBytes {
     }
 
     pub fn frames(&self, offsets: Range<u64>) -> io::Result<Frames<'_>> {
-        FrameReader::starting_at(offsets.start, self.part(offsets))
+        FrameReader::starting_at(offsets.start, BufReader::new(self.part(offsets)))
     }
 
     /// Tells the first `length` bytes from those of another trace.
@@ -73,7 +73,7 @@ impl Read for Part<'_> {
     }
 }
 
-pub type Frames<'a> = FrameReader<Part<'a>>;
+pub type Frames<'a> = FrameReader<BufReader<Part<'a>>>;
 
 pub fn next_frame(frames: &mut Frames, parse: ChunkParser) -> Result<Piece<FrameContent>, Error> {
     match frames.next_piece_with(|message| FrameContent::parse(message, parse))? {

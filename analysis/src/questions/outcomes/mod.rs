@@ -17,7 +17,7 @@ use super::sum::{
 };
 use super::variables::Selection;
 use super::{Listing, QuestionError};
-use crate::scan::scan_all;
+
 use crate::walk::{Observer, Series, WalkPlan};
 use std::cmp::Reverse;
 use std::num::Wrapping;
@@ -153,13 +153,9 @@ fn group(
         };
         let is_complete = |step| counts_as_complete(trace, step);
         plan.walk(&trace.tree, is_complete, &mut grouper);
-        grouper.groups.into_sorted()
+        grouper.groups
     };
-    let mut groups = Groups::new(listing.spill_after);
-    scan_all(run, Some(events), progress, examine, |more| {
-        groups.add(&more)
-    })?;
-    Ok(groups)
+    Groups::of_run(run, events, listing, progress, examine)
 }
 
 impl Observer for OutcomeGrouper<'_> {

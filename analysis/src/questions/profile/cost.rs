@@ -1,7 +1,7 @@
 //! Counts of executions, and those that a line, a variable or a call is charged with.
 
 use std::ops::{AddAssign, Sub};
-use trace::{End, StepId, Tree};
+use trace::End;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -19,15 +19,16 @@ impl Counts {
         self.blocked + self.moot + self.inconsistent
     }
 
+    /// Adds one execution.
     #[inline]
-    pub(super) fn of(tree: &Tree, leaf: StepId) -> Self {
-        let end = tree.end(leaf);
-        Self {
-            executions: 1,
-            complete: (end == Some(End::Complete)).into(),
-            blocked: (end == Some(End::Blocked)).into(),
-            moot: (end == Some(End::Moot)).into(),
-            inconsistent: (end == Some(End::Inconsistent)).into(),
+    pub(super) fn count(&mut self, end: Option<End>) {
+        self.executions += 1;
+        match end {
+            Some(End::Complete) => self.complete += 1,
+            Some(End::Blocked) => self.blocked += 1,
+            Some(End::Moot) => self.moot += 1,
+            Some(End::Inconsistent) => self.inconsistent += 1,
+            Some(End::Superseded) | None => {}
         }
     }
 }

@@ -75,10 +75,10 @@ pub fn charge(slice: &Slice, finder: &EventFinder<impl Exploration>) -> Result<A
             }
         }
         if is_execution(tree, step) {
-            let counts = Counts::of(tree, step);
-            ledger.accounts.total += counts;
+            let end = tree.end(step);
+            ledger.accounts.total.count(end);
             if let Some(&(_, entry)) = path.last() {
-                ledger.entries[entry as usize].last += counts;
+                ledger.entries[entry as usize].last.count(end);
                 ledger.weight += u128::from(weights[path.len()]);
             }
             while let Some((_, entry)) = path.pop_if(|(end, _)| *end == step.0 + 1) {

@@ -2,6 +2,7 @@
 
 use super::operations::{deadlock, phrases};
 use super::{Line, blocked, words};
+use indexmap::IndexMap;
 use trace::{Cursor, End, Event, Graph, Kind, Link, Pos, StepId, StepKind, Tree, printable};
 
 /// What one event does, such as "Thread 2 reads 1 from `x` (acquire) at mp.c:16, which …".
@@ -24,9 +25,17 @@ pub fn sentence(tree: &Tree, cursor: &mut Cursor, step: StepId) -> String {
             format!("Thread {thread}'s waiting read {read} is revisited in place, and reads it.")
         }));
     }
-    sentences.extend(tree.reports_at(step).map(|report| {
-        let severity = if report.is_error { "Error" } else { "Warning" };
-        format!("{severity}: {}.", printable(&report.kind))
+    // An MPI run has a warning for each object that each rank leaks.
+    let mut counts = IndexMap::<_, u64>::new();
+    for report in tree.reports_at(step) {
+        *counts.entry((report.is_error, &report.kind)).or_default() += 1;
+    }
+    sentences.extend(counts.into_iter().map(|((is_error, kind), count)| {
+        let severity = if is_error { "Error" } else { "Warning" };
+        match count {
+            1 => format!("{severity}: {}.", printable(kind)),
+            _ => format!("{severity}: {} ({count} times).", printable(kind)),
+        }
     }));
     sentences.extend(ending(tree, graph, step));
     sentences.join(" ")

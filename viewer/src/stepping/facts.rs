@@ -3,6 +3,7 @@
 use eframe::egui::{RichText, Ui};
 use figure::text::counted;
 use figure::{Ink, Outcome};
+use rustc_hash::FxHashSet;
 use trace::{StepId, printable};
 
 use crate::Document;
@@ -30,7 +31,10 @@ pub fn show(ui: &mut Ui, view: &View, document: &Document, step: StepId) {
         ),
         (None, _) => line(ui, delta.kind.name().into(), Ink::Extension),
     }
-    for report in tree.reports_at(step) {
+    // The sentence above counts those that differ only in their rank or object.
+    let mut shown = FxHashSet::default();
+    let reports = tree.reports_at(step);
+    for report in reports.filter(|it| shown.insert((&it.kind, &it.line, &it.message))) {
         let outcome = Outcome::of_report(report);
         let place = report
             .line

@@ -150,3 +150,12 @@ fn a_long_interleaving_is_drawn_a_stretch_at_a_time_and_stepped_through_whole() 
     assert_eq!(state.debugger.event(), Some(call(1, last)));
     assert_eq!(shown(&state), [false, true]);
 }
+
+#[test]
+fn a_warning_that_several_ranks_share_is_told_once() {
+    let mut state = opened("fixtures/isp/leak");
+    state.send(Message::GoTo("3".into()));
+    let window = window(state);
+    window.get_by_label_contains("Warning: Leaked communicator (2 times).");
+    window.get_by_label_contains("Leaked communicator at leak.c:11");
+}

@@ -41,6 +41,18 @@ pub(crate) fn poll(state: &mut State) {
         &state.outbox.waker,
     );
     reopen_if_index_is_stale(state);
+    tell_of_failed_exports(state);
+}
+
+/// Opening a changed file again clears all errors, so those of the exports that it broke wait for that.
+fn tell_of_failed_exports(state: &mut State) {
+    let is_stale = (state.document.as_ref()).is_some_and(Document::must_be_reopened);
+    if !(is_stale && state.task.is_some()) {
+        for reason in std::mem::take(&mut state.export.failures) {
+            state.clear_hints();
+            state.fail(&reason);
+        }
+    }
 }
 
 /// This is the only place where steps get new ids, so those in a frame's messages hold.

@@ -58,6 +58,8 @@ pub enum ExportMessage {
 pub struct Exports {
     /// A long one does not hold up the next.
     running: Vec<(PathBuf, Job<()>)>,
+    /// Why files could not be written, until the user has been told.
+    pub(crate) failures: Vec<String>,
 }
 
 impl Exports {
@@ -97,13 +99,12 @@ impl Exports {
 
     pub(crate) fn poll(&mut self, out: &mut Outbox) {
         self.running.retain(|(path, job)| {
-            let result = job.poll().1;
-            match &result {
-                None => {}
+            match job.poll().1 {
+                None => return true,
                 Some(Ok(())) => out.tell_saved(path),
-                Some(Err(reason)) => out.fail(reason),
+                Some(Err(reason)) => self.failures.push(reason),
             }
-            result.is_none()
+            false
         });
     }
 }

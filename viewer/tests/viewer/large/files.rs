@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::Write;
 
+use genmc_trace_viewer::export::{Content, ExportMessage, Request};
 use genmc_trace_viewer::findings::FindingsMessage;
 use genmc_trace_viewer::{Control, Limits, Notice, State, TreeMessage};
 use trace::StepId;
@@ -108,4 +109,25 @@ fn a_file_that_is_emptied_under_the_window_gives_one_error_until_it_is_written_a
     state.send(TreeMessage::SelectNumber(12_345));
     assert_eq!(state.document().reading.summary.steps, 30_000);
     assert_eq!(state.document().selected_number(), Some(12_345));
+}
+
+#[test]
+fn an_export_that_a_changed_file_breaks_is_reported_after_the_file_is_opened_again() {
+    let file = file_of(&generated_bytes(50_000));
+    let mut state = opened(file.path(), tiny());
+    fs::write(file.path(), generated_bytes(30_000)).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("all.jsonl");
+    state.send(ExportMessage::Write(Request {
+        content: Content::JsonLines,
+        path: path.clone(),
+        options: Default::default(),
+    }));
+    assert_eq!(state.document().reading.summary.steps, 30_000);
+    assert!(!path.exists());
+    let notices = &state.notices[..];
+    assert!(
+        matches!(notices, [Notice::Warning(_), Notice::Error(text)] if text.contains("cannot write")),
+        "{notices:?}"
+    );
 }

@@ -64,11 +64,21 @@ pub fn a_crash_keeps_the_last_event() {
     ];
     for (cflags, reason, code, last_event) in cases {
         for flags in ["", "-disable-estimation", "-disable-estimation -nthreads=2"] {
-            let (path, ran) = record_with_estimation(flags, cflags, MISHAP);
-            assert_eq!(
-                ran.status,
-                run(&mut command("GENMC", None, flags, cflags, MISHAP)).status
-            );
+            // A worker's `exit` destroys statics that the main thread may still need to start the next
+            // worker. So GenMC, patched or not, dies of SIGSEGV in about one such run of 3,000.
+            let may_crash = reason == StopReason::Exit && flags.contains("-nthreads");
+            let attempt = || {
+                let (path, ran) = record_with_estimation(flags, cflags, MISHAP);
+                let unrecorded = run(&mut command("GENMC", None, flags, cflags, MISHAP));
+                (path, [ran.status, unrecorded.status])
+            };
+            let (path, [recorded, unrecorded]) = match attempt() {
+                (_, statuses) if may_crash && statuses.contains(&(128 + libc::SIGSEGV)) => {
+                    attempt()
+                }
+                first => first,
+            };
+            assert_eq!(recorded, unrecorded, "{cflags} {flags}");
             let trace = load(&path);
             assert_eq!(
                 trace.run.end.map(|end| (end.reason(), end.code)),
